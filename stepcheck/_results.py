@@ -1,0 +1,197 @@
+"""Frozen results: what the judge hands to the reports.
+
+Nothing here imports SymPy. All mathematics is already text, so a result can cross a process
+boundary, rest in the cache as JSON, and be rendered by a process that computes nothing.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """The verdict on a statement or a step."""
+
+    PASS = "pass"
+    FAIL = "fail"
+    UNDECIDED = "undecided"
+    BLOCKED = "blocked"
+    ERROR = "error"
+    DEFINED = "defined"
+    ASSUMED = "assumed"
+    SKIPPED = "skipped"
+
+
+class Evidence(StrEnum):
+    """What stands behind a pass, strongest first."""
+
+    PROVED = "proved"
+    NUMERIC = "numeric"
+    STATISTICAL = "statistical"
+
+
+BROKEN = frozenset({Status.FAIL, Status.UNDECIDED, Status.BLOCKED, Status.ERROR})
+
+
+def weakest(*kinds: Evidence) -> Evidence:
+    """An argument is as strong as its weakest part."""
+    return max(kinds, key=list(Evidence).index)
+
+
+@dataclass(frozen=True)
+class Location:
+    """A line of a file. The path is absolute; reports shorten it."""
+
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Mathematics on one line, for terminals with and without Unicode."""
+
+    text: str
+    ascii: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Both sides of a statement at one point. All values are ASCII."""
+
+    point: tuple[tuple[str, str], ...]  # (("k", "2"), ("psi[2]", "1/2"))
+    left: str  # "3/2", "0.5195722296", "diverges"
+    right: str
+    counterpart: str | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class ProofLine:
+    """One thing that the prover did, and the mathematics that it left."""
+
+    depth: int
+    action: str
+    formula: Formula | None = None
+    latex: str = ""
+    drawing: str = ""  # set out in two dimensions
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A small change under which a false statement was checked and holds."""
+
+    change: Formula  # "with −2(k − 1)Ψ₁ in place of −2kΨ₁", "for x > 0"
+    evidence: Evidence
+    statement: Formula
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """How the sides of a false statement differ, and what would mend it, best first."""
+
+    difference: Formula | None = None
+    ratio: Formula | None = None
+    repairs: tuple[Repair, ...] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    """The verdict on one statement."""
+
+    status: Status
+    statement: Formula
+    evidence: Evidence | None = None
+    given: tuple[Formula, ...] = ()
+    method: str = ""  # "induction on k"
+    points: int = 0  # at how many points the numeric witness agreed
+    digits: int | None = None  # to how many digits at the least; None where it was exact
+    counterexample: Sample | None = None
+    example: Sample | None = None
+    reason: str = ""  # why it is not a pass
+    hint: str = ""  # what to try
+    notes: tuple[str, ...] = ()
+    diagnosis: Diagnosis | None = None
+    proof: tuple[ProofLine, ...] = ()  # filled in only under Settings.detail
+
+    def _repr_html_(self) -> str:
+        from stepcheck._report.notebook import result_html
+
+        return result_html(self)
+
+
+@dataclass(frozen=True)
+class ErratumResult:
+    """A misprint in the source, and the point at which the printed form is false."""
+
+    note: str
+    printed: Formula
+    maybe_extraction: bool
+    counterexample: Sample | None
+
+
+@dataclass(frozen=True)
+class Section:
+    """Where in which text a step stands."""
+
+    derivation: str
+    derivation_title: str = ""
+    source: str = ""
+    number: str = ""
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What is known of a step before it is checked."""
+
+    id: str  # "separability.eq55"
+    label: str  # "(55)"
+    section: Section
+    location: Location
+    why: str = ""
+    notes: tuple[str, ...] = ()
+    depends: tuple[str, ...] = ()  # the ids of every step that it rests on directly
+    lemmas: tuple[str, ...] = ()  # those among them that its proof quotes
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The verdict on a step by itself, taking the steps that it rests on for granted.
+
+    `verdict` speaks for the whole step: its statement is the step's, and the rest is that of
+    the first broken link or, where none is broken, a summary of all of them.
+    """
+
+    verdict: Result
+    links: tuple[Result, ...] = ()  # one for each relation that was checked
+    erratum: ErratumResult | None = None
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """The verdict on a step in the light of the whole argument."""
+
+    outline: Outline
+    outcome: Outcome
+    status: Status
+    evidence: Evidence | None = None
+    assumes: tuple[str, ...] = ()  # the ids of the assumptions that it inherits
+    caused_by: str | None = None  # the id of the broken root, if it is blocked
+    limited_by: str | None = None  # the lemma whose weaker evidence it inherits
+    cached: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to check. Every field can change a result, so every field is in the cache's key."""
+
+    digits: int = 50
+    timeout: float = 30.0  # seconds for one step
+    seed: int = 0
+    options: tuple[tuple[str, str], ...] = ()  # from --with NAME[=VALUE]
+    detail: bool = False  # keep the proof's trace, for teaching

@@ -1,0 +1,1 @@
+"""Stating: inert records of what an author claims. Nothing here checks anything."""
