@@ -1,0 +1,186 @@
+"""The verdict on one claim, from its two witnesses.
+
+The numeric witness speaks first, since a certain counterexample settles the matter whatever a
+proof says. Only it can fail a claim; only a proof, or an exhaustive exact check, can prove one.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from stepcheck._budget import OutOfTime, limited
+from stepcheck._evaluate import observe
+from stepcheck._evaluate.observation import Finding, Observation
+from stepcheck._judge.context import Context
+from stepcheck._judge.disagreement import sympy_disagreements
+from stepcheck._judge.faults import find_fault
+from stepcheck._prove import Attempt, Domain, prove, survey
+from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
+from stepcheck._state.chain import Claim
+from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import reached
+from stepcheck._state.statement import Statement
+from stepcheck._state.terms import Point
+from stepcheck._typeset import drawing, formula, latex
+
+# The numeric witness leaves the prover the rest of the time.
+NUMERIC_SHARE = 0.8
+# An unhinted proof that takes longer than this rarely arrives at all.
+UNHINTED_SECONDS = 1.5
+SURVEY_SECONDS = 1.0
+
+Provisional = Callable[[Result], None]
+
+
+def ignore(_: object) -> None:
+    """The `provisional` of a caller that cannot be killed."""
+
+
+def judge_statement(
+    statement: Statement, settings: Settings, provisional: Provisional = ignore
+) -> Result:
+    """Judge a statement that comes with no hints."""
+    context = Context(settings, reached(statement.parts))
+    return judge_claim(Claim(statement, Location("", 0)), context, provisional)
+
+
+def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignore) -> Result:
+    """`provisional` hears the verdict that is to stand if the rest never finishes."""
+    statement = claim.statement
+    blank = undecided(statement)
+    if fault := find_fault(statement.parts, context.definitions):
+        return replace(blank, status=Status.ERROR, reason=fault[0], hint=fault[1])
+    problem = Problem(statement.plain(), context.definitions, claim.counterpart, claim.at)
+    domain = _survey(problem, context)
+    if domain.empty:
+        return replace(
+            blank,
+            status=Status.ERROR,
+            reason="the hypotheses contradict one another, so the statement claims nothing",
+            hint="check given= against the symbols' own assumptions",
+        )
+    seen = watch(problem, context, domain.points)
+    attempt = Attempt(reason="the proof ran out of time", hint="raise --timeout")
+    if seen.finding in (Finding.AGREES, Finding.SILENT, Finding.DOUBTFUL):
+        provisional(_weigh(blank, claim, domain, seen, attempt))
+        if claim.by or not seen.conclusive or context.settings.detail:
+            attempt = _attempt(claim, problem, context) or attempt
+        if attempt.suspects and not attempt.proved:
+            second = watch(problem, context, attempt.suspects, only_suggestions=True)
+            seen = second if second.finding is Finding.REFUTED else seen
+    result = _weigh(blank, claim, domain, seen, attempt)
+    if context.settings.detail:
+        result = replace(result, proof=_proof_lines(attempt))
+    if result.evidence is Evidence.PROVED or result.status is Status.ERROR:
+        return result
+    provisional(result)
+    if result.status is Status.FAIL and context.diagnosing:
+        from stepcheck._judge.diagnosis import diagnose
+
+        result = replace(result, diagnosis=diagnose(claim, seen, context))
+        provisional(result)
+    return replace(result, notes=result.notes + sympy_disagreements(problem, seen, context))
+
+
+def undecided(statement: Statement, reason: str = "", hint: str = "") -> Result:
+    """The result with which every statement starts."""
+    given = tuple(map(formula, statement.given))
+    return Result(Status.UNDECIDED, formula(statement), given=given, reason=reason, hint=hint)
+
+
+def watch(
+    problem: Problem,
+    context: Context,
+    suggestions: tuple[Point, ...] = (),
+    only_suggestions: bool = False,
+) -> Observation:
+    """Ask the numeric witness, within the time that is left."""
+    seconds = context.seconds_left
+    try:
+        return limited(
+            seconds,
+            lambda: observe(
+                problem,
+                context.settings,
+                seconds=seconds * NUMERIC_SHARE,
+                suggestions=suggestions,
+                only_suggestions=only_suggestions,
+            ),
+        )
+    except OutOfTime:
+        return Observation(
+            Finding.SILENT, reason="the numeric check ran out of time", hint="raise --timeout"
+        )
+
+
+def _survey(problem: Problem, context: Context) -> Domain:
+    try:
+        return limited(min(SURVEY_SECONDS, context.seconds_left), lambda: survey(problem))
+    except OutOfTime:
+        return Domain()
+
+
+def _attempt(claim: Claim, problem: Problem, context: Context) -> Attempt | None:
+    seconds = context.seconds_left if claim.by else min(UNHINTED_SECONDS, context.seconds_left)
+    try:
+        return limited(seconds, lambda: prove(problem, claim.by, context.lemmas))
+    except OutOfTime:
+        return None
+
+
+def _weigh(
+    blank: Result, claim: Claim, domain: Domain, seen: Observation, attempt: Attempt
+) -> Result:
+    result = replace(
+        blank, points=seen.points, digits=seen.digits, example=seen.example, notes=seen.notes
+    )
+    against = replace(result, reason=seen.reason, hint=seen.hint)
+    if seen.finding is Finding.MALFORMED:
+        return replace(against, status=Status.ERROR)
+    if seen.finding is Finding.REFUTED:
+        return replace(against, status=Status.FAIL, counterexample=seen.counterexample)
+    if seen.finding is Finding.DOUBTFUL:
+        note = ("a symbolic proof went through, but the numeric witness disagrees",)
+        notes = result.notes + note if attempt.proved else result.notes
+        return replace(against, counterexample=seen.counterexample, notes=notes)
+    if attempt.proved:
+        doubt = _doubt_about_proof(claim, domain, seen, attempt)
+        if doubt is None:
+            unseen = () if seen.points else (f"not confirmed numerically: {seen.reason}",)
+            passed = replace(result, status=Status.PASS, notes=result.notes + unseen)
+            return replace(passed, evidence=Evidence.PROVED, method=attempt.method)
+        attempt = replace(attempt, proved=False, reason=doubt, hint=seen.hint)
+    if claim.by:
+        reason = f"the proof does not go through: {attempt.reason}"
+        return replace(result, reason=reason, hint=attempt.hint)
+    if seen.finding is Finding.SILENT:
+        return against
+    if seen.conclusive:
+        method = "exact arithmetic" if seen.digits is None else "rigorous enclosures"
+        return replace(result, status=Status.PASS, evidence=Evidence.PROVED, method=method)
+    evidence = Evidence.STATISTICAL if seen.statistical else Evidence.NUMERIC
+    return replace(result, status=Status.PASS, evidence=evidence)
+
+
+def _doubt_about_proof(
+    claim: Claim, domain: Domain, seen: Observation, attempt: Attempt
+) -> str | None:
+    if attempt.trusts and not (seen.finding is Finding.AGREES and seen.complete):
+        return f"it trusts {attempt.trusts[0]}, which could not be confirmed at every probe"
+    if not (seen.points or domain.inhabited):
+        return "no point was found that satisfies the hypotheses, so it may be empty"
+    if claim.counterpart is not None and not seen.points:
+        return f"the counterpart could not be compared with it ({seen.reason})"
+    return None
+
+
+def _proof_lines(attempt: Attempt) -> tuple[ProofLine, ...]:
+    if not attempt.proved:
+        return ()
+    return tuple(
+        ProofLine(line.depth, line.action)
+        if line.shows is None
+        else ProofLine(
+            line.depth, line.action, formula(line.shows), latex(line.shows), drawing(line.shows)
+        )
+        for line in attempt.trace
+    )

@@ -1,0 +1,25 @@
+"""What a claim is judged with."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from stepcheck._results import Settings
+from stepcheck._state.quantity import Definitions
+from stepcheck._state.statement import Statement
+
+# The share of a timeout that is spent, so that a verdict arrives before the worker is killed.
+USABLE_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    definitions: Definitions = field(default_factory=dict)
+    lemmas: Mapping[str, tuple[Statement, ...]] = field(default_factory=dict)  # by Use.step_id
+    diagnosing: bool = False
+    started: float = field(default_factory=time.process_time)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.settings.timeout * USABLE_SHARE - (time.process_time() - self.started)

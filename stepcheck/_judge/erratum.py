@@ -1,0 +1,52 @@
+"""The second half of an erratum: the printed form is refuted at a displayed point."""
+
+from dataclasses import replace
+
+from stepcheck._evaluate.observation import Finding
+from stepcheck._judge.claim import watch
+from stepcheck._judge.context import Context
+from stepcheck._results import ErratumResult, Outcome, Status
+from stepcheck._state.problem import Problem
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._state.steps import Step, printed_statement
+from stepcheck._typeset import formula
+
+
+def judge_erratum(step: Step, outcome: Outcome, context: Context) -> Outcome:
+    """Add the erratum to the `outcome` of the corrected form. Unrefuted, it breaks the step."""
+    misprint, printed = step._erratum, printed_statement(step)
+    assert misprint is not None and printed is not None
+    at = misprint._at
+    seen = watch(Problem(printed.plain(), context.definitions, at=at), context, (), bool(at))
+    erratum = ErratumResult(
+        misprint._note, formula(printed), misprint._maybe_extraction, seen.counterexample
+    )
+    outcome = replace(outcome, erratum=erratum)
+    if seen.finding is Finding.MALFORMED:
+        return _broken(outcome, Status.ERROR, f"in the misprint, {seen.reason}", seen.hint)
+    if seen.finding is not Finding.REFUTED:
+        return _broken(
+            replace(outcome, erratum=replace(erratum, counterexample=None)),
+            Status.UNDECIDED,
+            "the form that is called a misprint could not be refuted",
+            "give misprint() a point at= where it is false, or drop the erratum",
+        )
+    if misprint._gives is None:
+        return outcome
+    value, tolerance = misprint._gives
+    quoted = Statement(printed.rhs, Relation.CLOSE, value, printed.given, tolerance)
+    seen = watch(Problem(quoted, context.definitions, at=at), context, (), bool(at))
+    if seen.finding is Finding.AGREES:
+        return outcome
+    outcome = _broken(
+        outcome,
+        Status.FAIL if seen.finding is Finding.REFUTED else Status.UNDECIDED,
+        "the printed form does not have the value that the erratum quotes",
+        "check gives= and at= in misprint()",
+    )
+    return replace(outcome, verdict=replace(outcome.verdict, counterexample=seen.counterexample))
+
+
+def _broken(outcome: Outcome, status: Status, reason: str, hint: str) -> Outcome:
+    verdict = replace(outcome.verdict, status=status, evidence=None, reason=reason, hint=hint)
+    return replace(outcome, verdict=verdict)

@@ -1,0 +1,176 @@
+"""The verdict on one step: its definition, each of its claims, and its erratum."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from stepcheck._evaluate.observation import Finding
+from stepcheck._judge.claim import ignore, judge_claim, undecided, watch
+from stepcheck._judge.context import Context
+from stepcheck._judge.erratum import judge_erratum
+from stepcheck._judge.faults import Fault, find_fault
+from stepcheck._results import BROKEN, Outcome, Result, Settings, Status, weakest
+from stepcheck._state.moves import Exchange, Use
+from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import Definition, Definitions, reached
+from stepcheck._state.reading import Reading
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._state.steps import Kind, Step, formulas, qualified
+from stepcheck._typeset import formula, step_formula
+
+# Where links differ, the step takes the first of these.
+_WORST_FIRST = (Status.FAIL, Status.ERROR, Status.UNDECIDED)
+_UNCHECKED = {
+    Kind.DEFINITION: Status.DEFINED,
+    Kind.ASSUMPTION: Status.ASSUMED,
+    Kind.SKIPPED: Status.SKIPPED,
+}
+
+
+def judge_step(
+    step: Step,
+    steps: Mapping[str, Step],
+    settings: Settings,
+    provisional: Callable[[Outcome], None] = ignore,
+    *,
+    changed: Definitions | None = None,
+    diagnosing: bool = True,
+) -> Outcome:
+    """Judge `step`, taking what it rests on for granted. `changed` overrides definitions."""
+    if isinstance(step, Reading):
+        from stepcheck._judge.manuscript import judge_reading
+
+        return judge_reading(step, settings, provisional)
+    if step._needs and step._needs[0] not in dict(settings.options):
+        option, needed = step._needs
+        return unchecked(step, Status.SKIPPED, f"needs {needed}", f"run with --with {option}")
+    context = context_of(step, steps, settings, changed, diagnosing)
+    if fault := _fault(step, steps, context):
+        return unchecked(step, Status.ERROR, *fault)
+    blank = unchecked(step, _UNCHECKED.get(step._kind, Status.UNDECIDED)).verdict
+    if step._definition is not None:
+        blank = _judge_definition(blank, context.definitions[type(step._definition.head)], context)
+    if blank.status is Status.SKIPPED:
+        return Outcome(replace(blank, reason=step._why))
+    if blank.status in (Status.FAIL, Status.ERROR):
+        return Outcome(blank)
+    if step._definition is not None and blank.status is Status.UNDECIDED:
+        return Outcome(blank)
+
+    claims = () if step._kind is Kind.ASSUMPTION else step._claims
+    links: list[Result] = []
+
+    def so_far(link: Result) -> None:
+        waiting = claims[len(links) + 1 :]
+        rest = [undecided(c.statement, "time ran out", "raise --timeout") for c in waiting]
+        outcome = _summary(blank, [*links, link, *rest])
+        if step._erratum is None or outcome.verdict.status in BROKEN:
+            provisional(outcome)
+
+    for claim in claims:
+        link = judge_claim(claim, context, so_far)
+        if claim.attains and link.status is Status.FAIL:
+            link = replace(link, reason="the bound is not attained where it is said to be")
+        if link.status is Status.FAIL:
+            # The report explains the first failure, and the others usually share its cause.
+            context = replace(context, diagnosing=False)
+        links.append(link)
+    outcome = _summary(blank, links)
+    if step._erratum is None or outcome.verdict.status in BROKEN:
+        return outcome
+    return judge_erratum(step, outcome, context)
+
+
+def unchecked(step: Step, status: Status, reason: str = "", hint: str = "") -> Outcome:
+    """The outcome of a step on which no witness was heard."""
+    first = step._definition or (step._claims[0].statement if step._claims else None)
+    given = tuple(map(formula, first.given)) if first else ()
+    return Outcome(Result(status, step_formula(step), given=given, reason=reason, hint=hint))
+
+
+def context_of(
+    step: Step,
+    steps: Mapping[str, Step],
+    settings: Settings,
+    changed: Definitions | None = None,
+    diagnosing: bool = False,
+) -> Context:
+    """The lemmas that `step` quotes, and every definition that it or they reach."""
+    lemmas = {
+        move.step_id: _quotable(steps[qualified(step, move.step_id)])
+        for claim in step._claims
+        for move in claim.by
+        if isinstance(move, Use)
+    }
+    quoted = [part for group in lemmas.values() for lemma in group for part in lemma.parts]
+    definitions = reached([*formulas(step), *quoted]) | dict(changed or {})
+    return Context(settings, definitions, lemmas, diagnosing)
+
+
+def _quotable(step: Step) -> tuple[Statement, ...]:
+    return tuple(claim.statement.plain() for claim in step._claims)
+
+
+def _fault(step: Step, steps: Mapping[str, Step], context: Context) -> Fault | None:
+    for move in (move for claim in step._claims for move in claim.by):
+        if isinstance(move, Use | Exchange):
+            other = steps[qualified(step, move.step_id)]
+            if isinstance(move, Exchange) and other._kind is not Kind.ASSUMPTION:
+                return f"exchange() names {other.id}, which is no assumption", "use assume()"
+            if isinstance(move, Use) and not other._claims and other._definition is None:
+                return f"by= quotes {other.id}, which has no formula", "move it to rests_on="
+    groups = [claim.statement.parts for claim in step._claims]
+    if step._definition is not None:
+        groups.append((step._definition.head, *step._definition.parts))
+    groups += [(part,) for part in formulas(step)]
+    faults = (find_fault(group, context.definitions) for group in groups)
+    return next((fault for fault in faults if fault), None)
+
+
+def _judge_definition(blank: Result, definition: Definition, context: Context) -> Result:
+    """A definition cannot be false, but it can fail to be what its counterpart computes."""
+    if definition.body is None or definition.counterpart is None:
+        return blank
+    head = definition.head
+    statement = Statement(head, Relation.EQUAL, head, definition.given)
+    seen = watch(
+        Problem(statement, context.definitions, definition.counterpart, definition.at), context
+    )
+    result = replace(blank, points=seen.points, digits=seen.digits, example=seen.example)
+    if seen.finding is Finding.AGREES:
+        return result
+    status = {Finding.REFUTED: Status.FAIL, Finding.MALFORMED: Status.ERROR}
+    result = replace(
+        result,
+        status=status.get(seen.finding, Status.UNDECIDED),
+        counterexample=seen.counterexample,
+        reason=seen.reason or "the formula and its counterpart disagree",
+        hint=seen.hint,
+    )
+    if result.status is Status.FAIL and context.diagnosing:
+        from stepcheck._judge.diagnosis import diagnose_definition
+
+        result = replace(result, diagnosis=diagnose_definition(definition, seen, context))
+    return result
+
+
+def _summary(blank: Result, links: list[Result]) -> Outcome:
+    if not links:
+        return Outcome(blank)
+    for status in _WORST_FIRST:
+        for link in links:
+            if link.status is status:
+                return Outcome(replace(link, statement=blank.statement), tuple(links))
+    digits = [link.digits for link in links if link.digits is not None]
+    methods = (part for link in links for part in link.method.split(", ") if part)
+    verdict = replace(
+        blank,
+        status=Status.PASS,
+        evidence=weakest(*(link.evidence for link in links if link.evidence)),
+        method=", ".join(dict.fromkeys(methods)),
+        points=sum(link.points for link in links),
+        digits=min(digits, default=None),
+        example=links[0].example,
+        notes=tuple(dict.fromkeys(note for link in links for note in link.notes)),
+        proof=links[0].proof if len(links) == 1 else (),
+    )
+    return Outcome(verdict, tuple(links))

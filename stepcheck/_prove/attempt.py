@@ -1,0 +1,37 @@
+"""What the prover reports."""
+
+from dataclasses import dataclass
+
+from sympy import Basic
+
+from stepcheck._state.statement import Statement
+from stepcheck._state.terms import Point
+
+
+@dataclass(frozen=True)
+class TraceLine:
+    depth: int
+    action: str
+    shows: Basic | Statement | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A proof, or where it stopped. Not finding one says nothing about the statement."""
+
+    proved: bool = False
+    method: str = ""
+    trusts: tuple[str, ...] = ()  # what counts only if the numeric witness confirms every probe
+    trace: tuple[TraceLine, ...] = ()
+    reason: str = ""
+    hint: str = ""
+    suspects: tuple[Point, ...] = ()  # where the statement may be false
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What is known of the points that satisfy the hypotheses. Both flags are certain."""
+
+    empty: bool = False
+    inhabited: bool = False
+    points: tuple[Point, ...] = ()  # likely members
