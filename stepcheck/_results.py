@@ -4,7 +4,7 @@ Nothing here imports SymPy. All mathematics is already text, so a result can cro
 boundary, rest in the cache as JSON, and be rendered by a process that computes nothing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -54,6 +54,7 @@ class Formula:
 
     text: str
     ascii: str
+    latex: str = field(default="", compare=False)  # empty where it is, or has, prose
 
     def __str__(self) -> str:
         return self.text

@@ -1,0 +1,67 @@
+"""Mathematics as text: on one line, in two dimensions, and in LaTeX."""
+
+from sympy import Basic, ImmutableMatrix, MatrixBase, sympify
+
+from stepcheck._glyphs import to_ascii
+from stepcheck._results import Formula
+from stepcheck._state.quantity import Definition
+from stepcheck._state.statement import Statement
+from stepcheck._state.steps import Step
+from stepcheck._typeset.boxes import Box, Glyph, joined
+from stepcheck._typeset.layout import conditions, layout
+from stepcheck._typeset.line import ASCII, UNICODE
+from stepcheck._typeset.picture import draw
+from stepcheck._typeset.statements import definition_box, statement_box, step_boxes
+from stepcheck._typeset.tex import tex
+
+__all__ = ["drawing", "formula", "hypotheses", "latex", "step_formula"]
+
+Printable = Basic | Statement | Definition
+
+_THEN = Glyph("; ", "; ", r"; \quad ")
+
+
+def formula(term: Printable) -> Formula:
+    """An expression, a condition, a statement or a definition, on one line."""
+    return written(_box(term))
+
+
+def latex(term: Printable) -> str:
+    return tex(_box(term))
+
+
+def drawing(term: Printable) -> str:
+    """The same, set out in two dimensions."""
+    return draw(_box(term))
+
+
+def hypotheses(given: tuple[Basic, ...]) -> tuple[Formula, ...]:
+    """Conditions that all hold, with two bounds on one thing joined: 0 < q < 1."""
+    return tuple(map(written, conditions(tuple(given))))
+
+
+def step_formula(step: Step) -> Formula:
+    """All that a step states, but for the hypotheses that all its parts share."""
+    boxes = step_boxes(step)
+    prose = " ".join(step._words.split())
+    if not boxes:
+        return Formula(prose, to_ascii(prose))
+    parts = written(joined(boxes, _THEN))
+    if not prose:
+        return parts
+    prose = prose.removesuffix(".")
+    return Formula(f"{prose}; {parts.text}", f"{to_ascii(prose)}; {parts.ascii}")
+
+
+def written(box: Box) -> Formula:
+    return Formula(UNICODE.show(box), ASCII.show(box), tex(box))
+
+
+def _box(term: Printable) -> Box:
+    if isinstance(term, Statement):
+        return statement_box(term)
+    if isinstance(term, Definition):
+        return definition_box(term)
+    if isinstance(term, MatrixBase):
+        return layout(ImmutableMatrix(term))
+    return layout(sympify(term, strict=True))

@@ -1,0 +1,76 @@
+"""Read a symbol's name as notation: alpha_c is α with index c, and qhat is q with a hat."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from stepcheck._glyphs import ACCENTS, GREEK, explicit_scripts, to_ascii
+from stepcheck._typeset.boxes import Box, Glyph, Indexed, Postfix, Power
+
+_ACCENT = "|".join(ACCENTS)
+_ACCENT_BEFORE = re.compile(rf"\\(?:wide)?({_ACCENT}) ?\{{?(\\?[^\W\d_]+)\}}?")
+_ACCENT_AFTER = re.compile(rf"([^\W\d_]+?)_?({_ACCENT})(?![^\W\d_])")
+_PARTS = re.compile(r"([^\W\d_]+[\u0300-\u036f\u20d7]*)(?:_?(\d+)|_([^^']+))?(?:\^([^_']+))?('*)")
+_COMMANDS = {letter: name for name, letter in GREEK.items()}
+# Capitals that look like Latin ones have no command of their own.
+_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
+_MARKS = {mark: name for name, mark in ACCENTS.items()}
+_TEX_SIGNS = {
+    "⟨": r"\langle ",
+    "⟩": r"\rangle ",
+    "−": "-",
+    "′": "'",
+    "·": r"\cdot ",
+    "∞": r"\infty ",
+    "‖": r"\|",
+    "%": r"\%",
+    "&": r"\&",
+    "$": r"\$",
+    "\\": r"\backslash ",
+    " ": r"\,",
+}
+
+
+@lru_cache(maxsize=4096)
+def name_box(name: str) -> Box:
+    """The notation that a name stands for; a name that is none is shown as it is."""
+    bare = _ACCENT_BEFORE.sub(r"\2\1", name)
+    bare = _ACCENT_AFTER.sub(_accented, re.sub(r"[\\{}]", "", explicit_scripts(bare)))
+    parts = _PARTS.fullmatch(bare.replace("__", "^"))
+    if parts is None or (parts[3] and len(parts[1]) > 2 and parts[1] not in GREEK):
+        return _letters(name)
+    box: Box = _letters(parts[1])
+    if index := parts[2] or parts[3]:
+        box = Indexed(box, tuple(map(_letters, re.split("[,_]", index))))
+    if parts[4]:
+        box = Power(box, _letters(parts[4]))
+    return Postfix(box, parts[5]) if parts[5] else box
+
+
+def _accented(found: re.Match[str]) -> str:
+    letter = GREEK.get(found[1], found[1])
+    return letter + ACCENTS[found[2]] if len(letter) == 1 and found[0] != "hbar" else found[0]
+
+
+def _letters(name: str) -> Glyph:
+    text = GREEK.get(name, name).replace("-", "−")
+    bare = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+    if len(bare) > 2 and not bare.isdigit() and not re.fullmatch(r"\w[+−]\w", bare):
+        safe = re.sub(r"([_#%&$])", r"\\\1", re.sub(r"[\\{}^~]", "", text))
+        return Glyph(text, to_ascii(name), rf"\mathrm{{{safe}}}")
+    return Glyph(text, to_ascii(text), tex_of(re.sub("[{}^_#]", "", text)))
+
+
+def tex_of(text: str) -> str:
+    """LaTeX for notation that was written in Unicode."""
+    pieces: list[str] = []
+    for character in unicodedata.normalize("NFD", explicit_scripts(text)):
+        if character in _MARKS and pieces:
+            pieces[-1] = rf"\{_MARKS[character]}{{{pieces[-1]}}}"
+        elif character in _LATIN:
+            pieces.append(_LATIN[character])
+        elif character in _COMMANDS:
+            pieces.append(rf"\{_COMMANDS[character]} ")
+        else:
+            pieces.append(_TEX_SIGNS.get(character, character))
+    return "".join(pieces).strip()

@@ -1,0 +1,92 @@
+"""Lay out statements, definitions and whole steps."""
+
+from sympy import Basic
+
+from stepcheck._state.chain import Claim, rounded
+from stepcheck._state.quantity import Definition
+from stepcheck._state.statement import Statement
+from stepcheck._state.steps import Step
+from stepcheck._typeset.boxes import COMMA, Box, Glyph, Phrase, joined, words
+from stepcheck._typeset.layout import RELATIONS, conditions, layout
+
+_DEFINED_AS = Glyph(" := ", " := ", " := ")
+_TENDS_TO = Glyph(" → ", " -> ", r" \to ")
+
+
+def statement_box(statement: Statement) -> Box:
+    """The two sides and their relation. The hypotheses are shown apart."""
+    return Phrase((layout(statement.lhs), *_link(statement), *_qualifier(statement)))
+
+
+def definition_box(definition: Definition) -> Box:
+    if definition.body is None:
+        return Phrase((layout(definition.head), words(", computed from its meaning")))
+    return Phrase((layout(definition.head), _DEFINED_AS, layout(definition.body)))
+
+
+def shared_hypotheses(step: Step) -> tuple[Basic, ...]:
+    """The hypotheses of all parts of `step`. Each part shows any further ones itself."""
+    givens = [claim.statement.given for claim in step._claims if not claim.attains]
+    if step._definition is not None:
+        givens.insert(0, step._definition.given)
+    return tuple(h for h in givens[0] if all(h in other for other in givens)) if givens else ()
+
+
+def step_boxes(step: Step) -> list[Box]:
+    """The mathematics of `step`: its definition, then one box for each chain."""
+    shared = shared_hypotheses(step)
+    shown = [_chain_box(chain, shared) for chain in _chains(step._claims)]
+    if (definition := step._definition) is not None:
+        shown.insert(0, Phrase((definition_box(definition), *_if(definition.given, shared))))
+    return shown
+
+
+def _chains(claims: tuple[Claim, ...]) -> list[list[Claim]]:
+    chains: list[list[Claim]] = []
+    for claim in claims:
+        if chains and (claim.attains or _continues(chains[-1][-1], claim.statement)):
+            chains[-1].append(claim)
+        else:
+            chains.append([claim])
+    return chains
+
+
+def _continues(before: Claim, statement: Statement) -> bool:
+    last = before.statement
+    joins = last.rhs == statement.lhs and last.given == statement.given
+    return bool(joins and not before.attains and not _qualifier(last))
+
+
+def _chain_box(chain: list[Claim], shared: tuple[Basic, ...]) -> Box:
+    links = [claim.statement for claim in chain if not claim.attains]
+    items = [layout(links[0].lhs), *(box for link in links for box in _link(link))]
+    items += [*_qualifier(links[-1]), *_if(links[0].given, shared)]
+    if chain[-1].attains:
+        items += [words(", attained"), *_if(chain[-1].statement.given, links[0].given)]
+    return Phrase(tuple(items))
+
+
+def _if(given: tuple[Basic, ...], known: tuple[Basic, ...]) -> list[Box]:
+    further = tuple(hypothesis for hypothesis in given if hypothesis not in known)
+    return [words(" if "), joined(conditions(further), COMMA)] if further else []
+
+
+def _link(statement: Statement) -> tuple[Box, Box]:
+    relation = RELATIONS[statement.relation.value]
+    if not (decimal := statement.decimal):
+        return relation, layout(statement.rhs)
+    digits, _, exponent = decimal.lower().partition("e")
+    latex = rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
+    return relation, Glyph(decimal.replace("-", "−"), decimal, latex)
+
+
+def _qualifier(statement: Statement) -> list[Box]:
+    if statement.tending is not None:
+        variable, target, side = statement.tending
+        approach = {"+": " from above", "-": " from below"}.get(side, "")
+        tail = [words(approach)] if approach and not target.is_infinite else []
+        return [words(" as "), layout(variable), _TENDS_TO, layout(target), *tail]
+    tolerance = statement.tolerance
+    if tolerance is None or (statement.decimal and tolerance == rounded(statement.decimal)[1]):
+        return []
+    return [words(" within "), layout(tolerance)]
