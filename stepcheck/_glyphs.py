@@ -64,10 +64,10 @@ def _spelt(character: str) -> str:
         return character
     if character in _ASCII:
         return _ASCII[character]
-    base, *marks = unicodedata.normalize("NFKD", character)
-    if base == character:
+    parts = unicodedata.normalize("NFKD", character)
+    if parts == character:
         return "" if unicodedata.combining(character) else ascii(character)[1:-1]
-    return "".join(map(_spelt, [base, *marks]))
+    return "".join(map(_spelt, parts))
 
 
 def width(text: str) -> int:

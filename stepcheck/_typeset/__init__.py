@@ -1,12 +1,16 @@
 """Mathematics as text: on one line, in two dimensions, and in LaTeX."""
 
+from typing import TypeAlias
+
 from sympy import Basic, ImmutableMatrix, MatrixBase, sympify
 
 from stepcheck._glyphs import to_ascii
 from stepcheck._results import Formula
 from stepcheck._state.quantity import Definition
+from stepcheck._state.reading import Reading
 from stepcheck._state.statement import Statement
 from stepcheck._state.steps import Step
+from stepcheck._typeset.arithmetic import as_written
 from stepcheck._typeset.boxes import Box, Glyph, joined
 from stepcheck._typeset.layout import conditions, layout
 from stepcheck._typeset.line import ASCII, UNICODE
@@ -16,7 +20,7 @@ from stepcheck._typeset.tex import tex
 
 __all__ = ["drawing", "formula", "hypotheses", "latex", "step_formula"]
 
-Printable = Basic | Statement | Definition
+Printable: TypeAlias = Basic | Statement | Definition
 
 _THEN = Glyph("; ", "; ", r"; \quad ")
 
@@ -42,7 +46,7 @@ def hypotheses(given: tuple[Basic, ...]) -> tuple[Formula, ...]:
 
 def step_formula(step: Step) -> Formula:
     """All that a step states, but for the hypotheses that all its parts share."""
-    boxes = step_boxes(step)
+    boxes = boxes_of(step)
     prose = " ".join(step._words.split())
     if not boxes:
         return Formula(prose, to_ascii(prose))
@@ -53,13 +57,20 @@ def step_formula(step: Step) -> Formula:
     return Formula(f"{prose}; {parts.text}", f"{to_ascii(prose)}; {parts.ascii}")
 
 
+def boxes_of(step: Step) -> list[Box]:
+    """The definition and the chains of `step`."""
+    with as_written(isinstance(step, Reading)):
+        return step_boxes(step)
+
+
 def written(box: Box) -> Formula:
     return Formula(UNICODE.show(box), ASCII.show(box), tex(box))
 
 
 def _box(term: Printable) -> Box:
     if isinstance(term, Statement):
-        return statement_box(term)
+        with as_written(term.wherever_defined):
+            return statement_box(term)
     if isinstance(term, Definition):
         return definition_box(term)
     if isinstance(term, MatrixBase):

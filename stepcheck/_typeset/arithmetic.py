@@ -5,7 +5,9 @@ rearrangement is an identity for all complex values.
 """
 
 import fractions
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import gcd
 
 import sympy
@@ -18,12 +20,27 @@ Layout = Callable[[Basic], Box]
 _Ratio = fractions.Fraction
 _OPERATORS = (ExprWithLimits, sympy.Limit, sympy.Derivative)
 
+AS_WRITTEN = ContextVar("as_written", default=False)
+
+
+@contextmanager
+def as_written(active: bool) -> Iterator[None]:
+    """Keep the order of terms and factors: a manuscript's unevaluated trees have the author's."""
+    token = AS_WRITTEN.set(active)
+    try:
+        yield
+    finally:
+        AS_WRITTEN.reset(token)
+
 
 def sum_box(terms: Iterable[Expr], layout: Layout, divisor: int = 1) -> Box:
     """The sum of `terms`, each divided by `divisor`."""
-    signed = [_signed(term, layout, divisor) for term in sorted(terms, key=_term_order)]
-    first = next((i for i, (negative, _) in enumerate(signed) if not negative), 0)
-    signed.insert(0, signed.pop(first))
+    if AS_WRITTEN.get():
+        signed = [_signed(term, layout, divisor) for term in terms]
+    else:
+        signed = [_signed(term, layout, divisor) for term in sorted(terms, key=_term_order)]
+        first = next((i for i, (negative, _) in enumerate(signed) if not negative), 0)
+        signed.insert(0, signed.pop(first))
     return signed[0][1] if len(signed) == 1 and not signed[0][0] else Terms(tuple(signed))
 
 
@@ -79,7 +96,8 @@ def _content(factor: Expr) -> int:
 
 
 def _signed(term: Expr, layout: Layout, divisor: int) -> tuple[bool, Box]:
-    factors = sorted(_factors(term), key=_factor_order)
+    tidy = not AS_WRITTEN.get()
+    factors = sorted(_factors(term), key=_factor_order) if tidy else list(_factors(term))
     numbers = [factor for factor in factors if factor.is_Rational and factor is not S.NegativeOne]
     # Several numbers in one product were left unevaluated on purpose, and stay apart.
     absorbed = [f for f in factors if f is S.NegativeOne] + numbers[:1]
@@ -102,7 +120,7 @@ def _signed(term: Expr, layout: Layout, divisor: int) -> tuple[bool, Box]:
             below.insert(0, (base, exponent))
         else:
             above.append((base, exponent))
-    several = len(factors) > 1
+    several = tidy and len(factors) > 1
     top = _side(abs(coefficient.numerator), above, layout, several)
     if not below and coefficient.denominator == 1:
         return coefficient < 0, top
@@ -128,7 +146,9 @@ def _side(integer: int, powers: list[tuple[Expr, Expr]], layout: Layout, several
     roots: list[Box] = []
     operators: list[Box] = []
     for base, exponent in powers:
-        if exponent is S.Half:
+        if exponent is S.Half and AS_WRITTEN.get():
+            boxes.append(Root(layout(base)))
+        elif exponent is S.Half:
             positive = base is S.Pi or (base.is_Integer and base.p > 0)
             (constants if positive else roots).append(layout(base))
         elif exponent is not S.One:

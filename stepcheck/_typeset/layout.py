@@ -11,7 +11,7 @@ from stepcheck._glyphs import to_ascii
 from stepcheck._state.quantity import Quantity
 from stepcheck._state.terms import Every
 from stepcheck._typeset import boxes
-from stepcheck._typeset.arithmetic import sum_box
+from stepcheck._typeset.arithmetic import AS_WRITTEN, sum_box
 from stepcheck._typeset.boxes import (
     COMMA,
     Box,
@@ -60,14 +60,22 @@ _INDEXED = {"besselj": "J", "bessely": "Y", "besseli": "I", "besselk": "K", "pol
 _SPELLINGS = {
     **{name: name.lower() for name in ("Max", "Min", "Mod")},
     **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")},
-    "re": "Re", "im": "Im", "sign": "sgn", "conjugate": "conj",
-    "Determinant": "det", "Trace": "tr",
+    "re": "Re",
+    "im": "Im",
+    "sign": "sgn",
+    "conjugate": "conj",
+    "Determinant": "det",
+    "Trace": "tr",
 }
 
 
-@lru_cache(maxsize=20_000, typed=True)
 def layout(term: Basic) -> Box:
     """The layout of an expression, a matrix or a condition."""
+    return _layout(term, AS_WRITTEN.get())
+
+
+@lru_cache(maxsize=20_000, typed=True)
+def _layout(term: Basic, _as_written: bool) -> Box:
     if term.is_Atom and term in _CONSTANTS:
         return _CONSTANTS[term]
     if isinstance(term, sympy.Symbol | sympy.MatrixSymbol | sympy.IndexedBase):
@@ -148,7 +156,7 @@ def _operator(term: Basic) -> Box | None:
 
 def _integral(integral: sympy.Integral) -> Box:
     integrand, gaussian = integral.function, set()
-    for variable, *ends in integral.limits:
+    for variable, *ends in () if AS_WRITTEN.get() else integral.limits:
         if len(ends) == 2 and (rest := _without_density(integrand, variable)) is not None:
             integrand = rest
             gaussian.add(variable)

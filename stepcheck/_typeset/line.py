@@ -135,7 +135,7 @@ class Line:
 
     def _terms(self, box: b.Terms) -> str:
         minus, space = "−" if self.unicode else "-", "" if self.tight else " "
-        pieces = []
+        pieces: list[str] = []
         for negative, term in box.terms:
             sign = minus if negative else "+"
             pieces.append(f"{space}{sign}{space}" if pieces else sign.strip("+"))

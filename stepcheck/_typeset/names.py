@@ -35,6 +35,8 @@ _TEX_SIGNS = {
 def name_box(name: str) -> Box:
     """The notation that a name stands for; a name that is none is shown as it is."""
     bare = _ACCENT_BEFORE.sub(r"\2\1", name)
+    bare = re.sub(r"(?<=[^\W\d_])((?:prime)+)(.*)", lambda m: m[2] + "'" * m[1].count("p"), bare)
+    bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)
     bare = _ACCENT_AFTER.sub(_accented, re.sub(r"[\\{}]", "", explicit_scripts(bare)))
     parts = _PARTS.fullmatch(bare.replace("__", "^"))
     if parts is None or (parts[3] and len(parts[1]) > 2 and parts[1] not in GREEK):
@@ -45,6 +47,13 @@ def name_box(name: str) -> Box:
     if parts[4]:
         box = Power(box, _letters(parts[4]))
     return Postfix(box, parts[5]) if parts[5] else box
+
+
+def _calligraphic(found: re.Match[str]) -> str:
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL SCRIPT CAPITAL {found[1]}")
+    except KeyError:  # the commonest were in Unicode before the rest, under another name
+        return unicodedata.lookup(f"SCRIPT CAPITAL {found[1]}")
 
 
 def _accented(found: re.Match[str]) -> str:
@@ -58,7 +67,14 @@ def _letters(name: str) -> Glyph:
     if len(bare) > 2 and not bare.isdigit() and not re.fullmatch(r"\w[+−]\w", bare):
         safe = re.sub(r"([_#%&$])", r"\\\1", re.sub(r"[\\{}^~]", "", text))
         return Glyph(text, to_ascii(name), rf"\mathrm{{{safe}}}")
-    return Glyph(text, to_ascii(text), tex_of(re.sub("[{}^_#]", "", text)))
+    return Glyph(text, _ascii_letters(text), tex_of(re.sub("[{}^_#]", "", text)))
+
+
+def _ascii_letters(text: str) -> str:
+    # Without the suffix, a calligraphic Z would pass for a plain one.
+    return to_ascii(text) + (
+        "cal" if "SCRIPT CAPITAL" in unicodedata.name(text[:1] or " ", "") else ""
+    )
 
 
 def tex_of(text: str) -> str:

@@ -86,7 +86,7 @@ def _stack(rows: list[str], baseline: int, centred: bool = True) -> _Picture:
 def _fence(fence: str, inside: _Picture) -> _Picture:
     if len(inside.rows) == 1:
         return _text(fence)
-    top, middle, bottom = _TALL[fence]
+    top, middle, bottom = tuple(_TALL[fence])
     rows = [top, *middle * (len(inside.rows) - 2), bottom]
     if fence == "{" and len(rows) > 2:
         rows[len(rows) // 2] = "⎨"

@@ -1,0 +1,1 @@
+"""Renders frozen results, and computes nothing."""

@@ -1,0 +1,122 @@
+"""A broken step or an erratum in full: where, what is wrong, and what to do next."""
+
+from stepcheck._report import wording
+from stepcheck._report.report import Report
+from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, PLAIN, STYLES, Screen, Span
+from stepcheck._results import BROKEN, Diagnosis, Evidence, Result, Sample, Status, StepResult
+
+# The steps that a failure blocks are named up to this many; --json has them all.
+NAMED_BLOCKED = 24
+
+_CHECKED = {
+    Evidence.PROVED: "proved",
+    Evidence.NUMERIC: "checked numerically",
+    Evidence.STATISTICAL: "within error bars",
+}
+
+
+def show_failure(screen: Screen, step: StepResult, report: Report) -> None:
+    """All that is known of why `step` does not pass."""
+    outline, verdict, links = step.outline, step.outcome.verdict, step.outcome.links
+    title = f"{outline.label} {wording.VERDICTS[step.status]}"
+    screen.say(
+        (title, STYLES[step.status]), (f" · {wording.place(outline.location)}", PLAIN), hang=2
+    )
+    if step.status is Status.BLOCKED:
+        screen.say((verdict.statement, PLAIN), indent=2, hang=4)
+        screen.say(
+            (f"It rests on {step.caused_by}, which is broken: mend that first.", PLAIN), indent=2
+        )
+        return
+    if len(links) > 1 and any(link.status in BROKEN for link in links):
+        _show_links(screen, links)
+    else:
+        screen.say((verdict.statement, BOLD), *given(verdict), indent=2, hang=4)
+        _show_fault(screen, verdict, 2, wording.sides(step))
+    if blocked := report.blocked.get(outline.id):
+        names = [report.label(other.outline.id, step) for other in blocked[:NAMED_BLOCKED]]
+        more = f" and {len(blocked) - len(names):,} more" if len(blocked) > len(names) else ""
+        listed = f"blocks {wording.count(len(blocked), 'step')}: {', '.join(names)}{more}"
+        screen.say((listed, DIM), indent=2, hang=2)
+
+
+def given(result: Result) -> list[Span]:
+    """The hypotheses, to follow a statement."""
+    spans: list[Span] = []
+    for hypothesis in result.given:
+        spans += [(", " if spans else "  given ", DIM), (hypothesis, DIM)]
+    return spans
+
+
+def _show_links(screen: Screen, links: tuple[Result, ...]) -> None:
+    column = max(len(link.status) for link in links) + 2
+    for link in links:
+        status = (link.status.upper().ljust(column), STYLES[link.status])
+        broken = link.status in BROKEN
+        statement = (link.statement, BOLD if broken else DIM)
+        screen.say(status, statement, *(given(link) if broken else ()), indent=2, hang=column + 4)
+        if broken:
+            _show_fault(screen, link, column + 2, ("left", "right"))
+
+
+def _show_fault(screen: Screen, result: Result, indent: int, sides: tuple[str, str]) -> None:
+    if result.reason:
+        screen.say((result.reason, PLAIN), indent=indent, hang=2)
+    if result.counterexample is not None:
+        show_sample(screen, result.counterexample, indent, sides)
+    elif result.status is Status.UNDECIDED and result.points:
+        screen.say((f"the sides agree: {wording.agreement(result)}", PLAIN), indent=indent)
+    if result.diagnosis is not None:
+        _show_diagnosis(screen, result.diagnosis, indent)
+    for note in result.notes:
+        screen.say(("note: ", DIM), (note, PLAIN), indent=indent, hang=2)
+    if result.hint:
+        screen.say(("hint: ", CYAN), (result.hint, PLAIN), indent=indent, hang=2)
+
+
+def show_sample(
+    screen: Screen, sample: Sample, indent: int, sides: tuple[str, str] = ("left", "right")
+) -> None:
+    """The values at a point: on one line if they fit, or else one under another."""
+    where = f"at {wording.point(sample)}:  " if sample.point else ""
+    values = wording.values(sample, sides)
+    line = where + ",  ".join(f"{name} {number}" for name, number in values)
+    if len(screen.text(line)) <= screen.width - indent:
+        screen.say((line, PLAIN), indent=indent)
+    else:
+        if where:
+            screen.say((where, PLAIN), indent=indent, hang=3)
+        column = max((len(name) for name, _ in values), default=0) + 2
+        for name, number in values:
+            screen.say((name.ljust(column), DIM), (number, PLAIN), indent=indent + 2, hang=column)
+    if sample.note:
+        screen.say((sample.note, PLAIN), indent=indent, hang=2)
+
+
+def _show_diagnosis(screen: Screen, diagnosis: Diagnosis, indent: int) -> None:
+    for name, form in (("left − right", diagnosis.difference), ("left / right", diagnosis.ratio)):
+        if form is not None:
+            screen.say((f"{name} = ", PLAIN), (form, PLAIN), indent=indent, hang=4)
+    for number, repair in enumerate(diagnosis.repairs):
+        screen.say(
+            ("or " if number else "it holds ", GREEN),
+            (repair.change, GREEN),
+            (f" ({_CHECKED[repair.evidence]})", DIM),
+            indent=indent,
+            hang=2,
+        )
+
+
+def show_erratum(screen: Screen, step: StepResult, indent: int) -> None:
+    """The printed form, the point that refutes it, and what the author of the step says."""
+    erratum = step.outcome.erratum
+    assert erratum is not None
+    screen.say(("printed  ", DIM), (erratum.printed, PLAIN), indent=indent, hang=11)
+    screen.say(("correct  ", DIM), (step.outcome.verdict.statement, PLAIN), indent=indent, hang=11)
+    if erratum.counterexample is None:
+        screen.say(("The printed form was not refuted.", PLAIN), indent=indent)
+    else:
+        screen.say(("the printed form is false", DIM), indent=indent)
+        show_sample(screen, erratum.counterexample, indent + 2)
+    caveat = f" {wording.EXTRACTION}" if erratum.maybe_extraction else ""
+    screen.say((wording.sentence(erratum.note) + caveat, PLAIN), indent=indent)

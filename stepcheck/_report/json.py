@@ -1,0 +1,115 @@
+"""The report for programs. docs/json.md describes every field; none may change its meaning."""
+
+import json
+from typing import Any
+
+from stepcheck._report.report import Report
+from stepcheck._report.wording import place
+from stepcheck._results import (
+    Diagnosis,
+    ErratumResult,
+    Evidence,
+    Result,
+    Sample,
+    Status,
+    StepResult,
+)
+
+SCHEMA = 1
+
+
+def to_json(report: Report) -> str:
+    """One object, in ASCII, with each step on a line of its own."""
+    steps = ",\n".join(json.dumps(_step(step)) for step in report.steps)
+    summary = json.dumps(_summary(report))
+    return f'{{"schema": {SCHEMA}, "steps": [\n{steps}\n], "summary": {summary}}}'
+
+
+def _summary(report: Report) -> dict[str, Any]:
+    return {
+        "steps": len(report.steps),
+        **{status.value: report.statuses[status] for status in Status},
+        **{evidence.value: report.evidence[evidence] for evidence in Evidence},
+        "cached": sum(step.cached for step in report.steps),
+        "seconds": round(report.seconds, 3),
+    }
+
+
+def _step(step: StepResult) -> dict[str, Any]:
+    outline, outcome = step.outline, step.outcome
+    own = _result(outcome.verdict)
+    if step.status is Status.BLOCKED:
+        # Whatever it found by itself, it found by taking a broken step for granted.
+        blank = Result(Status.BLOCKED, outcome.verdict.statement, given=outcome.verdict.given)
+        own = _result(blank) | {"reason": f"rests on {step.caused_by}"}
+    return {
+        "id": outline.id,
+        "label": outline.label,
+        **own,
+        "status": step.status,
+        "evidence": step.evidence,
+        "location": place(outline.location),
+        "section": {"number": outline.section.number, "title": outline.section.title},
+        "why": outline.why or None,
+        "notes": [*outline.notes, *own["notes"]],
+        "depends": outline.depends,
+        "assumes": step.assumes,
+        "caused_by": step.caused_by,
+        "limited_by": step.limited_by,
+        "links": [] if step.status is Status.BLOCKED else list(map(_result, outcome.links)),
+        "erratum": _erratum(outcome.erratum),
+        "cached": step.cached,
+    }
+
+
+def _result(result: Result) -> dict[str, Any]:
+    return {
+        "status": result.status,
+        "evidence": result.evidence,
+        "statement": result.statement.text,
+        "given": [hypothesis.text for hypothesis in result.given],
+        "method": result.method or None,
+        "points": result.points,
+        "digits": result.digits,
+        "counterexample": _sample(result.counterexample),
+        "diagnosis": _diagnosis(result.diagnosis),
+        "reason": result.reason or None,
+        "hint": result.hint or None,
+        "notes": result.notes,
+    }
+
+
+def _sample(sample: Sample | None) -> dict[str, Any] | None:
+    if sample is None:
+        return None
+    return {
+        "point": dict(sample.point),
+        "left": sample.left,
+        "right": sample.right,
+        "counterpart": sample.counterpart,
+        "note": sample.note or None,
+    }
+
+
+def _diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any] | None:
+    if diagnosis is None:
+        return None
+    return {
+        "difference": diagnosis.difference and diagnosis.difference.text,
+        "ratio": diagnosis.ratio and diagnosis.ratio.text,
+        "repairs": [
+            {"change": r.change.text, "evidence": r.evidence, "statement": r.statement.text}
+            for r in diagnosis.repairs
+        ],
+    }
+
+
+def _erratum(erratum: ErratumResult | None) -> dict[str, Any] | None:
+    if erratum is None:
+        return None
+    return {
+        "printed": erratum.printed.text,
+        "note": erratum.note,
+        "maybe_extraction": erratum.maybe_extraction,
+        "counterexample": _sample(erratum.counterexample),
+    }

@@ -1,0 +1,161 @@
+"""Styled lines that fit a terminal, whatever it can show.
+
+This writes the few colour codes itself: a report of cached results is on the screen in less time
+than it takes to import a library for that. Text is never read as markup.
+"""
+
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass, field
+from typing import TextIO
+
+from stepcheck._glyphs import to_ascii, width
+from stepcheck._results import Formula, Status
+
+PIPED_WIDTH = 80
+# Beyond this the eye loses the line between a formula and its evidence.
+WIDEST = 120
+NARROWEST = 40
+
+PLAIN, BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = (
+    "", "1", "2", "1;31", "32", "33", "34", "35", "36"
+)  # fmt: skip
+STYLES = {
+    Status.PASS: GREEN,
+    Status.FAIL: RED,
+    Status.UNDECIDED: YELLOW,
+    Status.BLOCKED: YELLOW,
+    Status.ERROR: RED,
+    Status.DEFINED: DIM,
+    Status.ASSUMED: CYAN,
+    Status.SKIPPED: DIM,
+}
+
+Span = tuple[str | Formula, str]  # text and style
+
+# Control characters and changes of direction in a user's text would command the terminal.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SIGN = re.compile(r"[-−+=<>≤≥≈∼~:]+ ")
+_RELATION = re.compile(r"[=<>≤≥≈∼~:]+ |(if|as|within|attained) ")
+
+
+@dataclass
+class Screen:
+    """Collects lines for one stream."""
+
+    width: int = PIPED_WIDTH
+    unicode: bool = True
+    colour: bool = False
+    lines: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, stream: TextIO) -> "Screen":
+        """A screen that suits `stream`."""
+        terminal = stream.isatty()
+        sized = terminal or "COLUMNS" in os.environ
+        columns = shutil.get_terminal_size().columns if sized else PIPED_WIDTH
+        return cls(max(NARROWEST, min(columns, WIDEST)), _has_unicode(stream), _has_colour(stream))
+
+    def text(self, text: str | Formula) -> str:
+        """`text` in the characters that this screen has."""
+        if isinstance(text, Formula):
+            text = text.text if self.unicode else text.ascii
+        if not text.isprintable():
+            text = _UNPRINTABLE.sub(lambda c: " " if c[0] in "\t\r\n" else ascii(c[0])[1:-1], text)
+        return text if self.unicode else to_ascii(text.replace(" · ", "; "))
+
+    def styled(self, text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if self.colour and style and text else text
+
+    def blank(self) -> None:
+        if self.lines and self.lines[-1]:
+            self.lines.append("")
+
+    def say(self, *spans: Span, indent: int = 0, hang: int = 0) -> None:
+        """A paragraph. Its later lines are indented by `hang` more."""
+        texts = [(self.text(text), style) for text, style in spans]
+        whole = "".join(text for text, _ in texts)
+        room = self.width - indent
+        start = 0
+        for number, line in enumerate(wrap(whole, room, room - hang)):
+            start = whole.index(line, start)
+            margin = " " * (indent + (hang if number else 0))
+            self.lines.append(margin + self._restyled(texts, start, start + len(line)))
+            start += len(line)
+
+    def verbatim(self, block: str, style: str = PLAIN, indent: int = 0) -> None:
+        """Lines that must not be broken or joined."""
+        for line in block.split("\n"):
+            self.lines.append((" " * indent + self.styled(self.text(line), style)).rstrip())
+
+    def _restyled(self, texts: list[tuple[str, str]], start: int, end: int) -> str:
+        pieces, offset = [], 0
+        for text, style in texts:
+            pieces.append(self.styled(text[max(start - offset, 0) : max(end - offset, 0)], style))
+            offset += len(text)
+        return "".join(pieces)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines).strip("\n")
+
+    def write(self, stream: TextIO) -> None:
+        stream.write(f"{self}\n")
+        stream.flush()
+
+
+def wrap(text: str, first: int, rest: int) -> list[str]:
+    """Break `text` into lines of these widths, by preference before a relation or a sign.
+
+    A word that is too long, such as a path, stays whole, so that it can be copied.
+    """
+    lines = []
+    room, depth = first, 0
+    while width(text) > room:
+        cut, depth = _best_break(text, room, depth)
+        if cut is None:
+            break
+        lines.append(text[:cut].rstrip())
+        text, room = text[cut:].lstrip(), rest
+    return [*lines, text.rstrip()] if text.strip() or not lines else lines
+
+
+def _best_break(text: str, room: int, depth: int) -> tuple[int | None, int]:
+    """Where to break, and how many brackets are open there."""
+    best: tuple[int, int, int] | None = None
+    used = 0
+    for word in re.finditer(r" *[^ ]+(?= )", text):
+        used += width(word[0])
+        if used > room and best is not None:
+            break
+        depth += sum(map(word[0].count, "([{")) - sum(map(word[0].count, ")]}"))
+        after = word.end() + 1
+        # In columns: how much emptiness at the end of the line each kind of break is worth.
+        merit = 30 if word[0][-1] == ";" else 8 if word[0][-1] == "," else 0
+        merit += 24 if _RELATION.match(text, after) else 16 if _SIGN.match(text, after) else 0
+        merit -= 12 * max(depth, 0) + (20 if _SIGN.fullmatch(word[0].strip() + " ") else 0)
+        best = max(best or (-10_000, 0, 0), (used + merit, word.end(), depth))
+    return (None, depth) if best is None else best[1:]
+
+
+def _has_unicode(stream: TextIO) -> bool:
+    # Python answers the plain C locale with UTF-8, which that terminal did not ask for.
+    chosen = "PYTHONIOENCODING" in os.environ or "PYTHONUTF8" in os.environ
+    if os.environ.get("LC_ALL") in ("C", "POSIX") and not chosen:
+        return False
+    return (getattr(stream, "encoding", None) or "utf-8").lower().startswith("utf")
+
+
+def _has_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    if os.environ.get("FORCE_COLOR"):
+        return True
+    if not stream.isatty() or os.environ.get("TERM") == "dumb":
+        return False
+    if sys.platform == "win32":
+        from rich.console import Console
+
+        return not Console(file=stream).legacy_windows
+    return True

@@ -1,0 +1,195 @@
+"""The report: a row for each step, then errata and assumptions, then failures and the tally.
+
+Failures come last because the end of the output is what stays on the screen.
+"""
+
+import sys
+from collections.abc import Iterable
+from itertools import groupby
+from typing import TextIO
+
+from stepcheck._errors import StepcheckError
+from stepcheck._glyphs import width
+from stepcheck._report import wording
+from stepcheck._report.findings import show_erratum, show_failure
+from stepcheck._report.report import Report
+from stepcheck._report.screen import (
+    BOLD,
+    CYAN,
+    DIM,
+    MAGENTA,
+    PLAIN,
+    RED,
+    STYLES,
+    YELLOW,
+    Screen,
+    Span,
+    wrap,
+)
+from stepcheck._results import BROKEN, Status, StepResult
+
+# A label of up to this width shares a column with the equation numbers.
+SHORT_LABEL = 5
+# Up to this many inherited assumptions are named in a row; more go by their numbers.
+NAMED_ASSUMPTIONS = 2
+
+
+def print_report(report: Report, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    screen = Screen.of(stream)
+    show_report(screen, report)
+    screen.write(stream)
+
+
+def failure_text(step: StepResult) -> str:
+    """Why a step does not pass, without colour."""
+    screen = Screen()
+    show_failure(screen, step, Report((step,)))
+    return str(screen)
+
+
+def print_error(error: StepcheckError, stream: TextIO | None = None) -> None:
+    """What went wrong, where, and what to do, on standard error."""
+    stream = stream or sys.stderr
+    screen = Screen.of(stream)
+    place = f"{wording.place(error.location)}: " if error.location else ""
+    first, *rest = error.problem.splitlines() or [""]
+    # Not wrapped, like a compiler's, so that editors and scripts can read it.
+    head = screen.styled("error: ", RED) + screen.styled(screen.text(place), BOLD)
+    screen.lines.append(head + screen.text(first))
+    for line in (*rest, *error.remedy.splitlines()):
+        screen.verbatim(line, indent=2)
+    screen.write(stream)
+
+
+def show_report(screen: Screen, report: Report) -> None:
+    if report.head:
+        screen.say((report.head, BOLD), hang=2)
+    column = max((len(step.status) for step in report.steps), default=0) + 2
+    for section, steps in groupby(report.steps, key=lambda step: step.outline.section):
+        title, where = wording.heading(section)
+        screen.blank()
+        screen.say((title, BOLD), (f" · {where}" if where else "", DIM), hang=2)
+        for root, group in groupby(steps, key=lambda step: step.caused_by):
+            run = list(group)
+            if root is not None and len(run) > 1:
+                _show_folded(screen, run, report, column)
+            else:
+                for step in run:
+                    _show_row(screen, step, report, column)
+    _show_errata(screen, report)
+    _show_assumptions(screen, report)
+    for step in report.roots:
+        screen.blank()
+        show_failure(screen, step, report)
+    screen.blank()
+    _show_summary(screen, report)
+
+
+def _show_row(screen: Screen, step: StepResult, report: Report, column: int) -> None:
+    label = screen.text(step.outline.label)
+    label += " " * (max(SHORT_LABEL - width(label), 0) + 1 + (width(label) > SHORT_LABEL))
+    margin = 2 + column + SHORT_LABEL + 1
+    start = 2 + column + width(label)
+    statement = screen.text(step.outcome.verdict.statement)
+    room = screen.width - margin
+    if width(statement) <= screen.width - start or start == margin:
+        lines = wrap(statement, screen.width - start, room - 2)
+    else:  # after a long label, the statement is better off on lines of its own
+        lines = ["", *wrap(statement, room, room - 2)]
+    style = DIM if step.status in (Status.BLOCKED, Status.SKIPPED) else PLAIN
+    status = screen.styled(step.status.upper().ljust(column), STYLES[step.status])
+    rows = [f"  {status}{screen.styled(label, BOLD)}{screen.styled(lines[0], style)}"]
+    ends = [start + width(lines[0])]
+    for number, line in enumerate(lines[1:]):
+        indent = margin + (2 if lines[0] or number else 0)
+        rows.append(" " * indent + screen.styled(line, style))
+        ends.append(indent + width(line))
+    beside = -1 if lines[0] else 0
+    remark = _remark(screen, step, report, screen.width - ends[beside] - 2, room)
+    free = screen.width - ends[beside] - width(remark)
+    if remark and free >= 2:
+        rows[beside] += " " * free + screen.styled(remark, DIM)
+    elif remark:
+        rows += [" " * margin + screen.styled(line, DIM) for line in wrap(remark, room, room)]
+    screen.lines += [row.rstrip() for row in rows]
+    if step.assumes and step.status not in BROKEN and step.assumes != (step.outline.id,):
+        screen.say((f"assuming {_assumed(step, report)}", CYAN), indent=margin, hang=2)
+    if step.status not in BROKEN:
+        for note in (*step.outline.notes, *step.outcome.verdict.notes):
+            if not note.startswith("not confirmed numerically") or step.limited_by:
+                screen.say((f"note: {note}", DIM), indent=margin, hang=2)
+    if step.status is Status.SKIPPED and step.outcome.verdict.hint:
+        screen.say((f"hint: {step.outcome.verdict.hint}", DIM), indent=margin, hang=2)
+
+
+def _remark(screen: Screen, step: StepResult, report: Report, beside: int, below: int) -> str:
+    """The evidence: in full where there is room, and without the method where that saves a line."""
+    tail = " · erratum" if step.outcome.erratum is not None and step.status not in BROKEN else ""
+    full, brief = (
+        screen.text((wording.standing(step, report, brief) + tail).removeprefix(" · "))
+        for brief in (False, True)
+    )
+    if width(full) <= beside:
+        return full
+    return brief if width(brief) <= beside or width(full) > below else full
+
+
+def _show_folded(screen: Screen, steps: list[StepResult], report: Report, column: int) -> None:
+    root = report.label(steps[0].caused_by or "", steps[0])
+    screen.say(
+        (Status.BLOCKED.upper().ljust(column), YELLOW),
+        (", ".join(step.outline.label for step in steps), PLAIN),
+        (f"  rest on {root}", DIM),
+        indent=2,
+        hang=column,
+    )
+
+
+def _assumed(step: StepResult, report: Report) -> str:
+    names = sorted(set(step.assumes) - {step.outline.id}, key=report.assumptions.__getitem__)
+    if len(names) <= NAMED_ASSUMPTIONS:
+        return " and ".join(report.label(name, step) for name in names)
+    return f"[{_ranges(report.assumptions[name] for name in names)}]"
+
+
+def _ranges(numbers: Iterable[int]) -> str:
+    """1, 2, 3, 5 as "1–3, 5"."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def _show_errata(screen: Screen, report: Report) -> None:
+    steps = [s for s in report.steps if s.outcome.erratum is not None and s.status not in BROKEN]
+    for step in steps:
+        screen.blank()
+        screen.say((f"Erratum in {step.outline.label}", MAGENTA), (f" · {step.outline.id}", DIM))
+        show_erratum(screen, step, indent=2)
+
+
+def _show_assumptions(screen: Screen, report: Report) -> None:
+    if report.assumptions:
+        screen.blank()
+        screen.say(("Taken on trust", BOLD))
+    for name, number in report.assumptions.items():
+        spans: list[Span] = [(f"[{number}] ", CYAN), (name, PLAIN)]
+        if name in report.by_id:
+            spans += [(": ", DIM), (report.by_id[name].outcome.verdict.statement, DIM)]
+        screen.say(*spans, indent=2, hang=len(f"[{number}] "))
+
+
+def _show_summary(screen: Screen, report: Report) -> None:
+    spans: list[Span] = []
+    for status, text in wording.tally(report):
+        spans += [(", " if spans else "", PLAIN), (text, STYLES[status])]
+    screen.say(*spans, hang=2)
+    steps = report.steps
+    facts = [f"Checked {report.checked:,} of {wording.count(len(steps), 'step')}"]
+    if errata := sum(s.outcome.erratum is not None and s.status not in BROKEN for s in steps):
+        facts.append(wording.count(errata, "erratum", "errata"))
+    if cached := sum(step.cached for step in steps):
+        facts.append(f"{cached:,} from the cache")
+    screen.say((" · ".join([*facts, f"{report.seconds:.1f} s"]), DIM), hang=2)
+    if report.strict and report.below_strict:
+        refused = wording.count(report.below_strict, "step")
+        screen.say((f"--strict does not accept {refused}: skipped, or passed unproved.", RED))

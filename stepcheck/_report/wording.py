@@ -1,0 +1,135 @@
+"""The words for a verdict, shared by the terminal, the lesson and the notebook."""
+
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from stepcheck._glyphs import GREEK, SUBSCRIPTS
+from stepcheck._report.report import Report
+from stepcheck._results import Evidence, Location, Result, Sample, Section, Status, StepResult
+
+VERDICTS = {
+    Status.FAIL: "is false",
+    Status.UNDECIDED: "is undecided",
+    Status.ERROR: "is malformed",
+    Status.BLOCKED: "is blocked",
+    Status.SKIPPED: "was skipped",
+    Status.PASS: "holds",
+    Status.DEFINED: "is a definition",
+    Status.ASSUMED: "is assumed",
+}
+EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
+
+_VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+)|(\d+)|\[([-\d]+)\])?")
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def place(location: Location) -> str:
+    """file:line, with the file relative to the working directory if it is below that."""
+    return f"{_shortened(location.path, os.getcwd())}:{location.line}"  # noqa: PTH109
+
+
+@lru_cache(maxsize=1024)
+def _shortened(path: str, here: str) -> str:
+    return Path(path).relative_to(here).as_posix() if Path(path).is_relative_to(here) else path
+
+
+def heading(section: Section) -> tuple[str, str]:
+    """A section's title, and where it stands."""
+    where = section.derivation + (f", section {section.number}" if section.number else "")
+    title = section.title or section.derivation_title
+    return (title, where) if title else (where, "")
+
+
+def agreement(result: Result, statistical: bool = False) -> str:
+    """What the numeric witness found."""
+    if not result.points:
+        return ""
+    where = f"at {count(result.points, 'point')}"
+    if statistical:
+        return f"within error bars {where}"
+    return f"exact {where}" if result.digits is None else f"{count(result.digits, 'digit')} {where}"
+
+
+def evidence(result: Result, brief: bool = False) -> str:
+    """How strong a pass is: "proved by induction on k · exact at 48 points"."""
+    if result.evidence is Evidence.PROVED:
+        proof = f"proved by {result.method}" if result.method and not brief else "proved"
+        return f"{proof} · {agreement(result) or 'not confirmed numerically'}"
+    statistical = result.evidence is Evidence.STATISTICAL
+    return " · ".join(filter(None, [str(result.evidence), agreement(result, statistical)]))
+
+
+def standing(step: StepResult, report: Report, brief: bool = False) -> str:
+    """What stands behind a step's status, or keeps it from passing."""
+    verdict = step.outcome.verdict
+    if step.status is Status.BLOCKED:
+        return f"rests on {report.label(step.caused_by or '', step)}"
+    if step.status is Status.PASS and step.limited_by and step.evidence is not verdict.evidence:
+        return f"{step.evidence}: proved from {report.label(step.limited_by, step)}, which is not"
+    if step.status is Status.PASS:
+        return evidence(verdict, brief)
+    if step.status is Status.DEFINED and verdict.points:
+        return f"counterpart agrees at {count(verdict.points, 'point')}"
+    return verdict.reason if step.status in (Status.SKIPPED, Status.DEFINED) else ""
+
+
+def variable(name: str) -> str:
+    """psi[2] as ψ₂."""
+    parts = _VARIABLE.fullmatch(name)
+    if parts is None:
+        return name
+    letter, index = GREEK.get(parts[1], parts[1]), parts[2] or parts[3] or parts[4] or ""
+    index = index.replace("-", "−")
+    if all(character in SUBSCRIPTS for character in index):
+        return letter + "".join(SUBSCRIPTS[character] for character in index)
+    return f"{letter}_{GREEK.get(index, index)}"
+
+
+def value(text: str) -> str:
+    """A number as the numeric witness wrote it, with the proper signs."""
+    return re.sub(r"\boo\b", "∞", re.sub(r"(?<![A-Za-z])-", "−", text))
+
+
+def point(sample: Sample) -> str:
+    return ", ".join(f"{variable(name)} = {value(number)}" for name, number in sample.point)
+
+
+def values(sample: Sample, sides: tuple[str, str] = ("left", "right")) -> list[tuple[str, str]]:
+    """The named numbers of a sample. An empty name leaves that side out."""
+    named = [
+        *zip(sides, (sample.left, sample.right), strict=True),
+        ("counterpart", sample.counterpart),
+    ]
+    return [(name, value(number)) for name, number in named if name and number]
+
+
+def sides(step: StepResult) -> tuple[str, str]:
+    """What to call the two numbers of a step's sample. A definition has only one."""
+    return ("left", "right") if step.outcome.links else ("formula", "")
+
+
+def tally(report: Report) -> list[tuple[Status, str]]:
+    """The count of each status that occurs, with the evidence behind the passes."""
+    names = {Status.PASS: "passed", Status.FAIL: "failed"}
+    counts = []
+    for status in Status:
+        if not (number := report.statuses[status]):
+            continue
+        text = f"{number:,} {names.get(status, status.value)}"
+        if status is Status.ERROR:
+            text = count(number, "error")
+        if status is Status.PASS:
+            kinds = [f"{report.evidence[k]:,} {k.value}" for k in Evidence if report.evidence[k]]
+            text += f" ({', '.join(kinds)})"
+        counts.append((status, text))
+    return counts
+
+
+def sentence(text: str) -> str:
+    """A reason or a hint, closed with a full stop. Its first letter may be a symbol's."""
+    return text if not text or text[-1] in ".?!" else f"{text}."
