@@ -1,0 +1,155 @@
+"""Run the files of a plan, in a worker, and gather their steps into a catalogue."""
+
+import re
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import mpmath
+from sympy.core.parameters import global_parameters
+
+from stepcheck._errors import LoadError, StepcheckError
+from stepcheck._results import Location, Outline
+from stepcheck._run import catalogue
+from stepcheck._run.importer import FOLDER_PREFIX, Importer
+from stepcheck._run.inputs import signature, stamp
+from stepcheck._run.installed import is_installed
+from stepcheck._run.plan import Plan, natural
+from stepcheck._state.derivation import collecting
+from stepcheck._state.quantity import quantities
+from stepcheck._state.steps import Step, formulas, outline
+
+_REMEDIES: dict[type[BaseException], str] = {
+    NameError: "Define or import the name before this line.",
+    ImportError: "Check the name, or install the package that provides it.",
+    SystemExit: 'Move that call under `if __name__ == "__main__":`.',
+}
+
+
+class Load:
+    """The steps of one plan. `stage` hears of each file before it runs."""
+
+    def __init__(self, plan: Plan, stage: Callable[[str], None]) -> None:
+        self.plan = plan
+        self.importer = Importer(plan, self._entering)
+        self.steps: dict[str, Step] = {}  # in the order of the report
+        self.outlines: dict[str, Outline] = {}
+        self.files: dict[Step, str] = {}  # in the order of statement
+        self._stage = stage
+        self._collected: list[Step] = []
+        self._running = ""
+
+    def run(self) -> None:
+        self.importer.install()
+        with collecting() as self._collected, _settings_kept():
+            self._read(self.plan.files)
+            try:
+                self._arrange()
+            except _Dangling:
+                if not self.plan.siblings:
+                    raise
+                self._read(self.plan.siblings)
+                self._arrange()
+
+    def _read(self, files: Iterable[str]) -> None:
+        for file in files:
+            try:
+                if file.lower().endswith(".tex"):
+                    self._read_manuscript(file)
+                else:
+                    self.importer.import_file(file)
+            except BaseException as error:  # noqa: BLE001 - a user's file may even call exit()
+                raise _explained(error, file) from None
+
+    def _read_manuscript(self, file: str) -> None:
+        self._entering(file)
+        self.importer.inputs[file] = signature(file)
+        from stepcheck._state.latex import read_manuscript
+
+        manuscript = read_manuscript(Path(file))
+        self._collected += manuscript.steps
+        self._entering(None)
+        for other in map(str, manuscript.files):
+            self.importer.inputs.setdefault(other, stamp(other))
+
+    def _entering(self, file: str | None) -> None:
+        self.files |= dict.fromkeys(self._collected, self._running)
+        self._collected.clear()
+        if file is not None:
+            self._running = file
+            self._stage(file)
+
+    def _arrange(self) -> None:
+        outlines = {step: outline(step) for step in self.files}
+        catalogue.require_distinct(list(outlines.values()))
+        steps = self._in_report_order()
+        self.steps = {step.id: step for step in steps}
+        self.outlines = {step.id: outlines[step] for step in steps}
+        for step in steps:
+            _require_defined(step)
+        try:
+            catalogue.require_known(self.outlines)
+        except LoadError as error:
+            raise _Dangling(*error.args) from None
+        catalogue.require_acyclic(self.outlines)
+
+    def _in_report_order(self) -> list[Step]:
+        listed = dict.fromkeys((*self.plan.files, *self.plan.siblings))
+        position = {file: index for index, file in enumerate(listed)}
+        derivations: dict[str, int] = {}
+        for step in sorted(self.files, key=lambda step: position.get(self.files[step], -1)):
+            derivations.setdefault(step._section.derivation, len(derivations))
+
+        def place(step: Step) -> tuple[object, ...]:
+            in_order = self.files[step].lower().endswith(".tex")
+            number = [] if in_order else natural(step._section.number)
+            return derivations[step._section.derivation], number
+
+        return sorted(self.files, key=place)
+
+
+class _Dangling(LoadError):
+    """Something is missing that another module of the same package may supply."""
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return LoadError, self.args  # the main process cannot import this module without SymPy
+
+
+def _require_defined(step: Step) -> None:
+    for kind in quantities(formulas(step)):
+        if kind.definition is None:
+            raise _Dangling(
+                f"{step.id} uses the quantity {kind.__name__}, which is never defined.",
+                "Give it a meaning with define(). For an arbitrary function use sympy.Function.",
+                step._location,
+            )
+
+
+@contextmanager
+def _settings_kept() -> Iterator[None]:
+    """A file that sets mpmath's precision must not change the verdicts on other files."""
+    before = mpmath.mp.prec, global_parameters.evaluate, global_parameters.distribute
+    try:
+        yield
+    finally:
+        mpmath.mp.prec, global_parameters.evaluate, global_parameters.distribute = before
+
+
+def _explained(error: BaseException, file: str) -> StepcheckError:
+    """The error without its traceback, at the last line of the user's that it passed through."""
+    if isinstance(error, SyntaxError) and error.filename and Path(error.filename).is_file():
+        place = Location(error.filename, error.lineno or 1)
+        return LoadError(f"Syntax error: {error.msg}.", "Correct that line and run again.", place)
+    frames = [Location(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
+    own = [f for f in frames if f.path == file or not (f.path[:1] == "<" or is_installed(f.path))]
+    place = own[-1] if own else Location(file, 1)
+    if isinstance(error, StepcheckError):
+        return LoadError(error.problem, error.remedy, error.location or place)
+    if isinstance(error, OSError) and error.filename == file:
+        return LoadError(f"The file cannot be read: {error.strerror}.", "Check its rights.", place)
+    said = re.sub(rf"{FOLDER_PREFIX}\d+", "", f"{type(error).__name__}: {error}".rstrip(": ."))
+    remedies = (remedy for kind, remedy in _REMEDIES.items() if isinstance(error, kind))
+    return LoadError(
+        f"Loading raised {said}.", next(remedies, "Correct that line and run again."), place
+    )

@@ -1,0 +1,126 @@
+"""Bring each step to a result, after the steps that it rests on, from the cache or a worker."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from stepcheck._errors import StepcheckError
+from stepcheck._judge.graph import broken_root, conclude
+from stepcheck._results import Formula, Outcome, Result, Settings, Status, StepResult
+from stepcheck._run.cache import Cache
+from stepcheck._run.catalogue import Entry
+from stepcheck._run.inputs import Inputs
+from stepcheck._run.limits import after_loss, patience
+from stepcheck._run.process import Job, Lost
+
+_JUDGE, _TYPESET = "stepcheck._run.tasks:judge", "stepcheck._run.tasks:typeset"
+_SETTLED = (Status.PASS, Status.FAIL, Status.DEFINED, Status.ASSUMED)
+# A step that stayed open after less than this share of its time did not stay open for want of time.
+_UNHURRIED_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A worker's answer about one step."""
+
+    outcome: Outcome
+    fingerprint: str | None  # of the step as that worker holds it; None forbids caching
+    inputs: Inputs = ()
+    seconds: float = 0.0
+
+
+class Schedule:
+    """`advance` yields the results that are known, and `take_jobs` has the work for the rest."""
+
+    def __init__(
+        self, entries: Mapping[str, Entry], settings: Settings, cache: Cache | None
+    ) -> None:
+        self.results: dict[str, StepResult] = {}
+        self._jobs: list[Job] = []
+        self._entries, self._settings, self._cache = entries, settings, cache
+        self._missing = {name: len(entry.outline.depends) for name, entry in entries.items()}
+        self._dependents: dict[str, list[str]] = defaultdict(list)
+        for name, entry in entries.items():
+            for other in entry.outline.depends:
+                self._dependents[other].append(name)
+        self._ready = deque(name for name, count in self._missing.items() if not count)
+        self._fresh: deque[StepResult] = deque()
+
+    @property
+    def finished(self) -> bool:
+        return len(self.results) == len(self._entries)
+
+    def advance(self) -> Iterator[StepResult]:
+        while self._fresh or self._ready:
+            if self._fresh:
+                yield self._fresh.popleft()
+            else:
+                self._begin(self._ready.popleft())
+
+    def take_jobs(self) -> list[Job]:
+        jobs, self._jobs = self._jobs, []
+        return jobs
+
+    def hear(self, job: Job, answer: Any) -> None:
+        """Take in what a worker made of a job."""
+        name = job.key
+        if isinstance(answer, Judged):
+            self._remember(job, answer)
+            self._settle(name, answer.outcome)
+        elif job.target == _TYPESET:
+            verdict: Any = job.arguments[1:]
+            blank = Formula("(not typeset)", "(not typeset)")
+            status, reason, hint = verdict
+            self._settle(name, Outcome(Result(status, blank, reason=reason, hint=hint)))
+        elif isinstance(answer, Lost):
+            loss = after_loss(answer, self._settings.timeout)
+            if answer.provisional is not None and loss.keeps_provisional:
+                self._settle(name, answer.provisional)
+            else:
+                self._typeset(name, loss.status, loss.reason, loss.hint)
+        else:
+            assert isinstance(answer, StepcheckError)
+            self._typeset(name, Status.ERROR, answer.problem, answer.remedy)
+
+    def _begin(self, name: str) -> None:
+        entry = self._entries[name]
+        # A blocked step is not judged: its verdict would mean nothing, and might take long.
+        blocked = broken_root(entry.outline, self.results) is not None
+        if self._cache is not None and entry.fingerprint is not None:
+            outcome = self._cache.get(Outcome, entry.fingerprint, self._settings)
+            if blocked:  # only its statement is wanted
+                outcome = outcome or self._cache.get(Outcome, entry.fingerprint, Status.BLOCKED)
+            if outcome is not None:
+                self._settle(name, outcome, cached=True)
+                return
+        if blocked:
+            self._typeset(name, Status.BLOCKED)
+        else:
+            self._ask(_JUDGE, name, self._settings)
+
+    def _typeset(self, name: str, status: Status, reason: str = "", hint: str = "") -> None:
+        self._ask(_TYPESET, name, status, reason, hint)
+
+    def _ask(self, target: str, name: str, *arguments: object) -> None:
+        self._jobs.append(Job(target, (name, *arguments), patience(self._settings.timeout), name))
+
+    def _remember(self, job: Job, answer: Judged) -> None:
+        if self._cache is None or answer.fingerprint is None:
+            return
+        status = answer.outcome.verdict.status
+        # An error may quote a line number, which is in no fingerprint.
+        quick = answer.seconds < _UNHURRIED_SHARE * self._settings.timeout
+        unhurried = quick and status in (Status.UNDECIDED, Status.SKIPPED)
+        if status is Status.BLOCKED:
+            self._cache.put(answer.outcome, answer.fingerprint, Status.BLOCKED)
+        elif job.target == _JUDGE and (status in _SETTLED or unhurried):
+            self._cache.put(answer.outcome, answer.fingerprint, self._settings)
+
+    def _settle(self, name: str, outcome: Outcome, cached: bool = False) -> None:
+        self.results[name] = conclude(self._entries[name].outline, outcome, self.results, cached)
+        self._fresh.append(self.results[name])
+        for dependent in self._dependents[name]:
+            self._missing[dependent] -= 1
+            if not self._missing[dependent]:
+                self._ready.append(dependent)

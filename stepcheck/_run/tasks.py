@@ -1,0 +1,113 @@
+"""The jobs that the main process gives to workers, and the steps that a worker holds meanwhile."""
+
+import io
+import sys
+import time
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from typing import Any
+
+from stepcheck._errors import StepcheckError
+from stepcheck._results import Outcome, Result, Settings, Status
+from stepcheck._run.catalogue import Catalogue, Entry
+from stepcheck._run.fingerprint import fingerprints
+from stepcheck._run.inputs import Inputs, stamp
+from stepcheck._run.loading import Load
+from stepcheck._run.outside import Outside
+from stepcheck._run.plan import Plan
+from stepcheck._run.schedule import Judged
+from stepcheck._run.worker import provisional, resolve
+
+
+@dataclass
+class _Held:
+    load: Load
+    outside: Outside
+    fingerprints: dict[str, str]
+    inputs_told: int = 0
+
+    def news(self) -> Inputs:
+        """The files that were read since the main process last heard."""
+        inputs = self.load.importer.inputs
+        for path in self.outside.files:
+            inputs.setdefault(path, stamp(path))
+        if len(inputs) == self.inputs_told:
+            return ()
+        self.inputs_told = len(inputs)
+        return tuple(inputs.items())
+
+
+_held: _Held | None = None
+
+
+def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
+    """Load `plan` in place of whatever was loaded. `quiet` keeps a print() from showing twice."""
+    global _held
+    if _held is not None:
+        _held.load.importer.remove()
+    loaded = Load(plan, provisional)
+    _held = _Held(loaded, Outside(loaded.importer), {})
+    try:
+        with ExitStack() as stack:
+            if quiet:
+                stack.enter_context(redirect_stdout(_sink()))
+                stack.enter_context(redirect_stderr(_sink()))
+            with _held.outside.watching(loading=True):
+                loaded.run()
+    except StepcheckError as error:
+        return Catalogue((), _held.news(), error=error)
+    # Now, before any counterpart has run and changed what it can reach.
+    if fingerprinting:
+        _held.fingerprints = fingerprints(loaded.steps, loaded.outlines, loaded.importer)
+    entries = tuple(
+        Entry(loaded.outlines[name], loaded.files[step], _held.fingerprints.get(name))
+        for name, step in loaded.steps.items()
+    )
+    manuscripts = any(file.lower().endswith(".tex") for file in plan.files)
+    repeatable = not (_held.outside.consulted or manuscripts)
+    catalogue = Catalogue(entries, _held.news(), repeatable)
+    # What loading read has gone into the steps, and so into their fingerprints.
+    _held.outside.consulted = False
+    return catalogue
+
+
+def judge(name: str, settings: Settings) -> Judged:
+    from stepcheck._judge.step import judge_step
+
+    assert _held is not None
+    steps, start = _held.load.steps, time.monotonic()
+    with _held.outside.watching():
+        outcome = judge_step(steps[name], steps, settings, provisional)
+    seconds = time.monotonic() - start
+    needs = steps[name]._needs
+    # Once a counterpart has read a file, any later one may be using what it remembered.
+    unsure = _held.outside.consulted or (needs and needs[0] in dict(settings.options))
+    return Judged(outcome, None if unsure else _held.fingerprints.get(name), _held.news(), seconds)
+
+
+def typeset(name: str, status: Status, reason: str, hint: str) -> Judged:
+    """The outcome of a step that is not judged, or whose judge was lost."""
+    from stepcheck._judge.step import unchecked
+
+    assert _held is not None
+    outcome: Outcome = unchecked(_held.load.steps[name], status, reason, hint)
+    return Judged(outcome, _held.fingerprints.get(name))
+
+
+def with_steps(target: str, arguments: tuple[Any, ...]) -> Any:
+    assert _held is not None
+    with _held.outside.watching():
+        return resolve(target)(_held.load.steps, *arguments)
+
+
+def judge_packed(packed: bytes, settings: Settings, search_path: list[str]) -> Result:
+    """The other end of `stepcheck.check`."""
+    from stepcheck._judge.claim import judge_statement
+    from stepcheck._run.transport import unpack
+
+    sys.path += [entry for entry in search_path if entry not in sys.path]
+    return judge_statement(unpack(packed), settings, provisional)
+
+
+def _sink() -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
