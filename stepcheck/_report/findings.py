@@ -3,16 +3,10 @@
 from stepcheck._report import wording
 from stepcheck._report.report import Report
 from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, PLAIN, STYLES, Screen, Span
-from stepcheck._results import BROKEN, Diagnosis, Evidence, Result, Sample, Status, StepResult
+from stepcheck._results import BROKEN, Diagnosis, Result, Sample, Status, StepResult
 
 # The steps that a failure blocks are named up to this many; --json has them all.
 NAMED_BLOCKED = 24
-
-_CHECKED = {
-    Evidence.PROVED: "proved",
-    Evidence.NUMERIC: "checked numerically",
-    Evidence.STATISTICAL: "within error bars",
-}
 
 
 def show_failure(screen: Screen, step: StepResult, report: Report) -> None:
@@ -101,7 +95,7 @@ def _show_diagnosis(screen: Screen, diagnosis: Diagnosis, indent: int) -> None:
         screen.say(
             ("or " if number else "it holds ", GREEN),
             (repair.change, GREEN),
-            (f" ({_CHECKED[repair.evidence]})", DIM),
+            (f" ({wording.CHECKED[repair.evidence]})", DIM),
             indent=indent,
             hang=2,
         )

@@ -83,7 +83,7 @@ def show_report(screen: Screen, report: Report) -> None:
         screen.blank()
         show_failure(screen, step, report)
     screen.blank()
-    _show_summary(screen, report)
+    show_summary(screen, report)
 
 
 def _show_row(screen: Screen, step: StepResult, report: Report, column: int) -> None:
@@ -178,7 +178,7 @@ def _show_assumptions(screen: Screen, report: Report) -> None:
         screen.say(*spans, indent=2, hang=len(f"[{number}] "))
 
 
-def _show_summary(screen: Screen, report: Report) -> None:
+def show_summary(screen: Screen, report: Report) -> None:
     spans: list[Span] = []
     for status, text in wording.tally(report):
         spans += [(", " if spans else "", PLAIN), (text, STYLES[status])]

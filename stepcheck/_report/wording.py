@@ -7,7 +7,16 @@ from pathlib import Path
 
 from stepcheck._glyphs import GREEK, SUBSCRIPTS
 from stepcheck._report.report import Report
-from stepcheck._results import Evidence, Location, Result, Sample, Section, Status, StepResult
+from stepcheck._results import (
+    BROKEN,
+    Evidence,
+    Location,
+    Result,
+    Sample,
+    Section,
+    Status,
+    StepResult,
+)
 
 VERDICTS = {
     Status.FAIL: "is false",
@@ -18,6 +27,11 @@ VERDICTS = {
     Status.PASS: "holds",
     Status.DEFINED: "is a definition",
     Status.ASSUMED: "is assumed",
+}
+CHECKED = {
+    Evidence.PROVED: "proved",
+    Evidence.NUMERIC: "checked numerically",
+    Evidence.STATISTICAL: "within error bars",
 }
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
@@ -133,3 +147,16 @@ def tally(report: Report) -> list[tuple[Status, str]]:
 def sentence(text: str) -> str:
     """A reason or a hint, closed with a full stop. Its first letter may be a symbol's."""
     return text if not text or text[-1] in ".?!" else f"{text}."
+
+
+def notes(step: StepResult) -> tuple[str, ...]:
+    """The author's notes, and the judge's unless they are shown with a failure."""
+    return step.outline.notes + (() if step.status in BROKEN else step.outcome.verdict.notes)
+
+
+def without_proof(result: Result) -> str:
+    """Why a pass has no proof to show."""
+    if result.evidence is Evidence.PROVED:
+        return f"Settled by {result.method or 'exact evaluation'}."
+    found = agreement(result, result.evidence is Evidence.STATISTICAL)
+    return f"No exact proof was found. The sides agree: {found}."

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -15,6 +15,7 @@ from stepcheck._state import terms
 from stepcheck._state.binding import free_variables
 from stepcheck._state.caller import caller, malformed
 from stepcheck._state.chain import Chain, Claim, LinkOptions, checked_counterpart, that
+from stepcheck._state.figures import Panel, checked_figure
 from stepcheck._state.moves import step_id
 from stepcheck._state.quantity import Counterpart, Definition, Quantity
 from stepcheck._state.steps import Kind, Misprint, Step
@@ -114,6 +115,26 @@ class Derivation:
     def skip(self, name: str, words: str, **options: Unpack[StepOptions]) -> Step:
         """Record a statement that cannot be checked. `why` says what it would take."""
         return self._add(name, Kind.SKIPPED, options, _words=str(words))
+
+    def figure(
+        self,
+        step: Step | str,
+        caption: str,
+        *panels: Panel,
+        sliders: Mapping[str, Iterable[object]] | None = None,
+    ) -> None:
+        """Put a figure beside a step in the lesson. Each panel draws on a Matplotlib Axes.
+
+        With `sliders`, a panel is also given their values, and its lines and title follow them.
+        """
+        try:
+            beside = step if isinstance(step, Step) else self[step_id(step)]
+        except KeyError:
+            raise malformed(
+                f"The figure belongs to {step}, and no such step has been stated yet.",
+                "Check the name, or import the module that states it first.",
+            ) from None
+        beside._figures.append(checked_figure(caption, panels, sliders or {}))
 
     def _repr_html_(self) -> str:
         from stepcheck._report.notebook import derivation_html

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 from sympy import Basic, Expr
 
@@ -10,6 +11,7 @@ from stepcheck._results import Location, Outline, Section
 from stepcheck._state import terms
 from stepcheck._state.caller import malformed
 from stepcheck._state.chain import Chain, Claim, rounded
+from stepcheck._state.figures import Figure
 from stepcheck._state.moves import Exchange, Use
 from stepcheck._state.quantity import Definition, quantities
 from stepcheck._state.statement import Relation, Statement
@@ -84,6 +86,11 @@ class Step:
     def given(self) -> tuple[Basic, ...]:
         """The hypotheses of the first relation."""
         return self._shown()[0].given
+
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        """Not a field: figures are declared later, and bear on no verdict."""
+        return []
 
     def __repr__(self) -> str:
         return f"<step {self.id}>"

@@ -1,0 +1,35 @@
+"""`stepcheck explain SELECTOR`: tell a step in full, or the whole way to it."""
+
+import argparse
+import sys
+
+from stepcheck._cli.options import add_common_options, open_session
+from stepcheck._judge.graph import ExitCode
+from stepcheck._report.explain import explain
+from stepcheck._report.lesson import Lesson, path_to
+from stepcheck._report.progress import Progress
+from stepcheck._report.screen import Screen
+from stepcheck._results import BROKEN
+from stepcheck._teach.gather import expositions
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="stepcheck explain",
+        description="Tell a step in full: its statement, its grounds, its proof and an example.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--from-start", action="store_true", help="first tell all that it rests on, in order"
+    )
+    add_common_options(parser, selectors="+")
+    arguments = parser.parse_intermixed_args(argv)
+    with open_session(arguments, detail=True) as session, Progress() as progress:
+        names = [outline.id for outline in session.load(arguments.selectors)]
+        report = session.check(progress=progress)
+        steps = path_to(names, report) if arguments.from_start else [report.by_id[n] for n in names]
+        lesson = Lesson(report, expositions(session, [step.outline.id for step in steps]))
+    screen = Screen.of(sys.stdout)
+    explain(screen, steps, lesson, numbered=arguments.from_start)
+    screen.write(sys.stdout)
+    return ExitCode.BROKEN if any(step.status in BROKEN for step in steps) else 0

@@ -1,0 +1,142 @@
+"""One step told in the terminal: what it says, why it holds, and how that was checked."""
+
+from stepcheck._glyphs import width
+from stepcheck._report import wording
+from stepcheck._report.findings import show_erratum, show_failure, show_sample
+from stepcheck._report.lesson import Exposition, Lesson, checks
+from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, STYLES, Screen, Span
+from stepcheck._results import BROKEN, Formula, ProofLine, Status, StepResult
+
+# Deeper parts of a proof are not indented further, or no room would be left for them.
+DEEPEST = 5
+
+
+def explain(screen: Screen, steps: list[StepResult], lesson: Lesson, numbered: bool) -> None:
+    """Tell `steps` in turn. A numbered path has already shown what each step rests on."""
+    for number, step in enumerate(steps, start=1):
+        screen.blank()
+        _show_head(screen, step, lesson, f"{number}/{len(steps)}  " if numbered else "")
+        _show_statement(screen, lesson.exposition(step))
+        if step.outline.why and step.outline.why != step.outcome.verdict.reason:
+            _heading(screen, "Why")
+            screen.say((step.outline.why, PLAIN), indent=2)
+        _show_grounds(screen, step, lesson, brief=numbered)
+        if step.status in BROKEN:
+            screen.blank()
+            show_failure(screen, step, lesson.report)
+        else:
+            _show_proof(screen, step)
+            _show_example(screen, step)
+        if step.outcome.erratum is not None:
+            _heading(screen, "Erratum", MAGENTA)
+            show_erratum(screen, step, indent=2)
+        for note in wording.notes(step):
+            _heading(screen, "Note")
+            screen.say((note, PLAIN), indent=2)
+
+
+def _heading(screen: Screen, title: str, style: str = BOLD) -> None:
+    screen.blank()
+    screen.say((title, style))
+
+
+def _show_head(screen: Screen, step: StepResult, lesson: Lesson, number: str) -> None:
+    outline = step.outline
+    screen.verbatim("─" * screen.width, DIM)
+    label = "" if outline.id.endswith(f".{outline.label}") else f"{outline.label}  "
+    title = outline.section.title
+    screen.say(
+        (number, DIM), (label + outline.id, BOLD), (f" · {title}" if title else "", DIM), hang=2
+    )
+    standing = wording.standing(step, lesson.report)
+    screen.say((step.status.upper(), STYLES[step.status]), (f"  {standing}", PLAIN), hang=2)
+    screen.say((wording.place(outline.location), DIM))
+
+
+def _show_statement(screen: Screen, exposition: Exposition) -> None:
+    if exposition.words:
+        screen.blank()
+        screen.say((exposition.words, PLAIN), indent=4)
+    for display in exposition.displays:
+        screen.blank()
+        _show_formula(screen, display.formula, display.drawing, indent=4)
+    spans: list[Span] = []
+    for symbols, kind in exposition.domain:
+        spans += [("; " if spans else "for ", DIM), (symbols, PLAIN), (f" {kind}", DIM)]
+    for number, hypothesis in enumerate(exposition.given):
+        spans += [(", " if number else "; given " if spans else "given ", DIM), (hypothesis, PLAIN)]
+    if spans:
+        screen.blank()
+        screen.say(*spans, indent=2, hang=4)
+
+
+def _show_formula(screen: Screen, formula: Formula, drawing: str, indent: int) -> None:
+    """In two dimensions where the terminal has the characters and the room."""
+    fits = all(width(row) <= screen.width - indent for row in drawing.split("\n"))
+    if screen.unicode and drawing and fits:
+        screen.verbatim(drawing, indent=indent)
+    else:
+        screen.say((formula, PLAIN), indent=indent, hang=4)
+
+
+def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool) -> None:
+    report = lesson.report
+    assumed = [name for name in step.assumes if name != step.outline.id]
+    for title, names, style in (
+        ("Rests on", step.outline.depends, BOLD),
+        ("Assuming", assumed, CYAN),
+    ):
+        if not names:
+            continue
+        labels = [report.label(name, step) for name in names]
+        if brief:
+            screen.blank()
+            screen.say((f"{title} ", style), (", ".join(labels), PLAIN), hang=2)
+            continue
+        _heading(screen, title, style)
+        for name, label in zip(names, labels, strict=True):
+            other = report.by_id.get(name)
+            said: list[Span] = []
+            if other is not None:
+                said = [
+                    (other.outcome.verdict.statement, PLAIN),
+                    (f"  [{other.status}]", STYLES[other.status]),
+                ]
+            screen.say((f"{label}  ", BOLD), *said, indent=2, hang=4)
+
+
+def _show_proof(screen: Screen, step: StepResult) -> None:
+    results = checks(step)
+    if step.status is not Status.PASS:
+        return
+    _heading(screen, "Proof" if any(result.proof for result in results) else "Evidence")
+    for result in results:
+        several = len(results) > 1
+        if several:
+            screen.say((result.statement, BOLD), indent=2, hang=4)
+        for line in result.proof:
+            _show_line(screen, line, 2 + 2 * several)
+        if not result.proof:
+            screen.say((wording.without_proof(result), PLAIN), indent=2 + 2 * several)
+        screen.blank()
+
+
+def _show_line(screen: Screen, line: ProofLine, margin: int) -> None:
+    indent = margin + 2 * min(line.depth, DEEPEST)
+    screen.say((line.action, CYAN), indent=indent, hang=2)
+    if line.formula is not None:
+        _show_formula(screen, line.formula, line.drawing, indent + 4)
+        if "\n" in line.drawing and screen.unicode:
+            screen.blank()
+
+
+def _show_example(screen: Screen, step: StepResult) -> None:
+    worked = [result for result in checks(step) if result.example is not None]
+    if worked:
+        _heading(screen, "In numbers")
+    for result in worked:
+        assert result.example is not None
+        several = len(step.outcome.links) > 1
+        if several:
+            screen.say((result.statement, DIM), indent=2, hang=4)
+        show_sample(screen, result.example, 2 + 2 * several, wording.sides(step))

@@ -1,0 +1,1 @@
+"""The lesson as a static site, which opens from disk and asks nothing of the network."""

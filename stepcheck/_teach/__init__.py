@@ -1,0 +1,1 @@
+"""What a lesson needs beyond the verdicts: steps set out in full, and their figures."""
