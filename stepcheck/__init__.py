@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         closed_form,
         exchange,
         induction,
+        same_derivative,
         use,
     )
     from stepcheck._state.quantity import quantity
@@ -47,6 +48,7 @@ __all__ = [
     "induction",
     "misprint",
     "quantity",
+    "same_derivative",
     "that",
     "use",
 ]
@@ -58,7 +60,7 @@ _HOMES = {
     "_state.chain": "that",
     "_state.derivation": "Derivation",
     "_state.moves": (
-        "algebra antiderivative cases change_variable closed_form exchange induction use"
+        "algebra antiderivative cases change_variable closed_form exchange induction same_derivative use"
     ),
     "_state.quantity": "quantity",
     "_state.steps": "Step misprint",

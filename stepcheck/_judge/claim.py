@@ -13,7 +13,7 @@ from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge.context import Context
 from stepcheck._judge.disagreement import sympy_disagreements
 from stepcheck._judge.faults import find_fault
-from stepcheck._prove import Attempt, Domain, prove, survey
+from stepcheck._prove import Attempt, Domain, TraceLine, prove, readable, survey
 from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
 from stepcheck._state.chain import Claim
 from stepcheck._state.problem import Problem
@@ -27,6 +27,7 @@ NUMERIC_SHARE = 0.8
 # An unhinted proof that takes longer than this rarely arrives at all.
 UNHINTED_SECONDS = 1.5
 SURVEY_SECONDS = 1.0
+MAX_FORMULA_LENGTH = 400
 
 Provisional = Callable[[Result], None]
 
@@ -66,10 +67,10 @@ def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignor
             attempt = _attempt(claim, problem, context) or attempt
         if attempt.suspects and not attempt.proved:
             second = watch(problem, context, attempt.suspects, only_suggestions=True)
-            seen = second if second.finding is Finding.REFUTED else seen
+            seen = second if second.finding in (Finding.REFUTED, Finding.DOUBTFUL) else seen
     result = _weigh(blank, claim, domain, seen, attempt)
-    if context.settings.detail:
-        result = replace(result, proof=_proof_lines(attempt))
+    if context.settings.detail and attempt.proved:
+        result = replace(result, proof=tuple(map(_proof_line, attempt.trace)))
     if result.evidence is Evidence.PROVED or result.status is Status.ERROR:
         return result
     provisional(result)
@@ -148,10 +149,12 @@ def _weigh(
             unseen = () if seen.points else (f"not confirmed numerically: {seen.reason}",)
             passed = replace(result, status=Status.PASS, notes=result.notes + unseen)
             return replace(passed, evidence=Evidence.PROVED, method=attempt.method)
-        attempt = replace(attempt, proved=False, reason=doubt, hint=seen.hint)
+        attempt = Attempt(reason=doubt, hint=seen.hint)
     if claim.by:
-        reason = f"the proof does not go through: {attempt.reason}"
-        return replace(result, reason=reason, hint=attempt.hint)
+        reason = attempt.reason
+        for part in attempt.about:
+            reason = reason.replace("{}", _clipped(formula(readable(part)).text), 1)
+        return replace(result, reason=f"the proof does not go through: {reason}", hint=attempt.hint)
     if seen.finding is Finding.SILENT:
         return against
     if seen.conclusive:
@@ -168,19 +171,23 @@ def _doubt_about_proof(
         return f"it trusts {attempt.trusts[0]}, which could not be confirmed at every probe"
     if not (seen.points or domain.inhabited):
         return "no point was found that satisfies the hypotheses, so it may be empty"
+    if claim.statement.wherever_defined and not seen.points:
+        return "no point was found at which both sides have a value"
     if claim.counterpart is not None and not seen.points:
         return f"the counterpart could not be compared with it ({seen.reason})"
     return None
 
 
-def _proof_lines(attempt: Attempt) -> tuple[ProofLine, ...]:
-    if not attempt.proved:
-        return ()
-    return tuple(
-        ProofLine(line.depth, line.action)
-        if line.shows is None
-        else ProofLine(
-            line.depth, line.action, formula(line.shows), latex(line.shows), drawing(line.shows)
-        )
-        for line in attempt.trace
-    )
+def _clipped(text: str) -> str:
+    return text if len(text) <= MAX_FORMULA_LENGTH else text[:MAX_FORMULA_LENGTH] + " ..."
+
+
+def _proof_line(line: TraceLine) -> ProofLine:
+    shows = line.shows
+    if shows is None:
+        return ProofLine(line.depth, line.action)
+    if isinstance(shows, Statement):
+        shows = replace(shows, lhs=readable(shows.lhs), rhs=readable(shows.rhs))
+    else:
+        shows = readable(shows)
+    return ProofLine(line.depth, line.action, formula(shows), latex(shows), drawing(shows))

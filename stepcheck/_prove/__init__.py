@@ -1,17 +1,12 @@
-from typing import Any
+"""Proving: the symbolic witness. It finds an exact argument for the whole domain, or gives up.
 
-from stepcheck._prove.attempt import Attempt, Domain
+It never says that a statement is false. docs/verdicts.md lists what a proof relies on.
+"""
 
-__all__ = ["Attempt", "Domain", "prove", "survey", "sympy_value"]
+from stepcheck._prove.attempt import Attempt, Domain, TraceLine
+from stepcheck._prove.closed_forms import sympy_value
+from stepcheck._prove.domain import survey
+from stepcheck._prove.search import prove
+from stepcheck._prove.vocabulary import readable
 
-
-def prove(*_: Any) -> Attempt:
-    return Attempt(reason="no proof was found")
-
-
-def survey(*_: Any) -> Domain:
-    return Domain()
-
-
-def sympy_value(*_: Any) -> Any:
-    return None
+__all__ = ["Attempt", "Domain", "TraceLine", "prove", "readable", "survey", "sympy_value"]

@@ -23,7 +23,8 @@ class Attempt:
     method: str = ""
     trusts: tuple[str, ...] = ()  # what counts only if the numeric witness confirms every probe
     trace: tuple[TraceLine, ...] = ()
-    reason: str = ""
+    reason: str = ""  # with {} for each formula of `about`
+    about: tuple[Basic, ...] = ()
     hint: str = ""
     suspects: tuple[Point, ...] = ()  # where the statement may be false
 

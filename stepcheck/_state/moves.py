@@ -70,6 +70,12 @@ class Antiderivative(Move):
 
 
 @dataclass(frozen=True)
+class SameDerivative(Move):
+    variable: Symbol
+    start: Expr
+
+
+@dataclass(frozen=True)
 class ChangeVariable(Move):
     variable: Symbol
     image: Expr
@@ -113,6 +119,11 @@ def exchange(assumption: "Step | str") -> Move:
 def antiderivative(function: object, variable: Symbol) -> Move:
     """The integrands' difference is a multiple of the derivative of `function`."""
     return Antiderivative(terms.expression(function), _symbol(variable, "antiderivative"))
+
+
+def same_derivative(variable: Symbol, at: object) -> Move:
+    """The sides agree where `variable` is `at`, and have the same derivative from there on."""
+    return SameDerivative(_symbol(variable, "same_derivative"), terms.expression(at))
 
 
 def change_variable(variable: Symbol, image: object) -> Move:

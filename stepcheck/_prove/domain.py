@@ -1,0 +1,65 @@
+"""Whether any point satisfies the hypotheses, and some that seem to."""
+
+from sympy import Eq, Rational, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from stepcheck._prove import hypotheses
+from stepcheck._prove.attempt import Domain
+from stepcheck._prove.facts import Facts
+from stepcheck._prove.normal import rewrite
+from stepcheck._prove.scope import Scope, Work
+from stepcheck._prove.vocabulary import Stuck, relation
+from stepcheck._state.binding import free_variables, substitute
+from stepcheck._state.problem import Problem
+from stepcheck._state.terms import Every, Point
+
+# Points on a curve or surface cannot be guessed, so z3 completes these values to some.
+TRIAL_VALUES = (Rational(1, 3), Rational(3, 4), Rational(-2, 5), S(2), S(7))
+# An entry far enough along to be one of any sequence.
+SOME_INDEX = S(5)
+
+
+def survey(problem: Problem) -> Domain:
+    given = problem.statement.given
+    if not given:
+        return Domain(inhabited=True)
+    entries = [
+        substitute(every.condition, {every.index: SOME_INDEX})
+        for every in given
+        if isinstance(every, Every) and Facts().admits(every.index, SOME_INDEX)
+    ]
+    plain: list[Boolean] = [condition for condition in given if not isinstance(condition, Every)]
+    try:
+        scope = Scope(Work(rewrite, problem.definitions), Facts())
+        scope, left_out = hypotheses.assume(scope, [*plain, *entries])
+        facts = scope.facts
+        if facts.contradictory():
+            return Domain(empty=True)
+        if (point := facts.witness()) is None:
+            return Domain()
+        points = [point, *_on_surface(facts)] if any(c.has(Eq) for c in plain) else [point]
+    except Stuck:
+        return Domain()
+    as_written = len(plain) == len(given) and all(_is_polynomial(c) for c in given)
+    symbols = [{key: v for key, v in p.items() if isinstance(key, Symbol)} for p in points]
+    return Domain(
+        inhabited=facts.exact and as_written and not left_out,
+        points=tuple(point for point in symbols if point),
+    )
+
+
+def _is_polynomial(condition: Boolean) -> bool:
+    """Only then is nothing lost in normal form: x/x > 0 would lose that x is not zero."""
+    return all(
+        part.is_polynomial() if hasattr(part, "is_polynomial") else _is_polynomial(part)
+        for part in condition.args
+    )
+
+
+def _on_surface(facts: Facts) -> list[Point]:
+    variables = sorted({v for c in facts.conditions for v in free_variables(c)}, key=str)
+    found = (
+        facts.witness(relation(variables[i % len(variables)], "==", value))
+        for i, value in enumerate(TRIAL_VALUES * 2 if variables else ())
+    )
+    return [point for point in found if point]

@@ -1,0 +1,116 @@
+"""One try at one goal: bring the sides and the lemmas to normal form, and decide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from sympy import Expr, Limit, S, Symbol
+
+from stepcheck._prove import hypotheses, lemmas, matrices
+from stepcheck._prove.algebra import tidy
+from stepcheck._prove.decide import Pointwise, decide
+from stepcheck._prove.facts import Facts
+from stepcheck._prove.limits import limit
+from stepcheck._prove.scope import Scope, Work
+from stepcheck._prove.vocabulary import INFINITIES, Stuck, is_local, relation
+from stepcheck._state.statement import Relation, Statement
+
+# Each pass may bring new lemmas into play and narrow the ranges of sums; few goals need three.
+MAX_PASSES = 4
+MAX_INSTANCES = 40
+
+
+@dataclass(frozen=True)
+class Goal:
+    statement: Statement
+    lemmas: tuple[lemmas.Lemma, ...]
+    base: Facts
+    changes: tuple[tuple[Symbol, Expr], ...] = ()
+
+    def assuming(self, *conditions: object) -> "Goal":
+        given = (*self.statement.given, *conditions)
+        return replace(self, statement=replace(self.statement, given=given))
+
+
+def setting(goal: Goal, work: Work) -> Scope:
+    """The scope in which the hypotheses of `goal` hold."""
+    checking = not goal.statement.wherever_defined
+    return hypotheses.assume(Scope(work, goal.base, checking), goal.statement.given)[0]
+
+
+def settle(goal: Goal, work: Work, pointwise: Pointwise, reached: Callable[[Scope], None]) -> None:
+    """Return if the goal is proved, or raise Stuck. `reached` is shown the final scope."""
+    scope = _prepared(goal, work)
+    reached(scope)
+    if scope.facts.conditions != goal.base.conditions and scope.facts.contradictory():
+        work.notes.clear()
+        return
+    for gap, symbol in _gaps(scope, goal):
+        if not decide(scope, gap, symbol, pointwise):
+            wanted = relation(tidy(gap), symbol)
+            if point := scope.facts.witness(wanted, holds=False):
+                work.suspects.append(point)
+            raise Stuck("it is left with {}", wanted)
+
+
+def _prepared(goal: Goal, work: Work) -> Scope:
+    """Rehearse until the sums are aligned and no further instance of a lemma turns up."""
+    quoted: dict[Statement, str] = {}
+    plain = [lemma for lemma in goal.lemmas if not lemma.rewrites]
+    for _ in range(MAX_PASSES):
+        ranges, known = dict(work.ranges), len(quoted)
+        scope = _fresh_scope(goal, work, quoted)
+        if scope.facts.contradictory():
+            return scope
+        _rehearse(scope, goal)
+        applications = [a for a in work.applications if not is_local(a, scope.facts.locals)]
+        for lemma in plain if len(quoted) < MAX_INSTANCES else ():
+            quoted |= dict.fromkeys(lemmas.facts_from(scope, lemma, applications), lemma.name)
+        if work.ranges == ranges and len(quoted) == known:
+            return scope
+    return _fresh_scope(goal, work, quoted)
+
+
+def _fresh_scope(goal: Goal, work: Work, quoted: dict[Statement, str]) -> Scope:
+    for record in (work.memo, work.forks, work.notes, work.trusts, work.methods, work.suspects):
+        record.clear()
+    scope = setting(goal, work)
+    for statement, name in quoted.items():
+        if not statement.lhs.is_Matrix:
+            scope, left_out = hypotheses.assume(scope, [lemmas.as_condition(statement)])
+            if not left_out:
+                scope.note(f"by {name}", statement)
+    return scope
+
+
+def _rehearse(scope: Scope, goal: Goal) -> None:
+    """A side that fails its checks must still show which quantities and sums it holds."""
+    try:
+        _gaps(scope, goal)
+    except Stuck:
+        for side in (goal.statement.lhs, goal.statement.rhs):
+            scope.unchecked.attempt(side)
+
+
+def _gaps(scope: Scope, goal: Goal) -> list[tuple[Expr, str]]:
+    """What must be zero, nonnegative or positive for the statement to hold."""
+    statement = goal.statement
+    lhs, rhs, kind = statement.lhs, statement.rhs, statement.relation
+    if lhs.is_Matrix or rhs.is_Matrix:
+        if kind is not Relation.EQUAL:
+            raise Stuck("matrices have no order")
+        return [(gap, "==") for gap in matrices.differences(scope, lhs, rhs)]
+    if rhs in INFINITIES and isinstance(lhs, Limit) and kind is Relation.EQUAL:
+        if limit(scope, lhs) != rhs:
+            raise Stuck("{} is not seen to be infinite", lhs)
+        return []
+    left, right = replace(scope, changes=goal.changes).normal(lhs), scope.normal(rhs)
+    if left != lhs or right != rhs:
+        scope.note("that leaves", Statement(left, kind, right, tolerance=statement.tolerance))
+    if kind is Relation.EQUAL:
+        return [(left - right, "==")]
+    scope.checked.require_real(tidy(left), tidy(right))
+    if kind is Relation.CLOSE:
+        tolerance = scope.normal(statement.tolerance or S.Zero)
+        return [(tolerance - left + right, ">="), (tolerance + left - right, ">=")]
+    gap = right - left if kind in (Relation.LESS, Relation.AT_MOST) else left - right
+    return [(gap, ">" if kind in (Relation.LESS, Relation.GREATER) else ">=")]

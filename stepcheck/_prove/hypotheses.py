@@ -1,0 +1,63 @@
+"""From hypotheses as they were written to facts in normal form."""
+
+from collections.abc import Iterable
+
+from sympy import And, Eq, Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from stepcheck._prove import kinds
+from stepcheck._prove.algebra import coefficients, tidy
+from stepcheck._prove.scope import Scope
+from stepcheck._prove.vocabulary import Stuck
+from stepcheck._state.binding import free_variables, substitute
+from stepcheck._state.terms import Every
+
+
+def assume(scope: Scope, given: Iterable[Boolean]) -> tuple[Scope, list[Boolean]]:
+    """The scope with these hypotheses, and those that it had to do without."""
+    left_out = []
+    # The simple ones come first, since they tell how to read the others: q > 0, then √q < 1.
+    for condition in sorted(given, key=_size):
+        try:
+            # A hypothesis holds, so what it speaks of is defined.
+            normal = (
+                condition if isinstance(condition, Every) else scope.unchecked.condition(condition)
+            )
+            scope = scope.assuming(normal)
+        except Stuck:
+            left_out.append(condition)
+    return scope, left_out
+
+
+def solved(given: Iterable[Boolean]) -> dict[Symbol, Expr]:
+    """Variables that a linear equation among the hypotheses fixes, in terms of the others."""
+    values: dict[Symbol, Expr] = {}
+    for condition in (part for whole in given for part in And.make_args(whole)):
+        if not isinstance(condition, Eq) or condition.lhs.is_Matrix:
+            continue
+        gap = substitute(condition.lhs - condition.rhs, values)
+        if solution := _solution(gap, free_variables(condition.lhs)):
+            values = {old: substitute(value, solution) for old, value in values.items()} | solution
+    return values
+
+
+def _solution(gap: Expr, preferred: frozenset[Symbol]) -> dict[Symbol, Expr]:
+    variables = sorted(free_variables(gap), key=lambda v: (v not in preferred, v.name))
+    for variable in variables:
+        try:
+            line = coefficients(gap, variable, 1)
+        except Stuck:
+            return {}
+        if line is None or not line[1].is_Rational or line[1] == 0:
+            continue
+        value = tidy(-line[0] / line[1])
+        # The variable's kind must survive, for rules that look at the form alone.
+        if kinds.is_integer(value) or not variable.is_integer:
+            real = all(other.is_real for other in free_variables(value))
+            if real or not variable.is_real:
+                return {variable: value}
+    return {}
+
+
+def _size(condition: Boolean) -> int:
+    return 0 if isinstance(condition, Every) else 1 + sum(map(_size, condition.args))

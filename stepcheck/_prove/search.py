@@ -1,0 +1,111 @@
+"""Try the ways to a proof in turn, the most trustworthy first."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import inf
+
+from sympy import Product, Sum, Symbol
+
+from stepcheck._prove.attempt import Attempt, TraceLine
+from stepcheck._prove.closed_forms import UNASKED_SECONDS, sympy_value
+from stepcheck._prove.lemmas import Lemma, quoted
+from stepcheck._prove.strategy import Proof
+from stepcheck._prove.vocabulary import Stuck
+from stepcheck._state import moves
+from stepcheck._state.problem import Problem
+from stepcheck._state.statement import Statement
+
+MAX_SUSPECTS = 6
+SYMPY = "SymPy's closed form"
+
+
+def prove(
+    problem: Problem, by: Sequence[moves.Move], lemmas: Mapping[str, tuple[Statement, ...]]
+) -> Attempt:
+    """`lemmas` holds the statements of each step that `by` quotes."""
+    known = tuple(
+        lemma
+        for move in by
+        if isinstance(move, moves.Use)
+        for lemma in quoted(
+            move.step_id.rpartition(".")[2], lemmas[move.step_id], dict(move.values)
+        )
+    )
+    failures = []
+    for attempt in _attempts(problem, by, known):
+        if attempt.proved:
+            return attempt
+        failures.append(attempt)
+    suspects = [point for attempt in failures for point in attempt.suspects]
+    return replace(failures[0], suspects=tuple(suspects[:MAX_SUSPECTS]))
+
+
+def _attempts(
+    problem: Problem, by: Sequence[moves.Move], lemmas: tuple[Lemma, ...]
+) -> Iterator[Attempt]:
+    statement = problem.statement
+    yield _attempt(problem, by, lemmas)
+    # The links of a chain share their hints, and a link may need fewer than it is given.
+    structural = moves.Induction | moves.Cases | moves.SameDerivative | moves.ChangeVariable
+    if any(isinstance(move, structural) for move in by):
+        yield _attempt(problem, [move for move in by if not isinstance(move, structural)], lemmas)
+    asked = any(isinstance(move, moves.ClosedForm) for move in by)
+    if asked or not by:
+        yield from _by_sympy(problem, statement, lemmas, inf if asked else UNASKED_SECONDS)
+    if not by:
+        counters = [v for v in statement.variables if v.is_integer and _counts(statement, v)]
+        for variable in sorted(counters, key=str):
+            yield _attempt(problem, [moves.Induction(variable)], lemmas)
+
+
+def _counts(statement: Statement, variable: Symbol) -> bool:
+    """Whether `variable` ends a range, as the variable of an induction mostly does."""
+    sides = (statement.lhs, statement.rhs)
+    binders = (binder for side in sides for binder in side.atoms(Sum, Product))
+    return any(limit[-1].has(variable) for binder in binders for limit in binder.limits)
+
+
+def _by_sympy(
+    problem: Problem, statement: Statement, lemmas: tuple[Lemma, ...], seconds: float
+) -> Iterator[Attempt]:
+    lhs, rhs = sympy_value(statement.lhs, seconds), sympy_value(statement.rhs, seconds)
+    if lhs is None and rhs is None:
+        return
+    done = replace(
+        statement,
+        lhs=statement.lhs if lhs is None else lhs,
+        rhs=statement.rhs if rhs is None else rhs,
+    )
+    attempt = _attempt(replace(problem, statement=done), [], lemmas)
+    yield replace(
+        attempt,
+        method=f"{SYMPY} confirmed at every probe",
+        trusts=(SYMPY, *attempt.trusts),
+        trace=(TraceLine(0, f"take {SYMPY}", done), *attempt.trace),
+    )
+
+
+def _attempt(problem: Problem, by: Sequence[moves.Move], lemmas: tuple[Lemma, ...]) -> Attempt:
+    proof = Proof(problem.definitions, by)
+    try:
+        proof.prove(problem.statement, lemmas)
+    except Stuck as obstacle:
+        return _failure(obstacle, proof)
+    except (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError) as error:
+        # SymPy raises these on building a formula that has no value, such as nan > 0.
+        return _failure(Stuck(f"SymPy cannot build a formula ({type(error).__name__})"), proof)
+    methods = [*proof.methods] or ["algebra"]
+    if proof.trusts:
+        methods.append("convergence confirmed at every probe")
+    return Attempt(True, ", ".join(methods), tuple(proof.trusts), tuple(proof.trace))
+
+
+def _failure(obstacle: Stuck, proof: Proof) -> Attempt:
+    places = [place if shows is None else f"{place} {{}}" for place, shows in obstacle.places]
+    about = [*(shows for _, shows in obstacle.places), obstacle.about]
+    return Attempt(
+        reason=": ".join([*places, obstacle.reason]),
+        about=tuple(formula for formula in about if formula is not None),
+        hint=obstacle.hint or "quote the steps that it needs in by=, or split it into smaller ones",
+        suspects=tuple(proof.suspects),
+    )

@@ -1,0 +1,97 @@
+"""Ask z3 whether formulas, given as SMT-LIB text, can hold together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import z3
+from sympy import CRootOf, Dummy, Expr, Poly, Rational
+
+# In z3's own units of work, so that answers do not depend on the machine. A side condition is
+# easy or false; the goal itself deserves more.
+SIDE_CONDITION_EFFORT = 30_000
+GOAL_EFFORT = 600_000
+# Some of z3's loops count no work.
+BACKSTOP_MILLISECONDS = 1500
+
+
+class Answer(Enum):
+    SATISFIABLE = "sat"
+    UNSATISFIABLE = "unsat"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An assertion, with the true facts about the atoms that it names."""
+
+    assertions: tuple[str, ...]
+    names: frozenset[str]
+    integers: frozenset[str]
+    nonlinear: bool
+    exact: bool  # its models are real points: no atom stands for more than is said of it
+
+
+def ask(formulas: Iterable[Formula], effort: int) -> Answer:
+    """Only UNSATISFIABLE is certain: atoms are loosened, and integers may be."""
+    formulas = list(formulas)
+    if not any(formula.nonlinear for formula in formulas):
+        return _run(_script(formulas, integral=True), "(check-sat)", effort)
+    answer = _run(_script(formulas, integral=False), "(check-sat-using qfnra-nlsat)", effort)
+    retry = answer is Answer.UNKNOWN or any(formula.integers for formula in formulas)
+    if answer is not Answer.UNSATISFIABLE and retry and effort > SIDE_CONDITION_EFFORT:
+        return _run(_script(formulas, integral=True), "(check-sat-using smt)", effort // 10)
+    return answer
+
+
+def model(formulas: Iterable[Formula]) -> Mapping[str, Expr] | None:
+    """Exact values, by name, that satisfy the formulas."""
+    formulas = list(formulas)
+    integral = any(formula.integers for formula in formulas)
+    nonlinear = any(formula.nonlinear for formula in formulas)
+    solver = z3.Tactic("qfnra-nlsat").solver() if nonlinear and not integral else z3.SimpleSolver()
+    solver.set("rlimit", SIDE_CONDITION_EFFORT * 3, "timeout", BACKSTOP_MILLISECONDS)
+    solver.from_string(_script(formulas, integral))
+    if solver.check() != z3.sat:
+        return None
+    found = solver.model()
+    constants = [symbol for symbol in found.decls() if symbol.arity() == 0]
+    return dict(_values({symbol.name().rstrip("z"): found[symbol] for symbol in constants}))
+
+
+def _values(found: Mapping[str, Any]) -> Iterator[tuple[str, Expr]]:
+    for name, value in found.items():
+        if z3.is_int_value(value) or z3.is_rational_value(value):
+            yield name, Rational(value.as_string())
+        elif z3.is_algebraic_value(value):
+            lowest_first = [Rational(c.as_string()) for c in value.poly()]
+            polynomial = Poly(lowest_first[::-1], Dummy()).sqf_part()
+            yield name, CRootOf(polynomial, value.index() - 1, radicals=True)
+
+
+def _script(formulas: list[Formula], integral: bool) -> str:
+    integers = {name for formula in formulas for name in formula.integers} if integral else ()
+    declarations = [
+        f"(declare-const {name}z Int)(define-fun {name} () Real (to_real {name}z))"
+        if name in integers
+        else f"(declare-const {name} Real)"
+        for name in sorted({name for formula in formulas for name in formula.names})
+    ]
+    assertions = dict.fromkeys(text for formula in formulas for text in formula.assertions)
+    return "".join([*declarations, *(f"(assert {text})" for text in assertions)])
+
+
+def _run(script: str, command: str, effort: int) -> Answer:
+    # One call to the library costs a tenth of what building the terms one by one does.
+    context = z3.main_ctx().ref()
+    limits = f"(set-option :rlimit {effort})(set-option :timeout {BACKSTOP_MILLISECONDS})"
+    try:
+        reply = z3.Z3_eval_smtlib2_string(
+            context, f"(push){script}{limits}{command}(set-option :rlimit 0)(pop)"
+        )
+    except z3.Z3Exception:
+        # Running out of effort is reported as an error, and may leave assertions behind.
+        z3.Z3_eval_smtlib2_string(context, "(reset)")
+        return Answer.UNKNOWN
+    return next((answer for answer in Answer if answer.value == reply.strip()), Answer.UNKNOWN)

@@ -1,0 +1,212 @@
+"""The shape of a proof: induction, cases, and the goals that they leave."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import takewhile
+from typing import TypeVar
+
+from sympy import And, Basic, Derivative, Dummy, Expr, Or, S, Subs, Symbol
+from sympy.logic.boolalg import Boolean
+
+from stepcheck._prove import hypotheses, kinds
+from stepcheck._prove.attempt import TraceLine
+from stepcheck._prove.facts import Facts
+from stepcheck._prove.goal import Goal, setting, settle
+from stepcheck._prove.lemmas import Lemma
+from stepcheck._prove.normal import rewrite
+from stepcheck._prove.scope import Scope, Work
+from stepcheck._prove.vocabulary import Stuck, depends, is_local, negation, relation
+from stepcheck._state import moves
+from stepcheck._state.binding import substitute
+from stepcheck._state.quantity import Definitions, Quantity
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._state.terms import Point
+
+M = TypeVar("M", bound=moves.Move)
+
+# The prover splits into cases by itself, but only so deep and so often.
+MAX_CASE_DEPTH = 5
+MAX_GOALS = 48
+INDUCTION_STARTS = range(-8, 100)
+
+
+def at(statement: Statement, values: Mapping[Symbol, Expr]) -> Statement:
+    """`statement` with `values` put in."""
+    return replace(
+        statement,
+        lhs=substitute(statement.lhs, values),
+        rhs=substitute(statement.rhs, values),
+        given=tuple(substitute(condition, values) for condition in statement.given),
+        tolerance=statement.tolerance and substitute(statement.tolerance, values),
+    )
+
+
+class Proof:
+    """One search for a proof. Each method returns if it succeeds, and raises Stuck if not."""
+
+    def __init__(self, definitions: Definitions, by: Sequence[moves.Move]) -> None:
+        self.trace: list[TraceLine] = []
+        self.methods: dict[str, None] = {}
+        self.trusts: dict[str, None] = {}
+        self.suspects: list[Point] = []
+        self._definitions = definitions
+        self._by = by
+        self._sound_recursions: set[type[Quantity]] = set()
+        self._goals = 0
+        self._depth = 0
+
+    def prove(self, statement: Statement, lemmas: tuple[Lemma, ...]) -> None:
+        changes = tuple((move.variable, move.image) for move in self._moves(moves.ChangeVariable))
+        structural = moves.Induction | moves.Cases | moves.SameDerivative
+        plan = [move for move in self._by if isinstance(move, structural)]
+        self._follow(Goal(statement, lemmas, Facts(), changes), plan)
+
+    def _moves(self, kind: type[M]) -> tuple[M, ...]:
+        return tuple(move for move in self._by if isinstance(move, kind))
+
+    def _follow(self, goal: Goal, plan: Sequence[moves.Move]) -> None:
+        match plan:
+            case [moves.Induction() as move, *rest]:
+                self._induct(goal, move.variable, rest)
+            case [moves.Cases() as move, *rest]:
+                self._by_cases(goal, move.conditions, rest)
+            case [moves.SameDerivative() as move, *rest]:
+                self._by_derivative(goal, move, rest)
+            case _:
+                self._split(goal, MAX_CASE_DEPTH)
+
+    def _induct(self, goal: Goal, variable: Symbol, plan: Sequence[moves.Move]) -> None:
+        # A gap at which the statement is undefined would break the chain.
+        statement = replace(goal.statement, wherever_defined=False)
+        facts = setting(goal, self._work(goal)).facts
+        lower_bounds = takewhile(lambda n: facts.nonnegative(variable - n), INDUCTION_STARTS)
+        start = max(lower_bounds, default=None)
+        if start is None or kinds.exotic_assumptions(variable) or variable.is_nonpositive:
+            raise Stuck(
+                "{} does not run through the integers from a least value on",
+                variable,
+                "declare it positive or nonnegative, or bound it in given=",
+            )
+        self.methods[f"induction on {variable}"] = None
+        base = at(statement, {variable: S(start)})
+        with self._part(f"base case, {variable} = {start}", base):
+            self._follow(replace(goal, statement=base), plan)
+        step = at(statement, {variable: variable + 1})
+        hypothesis = Lemma("the inductive hypothesis", statement, frozenset([variable]))
+        with self._part(f"inductive step, from {variable} to {variable} + 1", step):
+            following = replace(goal, statement=step, lemmas=(hypothesis, *goal.lemmas))
+            self._follow(following.assuming(relation(variable, ">=", S(start))), plan)
+
+    def _by_cases(
+        self, goal: Goal, conditions: Sequence[Boolean], plan: Sequence[moves.Move]
+    ) -> None:
+        self.methods["cases"] = None
+        for condition in conditions:
+            # A condition that is undefined somewhere would leave that point in neither case.
+            setting(goal, self._work(goal)).checked.condition(condition)
+            with self._part("case", condition):
+                self._follow(goal.assuming(condition), plan)
+            goal = goal.assuming(negation(condition))
+        with self._part("otherwise"):
+            self._follow(goal, plan)
+
+    def _by_derivative(
+        self, goal: Goal, move: moves.SameDerivative, plan: Sequence[moves.Move]
+    ) -> None:
+        statement, x, start = goal.statement, move.variable, move.start
+        scope = setting(goal, self._work(goal)).checked
+        if statement.relation is not Relation.EQUAL or depends(start, x):
+            raise Stuck("same_derivative() proves an equation, from a fixed point")
+        if x in scope.work.solved:
+            self._follow(goal, plan)
+            return
+        scope.require_real(x, scope.tidy(start))
+        self.methods["equal derivatives"] = None
+        sides = (statement.lhs, statement.rhs)
+        # The hypotheses stay as they are, about the far end of the interval.
+        checked = replace(statement, wherever_defined=False)
+        first = replace(checked, **_sides(*(substitute(side, {x: start}) for side in sides)))
+        with self._part(f"at {x} = {start}", first):
+            self._follow(replace(goal, statement=first), plan)
+        y = Dummy(x.name, real=True)
+        slopes = replace(checked, **_sides(*(Subs(Derivative(side, x), x, y) for side in sides)))
+        between = Or(And(start <= y, y <= x), And(x <= y, y <= start))
+        with self._part("the derivatives agree on the way", slopes):
+            self._follow(replace(goal, statement=slopes).assuming(between), plan)
+
+    def _split(self, goal: Goal, depth: int) -> None:
+        """Try the goal whole, and then on each side of a question that stood in the way."""
+        self._goals += 1
+        if self._goals > MAX_GOALS:
+            raise Stuck("there are too many cases", hint="split the step into smaller ones")
+        work, scopes, before = self._work(goal), list[Scope](), len(self.trace)
+        try:
+            settle(goal, work, lambda *part: self._pointwise(goal, *part), scopes.append)
+        except Stuck:
+            del self.trace[before:]
+            self.suspects += work.suspects
+            condition = _open_question(scopes[-1]) if scopes and depth else None
+            if condition is None:
+                raise
+        else:
+            self.trace[before:before] = [TraceLine(self._depth, *note) for note in work.notes]
+            self.trusts |= work.trusts
+            self.methods |= work.methods
+            return
+        self.methods["cases"] = None
+        for case in (condition, negation(condition)):
+            with self._part("case", case):
+                self._split(goal.assuming(case), depth - 1)
+
+    def _pointwise(self, outer: Goal, scope: Scope, body: Expr, symbol: str) -> bool:
+        statement = Statement(body, Relation(symbol), S.Zero, wherever_defined=True)
+        before = len(self.trace)
+        try:
+            with self._part("term by term", statement):
+                self._split(Goal(statement, outer.lemmas, scope.facts), MAX_CASE_DEPTH // 2)
+        except Stuck:
+            del self.trace[before:]
+            return False
+        return True
+
+    def _work(self, goal: Goal) -> Work:
+        return Work(
+            rewrite,
+            self._definitions,
+            goal.lemmas,
+            self._moves(moves.Antiderivative),
+            may_exchange=bool(self._moves(moves.Exchange)),
+            solved=hypotheses.solved(goal.statement.given),
+            sound_recursions=self._sound_recursions,
+        )
+
+    @contextmanager
+    def _part(self, action: str, shows: Basic | Statement | None = None) -> Iterator[None]:
+        self.trace.append(TraceLine(self._depth, action, shows))
+        self._depth += 1
+        try:
+            yield
+        except Stuck as obstacle:
+            obstacle.places.insert(0, (action, shows if action == "case" else None))
+            raise
+        finally:
+            self._depth -= 1
+
+
+def _sides(lhs: Expr, rhs: Expr) -> dict[str, Expr]:
+    return {"lhs": lhs, "rhs": rhs}
+
+
+def _open_question(scope: Scope) -> Boolean | None:
+    forks = sorted(dict.fromkeys(scope.work.forks), key=lambda fork: not fork.urgent)
+    for fork in forks:
+        if is_local(fork.condition, scope.facts.locals):
+            continue
+        try:
+            condition = scope.checked.condition(fork.condition)
+        except Stuck:
+            continue
+        if not (scope.facts.entails(condition) or scope.facts.entails(negation(condition))):
+            return condition
+    return None
