@@ -115,6 +115,7 @@ def _watch(session: Session, arguments: argparse.Namespace) -> int:
             except StepcheckError as error:
                 _clear(arguments)
                 print_error(error)
+            session.save()
             session.pool.grow(2)
             print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
             watcher.wait()

@@ -31,7 +31,7 @@ class Plan:
 def is_path(selector: str) -> bool:
     """A selector that names something on disk, or looks meant to, is never taken for an id."""
     marked = selector.lower().endswith(SUFFIXES) or "/" in selector or os.sep in selector
-    return marked or (bool(selector) and _is_folder_of_sources(selector))
+    return marked or (bool(selector) and (_is_folder_of_sources(selector) or _is_stem(selector)))
 
 
 def default_folder() -> Path:
@@ -54,6 +54,8 @@ def files_named(selector: str) -> list[Path]:
         if path.suffix.lower() in SUFFIXES:
             return [path.resolve()]
         raise UsageError(f"{selector} is neither a .py nor a .tex file.", "Name one, or a folder.")
+    if _is_stem(selector):
+        return [Path(f"{selector}.py").resolve()]
     if any(mark in selector for mark in "*?["):
         import glob
 
@@ -150,6 +152,13 @@ def _import_root(folder: Path) -> Path:
 def _is_folder_of_sources(name: str) -> bool:
     """A folder `gardner` that holds only pictures must not hide the derivation of that name."""
     return os.path.isdir(name) and (name in (".", "..") or any(sources_in(Path(name))))  # noqa: PTH112
+
+
+def _is_stem(name: str) -> bool:
+    """After `stepcheck new spins`, the selector `spins` finds spins.py."""
+    with suppress(OSError, ValueError):
+        return b"Derivation(" in Path(f"{name}.py").read_bytes()
+    return False
 
 
 def _leads_back(link: Path) -> bool:

@@ -34,22 +34,30 @@ class Schedule:
     """`advance` yields the results that are known, and `take_jobs` has the work for the rest."""
 
     def __init__(
-        self, entries: Mapping[str, Entry], settings: Settings, cache: Cache | None
+        self,
+        entries: Mapping[str, Entry],
+        results: dict[str, StepResult],
+        settings: Settings,
+        cache: Cache | None,
     ) -> None:
-        self.results: dict[str, StepResult] = {}
+        """`results` has whatever `entries` rest on beside one another, and receives theirs."""
+        self._results = results
+        self._unsettled = len(entries)
         self._jobs: list[Job] = []
         self._entries, self._settings, self._cache = entries, settings, cache
-        self._missing = {name: len(entry.outline.depends) for name, entry in entries.items()}
+        self._missing = dict.fromkeys(entries, 0)
         self._dependents: dict[str, list[str]] = defaultdict(list)
         for name, entry in entries.items():
             for other in entry.outline.depends:
-                self._dependents[other].append(name)
+                if other in entries:
+                    self._missing[name] += 1
+                    self._dependents[other].append(name)
         self._ready = deque(name for name, count in self._missing.items() if not count)
         self._fresh: deque[StepResult] = deque()
 
     @property
     def finished(self) -> bool:
-        return len(self.results) == len(self._entries)
+        return not self._unsettled
 
     def advance(self) -> Iterator[StepResult]:
         while self._fresh or self._ready:
@@ -86,7 +94,7 @@ class Schedule:
     def _begin(self, name: str) -> None:
         entry = self._entries[name]
         # A blocked step is not judged: its verdict would mean nothing, and might take long.
-        blocked = broken_root(entry.outline, self.results) is not None
+        blocked = broken_root(entry.outline, self._results) is not None
         if self._cache is not None and entry.fingerprint is not None:
             outcome = self._cache.get(Outcome, entry.fingerprint, self._settings)
             if blocked:  # only its statement is wanted
@@ -118,8 +126,9 @@ class Schedule:
             self._cache.put(answer.outcome, answer.fingerprint, self._settings)
 
     def _settle(self, name: str, outcome: Outcome, cached: bool = False) -> None:
-        self.results[name] = conclude(self._entries[name].outline, outcome, self.results, cached)
-        self._fresh.append(self.results[name])
+        self._results[name] = conclude(self._entries[name].outline, outcome, self._results, cached)
+        self._unsettled -= 1
+        self._fresh.append(self._results[name])
         for dependent in self._dependents[name]:
             self._missing[dependent] -= 1
             if not self._missing[dependent]:

@@ -28,7 +28,7 @@ from typing import TYPE_CHECKING, Any, Self
 from stepcheck._errors import LoadError, StepcheckError, UsageError
 from stepcheck._judge.graph import is_root, with_dependencies
 from stepcheck._report.report import Report
-from stepcheck._results import Location, Outline, Settings
+from stepcheck._results import Location, Outline, Settings, StepResult
 from stepcheck._run import plan as planning
 from stepcheck._run.cache import FOLDER, Cache
 from stepcheck._run.catalogue import Catalogue, Entry
@@ -53,6 +53,10 @@ class ChangedMeanwhile(LoadError):
     """A file was saved between one worker's reading of it and another's."""
 
 
+class NoSteps(UsageError):
+    """The files load, and state nothing."""
+
+
 class Session:
     def __init__(self, settings: Settings, *, jobs: int | None = None, cache: bool = True) -> None:
         self.settings = settings
@@ -63,6 +67,7 @@ class Session:
         self.pool = Pool(jobs or min(_cores(), _MOST_JOBS_UNASKED))
         self._cache = Cache(Path.cwd() / FOLDER) if cache else None
         self._entries: dict[str, Entry] = {}
+        self._results: dict[str, StepResult] = {}
         self._setup: Job | None = None
         self._prepared = False
         self._began = time.monotonic()
@@ -75,6 +80,9 @@ class Session:
 
     def close(self) -> None:
         self.pool.close()
+        self.save()
+
+    def save(self) -> None:
         if self._cache is not None:
             self._cache.save()
 
@@ -85,7 +93,7 @@ class Session:
         names = [selector for selector in selectors if selector not in paths]
         files = files_for(selectors)
         self._load(files)
-        inside = self._stated_in(files) if paths else list(self.outlines)
+        inside = self._belonging_to(files) if paths else list(self.outlines)
         narrowing = {name: matching(name, self.outlines) for name in names}
         chosen = {id_ for ids in narrowing.values() for id_ in ids} or set(inside)
         if paths and not all(narrowing.values()):
@@ -97,11 +105,15 @@ class Session:
         self.selected = tuple(name for name in self.outlines if name in chosen)
         self.head = _head(paths, names)
         if not self.selected:
-            raise UsageError(
+            raise NoSteps(
                 f"No step is stated in {', '.join(paths) or planning.default_folder()}.",
                 "For a derivation to start from, run: stepcheck new NAME",
             )
         return tuple(self.outlines[name] for name in self.selected)
+
+    def stated_in(self, file: Path) -> list[Outline]:
+        """The steps that were stated while this file ran."""
+        return [entry.outline for entry in self._entries.values() if entry.file == str(file)]
 
     def check(
         self,
@@ -114,17 +126,16 @@ class Session:
         wanted = set(self.selected if ids is None else ids)
         needed = with_dependencies(wanted, self.outlines)
         entries = {name: entry for name, entry in self._entries.items() if name in needed}
-        schedule = Schedule(entries, self.settings, self._cache)
+        unchecked = {name: entry for name, entry in entries.items() if name not in self._results}
+        schedule = Schedule(unchecked, self._results, self.settings, self._cache)
         if progress is not None:
-            progress.total = len(entries)
+            progress.total = len(unchecked)
         self.pool.on_start = lambda job: progress.started(job.key) if progress else None
         try:
             self._follow(schedule, progress)
         finally:
             self.pool.on_start = lambda _: None
-            if self._cache is not None:
-                self._cache.save()
-        results = [schedule.results[name] for name in entries]
+        results = [self._results[name] for name in entries]
         shown = [r for r in results if r.outline.id in wanted or is_root(r)]
         support = [r for r in results if not (r.outline.id in wanted or is_root(r))]
         seconds = time.monotonic() - self._began
@@ -172,7 +183,8 @@ class Session:
         seconds = max(patience(self.settings.timeout), _LEAST_LOAD_SECONDS)
         arguments = (plan, self._cache is not None)
         self._setup = Job("stepcheck._run.tasks:load", arguments, seconds, per_stage=True)
-        self._prepared = False
+        self._prepared, self._results = False, {}
+        self.pool.cancel()
         key = (plan, search_path())
         catalogue = self._cache.get(Catalogue, key) if self._cache else None
         if catalogue is None or changed(catalogue.inputs):
@@ -186,7 +198,7 @@ class Session:
         self._entries = {entry.outline.id: entry for entry in catalogue.entries}
         self.outlines = {name: entry.outline for name, entry in self._entries.items()}
 
-    def _stated_in(self, files: list[Path]) -> list[str]:
+    def _belonging_to(self, files: list[Path]) -> list[str]:
         own = set(map(str, files))
         return [
             name

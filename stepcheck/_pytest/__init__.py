@@ -1,0 +1,1 @@
+"""The pytest plugin: each step of a derivation is a test."""

@@ -1,0 +1,64 @@
+"""The hooks. Every pytest run loads them, so they import nothing until they are needed."""
+
+import re
+from collections.abc import Generator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+_IMPORTS_STEPCHECK = re.compile(rb"^\s*(from|import)\s+stepcheck\b", re.MULTILINE)
+_STATES_STEPS = re.compile(rb"\bDerivation\(|\.claim\(")
+_HAS_TESTS = re.compile(rb"^(async def test|def test|class Test)", re.MULTILINE)
+_NOT_DERIVATIONS = re.compile(r"test_.*|.*_test|conftest|setup|noxfile|__main__")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini(
+        "stepcheck_options",
+        "Options of the stepcheck command for the steps, such as: --strict --timeout 60",
+        type="args",
+    )
+
+
+# The old style of wrapper, because the new one would break every run of an older pytest.
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, None]:
+    outcome = yield
+    if outcome.excinfo is None and _is_for_us(file_path, parent.session):
+        from stepcheck._pytest.items import DerivationFile
+
+        # pytest imports any file that it is given by name. That is for the workers to do.
+        has_tests = _HAS_TESTS.search(_text(file_path))
+        others = [c for c in outcome.get_result() if has_tests or type(c) is not pytest.Module]
+        outcome.force_result([*others, DerivationFile.from_parent(parent, path=file_path)])
+
+
+def _is_for_us(path: Path, session: pytest.Session) -> bool:
+    named = session.isinitpath(path)
+    if path.suffix != ".py" or _NOT_DERIVATIONS.fullmatch(path.stem):
+        return path.suffix == ".tex" and named
+    root = session.config.rootpath
+    folders = [folder for folder in path.parents if named or not root.is_relative_to(folder)]
+    # What lies among the tests is their material, and often false on purpose.
+    if not named and any(folder.name in ("test", "tests") for folder in folders):
+        return False
+    home = next(
+        (f for f in (*folders, root) if f.name == "derivations" and f in path.parents), None
+    )
+    if home is not None:
+        return _uses_stepcheck(home, "**/*.py")
+    return bool(_STATES_STEPS.search(_text(path))) and _uses_stepcheck(path.parent, "*.py")
+
+
+@cache
+def _uses_stepcheck(folder: Path, pattern: str) -> bool:
+    return any(_IMPORTS_STEPCHECK.search(_text(path)) for path in folder.glob(pattern))
+
+
+def _text(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
