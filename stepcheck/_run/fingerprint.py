@@ -8,6 +8,7 @@ numbers enter it. Anything that cannot be described leaves the step without a fi
 """
 
 import copyreg
+import decimal
 import hashlib
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -87,6 +88,10 @@ class _Graph:
     def __init__(self, importer: Importer) -> None:
         self.importer = importer
         self._nodes: dict[object, _Node] = {}
+        # A file may have set these, and a counterpart would compute with them unawares.
+        flint, context = sys.modules.get("flint"), decimal.getcontext()
+        bits = flint.ctx.prec if flint else sys.float_info.mant_dig
+        self._ambient = f"{bits} {context.prec} {context.rounding}".encode()
 
     def node(self, subject: Any) -> _Node:
         key = subject if isinstance(subject, _Source | Dummy) else id(subject)
@@ -97,7 +102,7 @@ class _Graph:
     def fingerprint(self, subjects: Iterable[object]) -> str | None:
         met = list(dict.fromkeys(map(self.node, subjects)))
         numbers = {node: number for number, node in enumerate(met)}
-        total = hashlib.sha256()
+        total = hashlib.sha256(self._ambient)
         for node in met:
             if node.digest is None:
                 node.digest = _Description(self, node).digest()
@@ -116,6 +121,7 @@ class _Description:
 
     def __init__(self, graph: _Graph, node: _Node) -> None:
         self._graph, self._importer, self._node = graph, graph.importer, node
+        self._owns = graph.importer.owns
         self._words: list[str] = []
 
     def digest(self) -> bytes:
@@ -143,7 +149,11 @@ class _Description:
             self._formula(value)
         elif isinstance(value, type | Enum) and (name := self._library_name(value)):
             self._words.append(name)
-        elif is_dataclass(value) and not isinstance(value, Step) and self._library_name(kind):
+        elif (
+            is_dataclass(value)
+            and not isinstance(value, Step | _Source)
+            and self._library_name(kind)
+        ):
             self._record(value)
         else:
             self._words.append("node")
@@ -195,7 +205,7 @@ class _Description:
         self._group("keywords", (function.__kwdefaults__ or {}).items())
         self._group("attributes", vars(function).items())
         module = scope.get("__name__", "")
-        if module in sys.modules and not self._importer.owns(module):
+        if scope is getattr(sys.modules.get(module), "__dict__", None) and not self._owns(module):
             self._require_predictable(module)  # a library's closure, such as a decorator's wrapper
             return
         if reach.uses_hidden_inputs(code):
@@ -211,10 +221,10 @@ class _Description:
 
     def _attribute(self, value: Any, attributes: list[str]) -> object:
         for attribute in attributes:
-            if not isinstance(value, ModuleType) or attribute not in vars(value):
+            if not (isinstance(value, ModuleType) and self._owns(value.__name__)):
                 break
-            if not self._importer.owns(value.__name__):
-                self._require_predictable(value.__name__)
+            if attribute not in vars(value):
+                break
             value = vars(value)[attribute]
         return value
 
@@ -259,7 +269,7 @@ class _Description:
             self._group("globals", [item for item in members if not _is_submodule(module, *item)])
 
     def _module(self, module: ModuleType) -> None:
-        if not self._importer.owns(module.__name__):
+        if not self._owns(module.__name__):
             self._require_predictable(module.__name__)
             return
         self._add(_Source(module.__name__))
@@ -280,7 +290,7 @@ class _Description:
         if isinstance(value, Enum):
             return (name := self._library_name(type(value))) and f"{name}.{value.name}"
         module = getattr(value, "__module__", None) or type(value).__module__
-        if not isinstance(module, str) or self._importer.owns(module) or module not in sys.modules:
+        if not isinstance(module, str) or self._owns(module) or module not in sys.modules:
             return None
         name = getattr(value, "__qualname__", None) or getattr(value, "__name__", "")
         found: Any = sys.modules[module]

@@ -6,6 +6,7 @@ is imported by. `remove` forgets all of it, so that a warm worker can load afres
 """
 
 import linecache
+import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -37,14 +38,17 @@ class Importer:
         self._names: set[str] = set()
         self._pinned: dict[str, Path] = {name: Path(path) for name, path in plan.homes}
         self._running: list[str] = []
+        self._search_path = list(sys.path)
 
     def install(self) -> None:
+        os.chdir(self._plan.here)
         invalidate_caches()
         linecache.clearcache()
         sys.meta_path.insert(0, self)
 
     def remove(self) -> None:
         sys.meta_path.remove(self)
+        sys.path[:] = self._search_path
         for name in self._names:
             sys.modules.pop(name, None)
 
@@ -127,6 +131,10 @@ class Importer:
 
     def _search(self, name: str, folders: Sequence[str] | None) -> ModuleSpec | None:
         if name in self._pinned:
+            # A file that extends sys.path knows where its own `numerics` is.
+            added = [Path(entry, name) for entry in sys.path if entry not in self._search_path]
+            if own_home := next((home for home in added if home.is_dir()), None):
+                return self._at(name, own_home.resolve(), bare=True)
             return self._at(name, self._pinned[name], bare=True)
         parent, _, tail = name.rpartition(".")
         own = self._is_own(parent) if parent else True

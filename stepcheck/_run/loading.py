@@ -1,5 +1,6 @@
 """Run the files of a plan, in a worker, and gather their steps into a catalogue."""
 
+import decimal
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -42,6 +43,7 @@ class Load:
 
     def run(self) -> None:
         self.importer.install()
+        decimal.setcontext(decimal.Context())  # whatever an earlier load made of it
         with collecting() as self._collected, _settings_kept():
             self._read(self.plan.files)
             try:

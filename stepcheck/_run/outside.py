@@ -6,7 +6,6 @@ running half of that guard; `reach` looks at the code beforehand.
 
 import builtins
 import os
-import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,7 +55,7 @@ class Outside:
     @contextmanager
     def _watching_imports(self) -> Iterator[None]:
         """While files load there is no one function to look at, so go by what they import."""
-        original, generator = builtins.__import__, random.getstate()
+        original = builtins.__import__
 
         def importing(name: str, *arguments: Any, **keywords: Any) -> Any:
             module = original(name, *arguments, **keywords)
@@ -70,7 +69,6 @@ class Outside:
             yield
         finally:
             builtins.__import__ = original
-        self.consulted |= random.getstate() != generator or "numpy.random" in sys.modules
         self.consulted |= any(
             uses_hidden_inputs(self._importer.code(path)) for path in self._importer.modules
         )
