@@ -54,16 +54,22 @@ _BOOKKEEPING = frozenset(
 )
 
 
+@dataclass(frozen=True)
+class Fingerprint:
+    digest: str
+    runs_code: bool  # it reaches a counterpart, and not only formulas
+
+
 def fingerprints(
     steps: Mapping[str, Step], outlines: Mapping[str, Outline], importer: Importer
-) -> dict[str, str]:
+) -> dict[str, Fingerprint]:
     """The fingerprint of each step that has one."""
     graph = _Graph(importer)
     found = {
         name: graph.fingerprint([step, *(steps[other] for other in outlines[name].depends)])
         for name, step in steps.items()
     }
-    return {name: digest for name, digest in found.items() if digest is not None}
+    return {name: known for name, known in found.items() if known is not None}
 
 
 class _Unknown(Exception):
@@ -99,7 +105,7 @@ class _Graph:
             self._nodes[key] = _Node(subject)
         return self._nodes[key]
 
-    def fingerprint(self, subjects: Iterable[object]) -> str | None:
+    def fingerprint(self, subjects: Iterable[object]) -> Fingerprint | None:
         met = list(dict.fromkeys(map(self.node, subjects)))
         numbers = {node: number for number, node in enumerate(met)}
         total = hashlib.sha256(self._ambient)
@@ -113,7 +119,7 @@ class _Graph:
                     numbers[child] = len(met)
                     met.append(child)
             total.update(b"%b%r" % (node.digest, [numbers[child] for child in node.children]))
-        return total.hexdigest()
+        return Fingerprint(total.hexdigest(), not all(_is_inert(node.subject) for node in met))
 
 
 class _Description:
@@ -231,25 +237,26 @@ class _Description:
     def _imports(self, code: CodeType, package: str) -> None:
         for statement in reach.imports(code):
             name = resolve_name("." * statement.level + statement.module, package)
+            if reach.only_shares_out_work(name, code.co_filename):
+                continue
             if name.partition(".")[0] in RESERVED:
                 if not reach.is_predictable(name):
                     raise _Unknown
                 continue
             self._add(_Source(name))
             self._group("members", [_Source(f"{name}.{member}") for member in statement.names])
-            # `import a.b` binds a, and with it whatever else of a is imported already.
-            bound = sys.modules.get(name.partition(".")[0])
-            if not statement.names and bound is not None:
-                self._add(bound)
+            # A package comes with whichever of its modules another file has imported already.
+            bound = [f"{name}.{member}" for member in statement.names] or [name.partition(".")[0]]
+            self._group("bound", [sys.modules[other] for other in bound if other in sys.modules])
 
     def _source(self, name: str) -> None:
         parent, _, member = name.rpartition(".")
         spec = self._importer.locate(name) if member != "*" else None
         if spec is None:
-            listed = getattr(sys.modules.get(parent), "__all__", ()) if member == "*" else ()
-            if member == "*" and parent not in sys.modules:
-                raise _Unknown
-            self._group("absent", [_Source(f"{parent}.{other}") for other in listed])
+            package = self._importer.locate(parent) if member == "*" else None
+            if package is not None and package.submodule_search_locations is not None:
+                raise _Unknown  # its __all__ decides which modules that imports
+            self._words.append("absent")
         elif not self._importer.loads(spec):
             self._require_predictable(name)
         else:
@@ -312,6 +319,12 @@ class _Description:
         if not reach.is_predictable(module) or (file and not is_installed(file)):
             raise _Unknown
         self._words.append(f"library {module}")
+
+
+def _is_inert(subject: object) -> bool:
+    if isinstance(subject, type):
+        return subject.__bases__ == (Quantity,) or isinstance(subject, UndefinedFunction)
+    return isinstance(subject, Step | Dummy) or type(subject) in (dict, list)
 
 
 def _is_built_in(value: Any) -> bool:

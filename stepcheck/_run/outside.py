@@ -25,6 +25,7 @@ _EVENTS = _READS | _CONTACTS
 # These read source code, in order to import it or to quote it in a warning.
 _MACHINERY = ("<frozen importlib", str(ENGINE / "_run" / "importer.py"))
 _QUOTING = ("linecache.py", "tokenize.py")
+_ABOUT_THE_MACHINE = ("/proc/", "/sys/")  # where libraries count the cores
 
 _watched: list["Outside"] = []
 _hooked = False
@@ -79,7 +80,9 @@ class Outside:
             if isinstance(subject, int):
                 return
             path = os.path.abspath(os.fsdecode(subject or "."))  # type: ignore[arg-type]  # noqa: PTH100
-        if self._on_behalf_of_user(sys._getframe(2)) and not (path and is_installed(path)):
+            if path.startswith(_ABOUT_THE_MACHINE) or is_installed(path):
+                return
+        if self._on_behalf_of_user(sys._getframe(2)):
             self.consulted = True
             if path and event == "open":
                 self.files.add(path)

@@ -1,10 +1,13 @@
 """Read from compiled code which globals and modules it can reach, and whether those are enough."""
 
 import dis
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
+
+from stepcheck._run.plan import BUNDLE, NUMERICS
 
 # Modules whose functions depend only on their arguments, or on files that `outside` sees opened.
 # A seeded generator is repeatable, and an unseeded one was never the same twice: neither is stale.
@@ -23,6 +26,9 @@ _HIDDEN_INPUTS = frozenset(
     | {"exists", "is_file", "is_dir", "stat", "lstat", "cwd", "home", "expanduser", "input"}
     | {"SystemRandom", "os", "sys", "environ"}
 )
+# The bundled sampler spreads seeded trials over processes with these, and gives them no say in its
+# result. A user's processes could read anything, unseen.
+_SHARING_OUT = frozenset({"concurrent", "loky", "signal", "threadpoolctl"})
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
@@ -35,6 +41,11 @@ class Import:
 
 def is_predictable(module: str) -> bool:
     return module.partition(".")[0].lstrip("_") in _PREDICTABLE or module == "__future__"
+
+
+def only_shares_out_work(module: str, importing_file: str) -> bool:
+    bundled = importing_file.startswith(f"{BUNDLE / NUMERICS}{os.sep}")
+    return bundled and module.partition(".")[0] in _SHARING_OUT
 
 
 def uses_hidden_inputs(code: CodeType) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from stepcheck._errors import StepcheckError
 from stepcheck._results import Outcome, Result, Settings, Status
 from stepcheck._run.catalogue import Catalogue, Entry
-from stepcheck._run.fingerprint import fingerprints
+from stepcheck._run.fingerprint import Fingerprint, fingerprints
 from stepcheck._run.inputs import Inputs, stamp
 from stepcheck._run.loading import Load
 from stepcheck._run.outside import Outside
@@ -23,8 +23,15 @@ from stepcheck._run.worker import provisional, resolve
 class _Held:
     load: Load
     outside: Outside
-    fingerprints: dict[str, str]
+    fingerprints: dict[str, Fingerprint]
     inputs_told: int = 0
+
+    def fingerprint(self, name: str) -> str | None:
+        known = self.fingerprints.get(name)
+        # Once a counterpart has read a file, any later one may be using what it remembered.
+        if known is None or (known.runs_code and self.outside.consulted):
+            return None
+        return known.digest
 
     def news(self) -> Inputs:
         """The files that were read since the main process last heard."""
@@ -59,16 +66,15 @@ def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
     # Now, before any counterpart has run and changed what it can reach.
     if fingerprinting:
         _held.fingerprints = fingerprints(loaded.steps, loaded.outlines, loaded.importer)
-    entries = tuple(
-        Entry(loaded.outlines[name], loaded.files[step], _held.fingerprints.get(name))
-        for name, step in loaded.steps.items()
-    )
     manuscripts = any(file.lower().endswith(".tex") for file in plan.files)
     repeatable = not (_held.outside.consulted or manuscripts)
-    catalogue = Catalogue(entries, _held.news(), repeatable)
     # What loading read has gone into the steps, and so into their fingerprints.
     _held.outside.consulted = False
-    return catalogue
+    entries = tuple(
+        Entry(loaded.outlines[name], loaded.files[step], _held.fingerprint(name))
+        for name, step in loaded.steps.items()
+    )
+    return Catalogue(entries, _held.news(), repeatable)
 
 
 def judge(name: str, settings: Settings) -> Judged:
@@ -80,9 +86,8 @@ def judge(name: str, settings: Settings) -> Judged:
         outcome = judge_step(steps[name], steps, settings, provisional)
     seconds = time.monotonic() - start
     needs = steps[name]._needs
-    # Once a counterpart has read a file, any later one may be using what it remembered.
-    unsure = _held.outside.consulted or (needs and needs[0] in dict(settings.options))
-    return Judged(outcome, None if unsure else _held.fingerprints.get(name), _held.news(), seconds)
+    given_data = needs is not None and needs[0] in dict(settings.options)
+    return Judged(outcome, None if given_data else _held.fingerprint(name), _held.news(), seconds)
 
 
 def typeset(name: str, status: Status, reason: str, hint: str) -> Judged:
@@ -91,7 +96,7 @@ def typeset(name: str, status: Status, reason: str, hint: str) -> Judged:
 
     assert _held is not None
     outcome: Outcome = unchecked(_held.load.steps[name], status, reason, hint)
-    return Judged(outcome, _held.fingerprints.get(name))
+    return Judged(outcome, _held.fingerprint(name))
 
 
 def with_steps(target: str, arguments: tuple[Any, ...]) -> Any:
