@@ -38,7 +38,10 @@ _LOWERED = {lowered: plain for plain, lowered in SUBSCRIPTS.items()}
 _SCRIPTS = re.compile(f"([{''.join(_RAISED)}]+)|([{''.join(_LOWERED)}]+)")
 # Spelt out, a letter or a sign would run into its neighbour: "2kΨ" must not become "2kPsi".
 _SPELT = f"[{''.join(_LETTER_NAMES)}∑∏∫√⌊⌈½¼¾⅓⅔]"
-_COLLISION = re.compile(f"(?<=[A-Za-z])(?={_SPELT})|(?<={_SPELT})(?<![⌊⌈])(?=[A-Za-z0-9]|{_SPELT})")
+_COLLISION = re.compile(
+    f"(?<=[0-9])(?=[½¼¾⅓⅔])|(?<=[A-Za-z])(?={_SPELT})"
+    f"|(?<={_SPELT})(?<![⌊⌈])(?=[A-Za-z0-9]|{_SPELT})"
+)
 
 
 def explicit_scripts(text: str) -> str:

@@ -62,7 +62,7 @@ def _show_statement(screen: Screen, exposition: Exposition) -> None:
         _show_formula(screen, display.formula, display.drawing, indent=4)
     spans: list[Span] = []
     for symbols, kind in exposition.domain:
-        spans += [("; " if spans else "for ", DIM), (symbols, PLAIN), (f" {kind}", DIM)]
+        spans += [("; " if spans else "where ", DIM), (symbols, PLAIN), (f" {kind}", DIM)]
     for number, hypothesis in enumerate(exposition.given):
         spans += [(", " if number else "; given " if spans else "given ", DIM), (hypothesis, PLAIN)]
     if spans:
@@ -83,7 +83,7 @@ def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool)
     report = lesson.report
     assumed = [name for name in step.assumes if name != step.outline.id]
     for title, names, style in (
-        ("Rests on", step.outline.depends, BOLD),
+        ("Rests on", [name for name in step.outline.depends if name not in assumed], BOLD),
         ("Assuming", assumed, CYAN),
     ):
         if not names:

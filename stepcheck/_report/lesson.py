@@ -22,7 +22,7 @@ class Exposition:
     words: str = ""
     displays: tuple[Display, ...] = ()
     given: tuple[Formula, ...] = ()
-    domain: tuple[tuple[Formula, str], ...] = ()  # symbols, and what they are: "positive integers"
+    domain: tuple[tuple[Formula, str], ...] = ()  # symbols, and "are positive integers"
     figures: int = 0
 
 

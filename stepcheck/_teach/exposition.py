@@ -59,4 +59,6 @@ def _kind(variable: Basic) -> str:
 
 
 def _numbered(kind: str, how_many: int) -> str:
-    return f"{kind}s" if how_many > 1 and kind.endswith(("integer", "sequence")) else kind
+    if not kind.endswith(("integer", "sequence")):
+        return f"{'are' if how_many > 1 else 'is'} {kind.replace('tive real', 'tive')}"
+    return f"are {kind}s" if how_many > 1 else f"is {'an' if kind[0] in 'ieo' else 'a'} {kind}"

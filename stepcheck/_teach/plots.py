@@ -4,6 +4,7 @@ import io
 import itertools
 import re
 import traceback
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,6 +32,7 @@ _CYCLE = ("#0072b2", "#d55e00", "#009e73", "#9a4fa3", "#b8860b", "#6b7280")
 _THEMED = {_INK: "var(--ink)", "#000000": "var(--ink)", _GRID: "var(--line)"}
 _THEMED |= {colour: f"var(--c{number})" for number, colour in enumerate(_CYCLE)}
 _COLOUR = re.compile(f"(?<=: )({'|'.join(_THEMED)})")
+_ID = re.compile(r'( id="|href="#|url\(#)')
 _STYLE: Any = {
     "axes.prop_cycle": matplotlib.cycler(color=_CYCLE),  # type: ignore[attr-defined]
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), _INK),
@@ -77,7 +79,7 @@ def _shown(value: object) -> str:
 def _plot(panel: Panel, figure: Figure, start: tuple[int, ...], key: str) -> Plot:
     choices = [values for _, values in figure.sliders]
     size = (INCHES[0] * POINTS_PER_INCH, INCHES[1] * POINTS_PER_INCH)
-    # The salt makes the ids inside the SVG the same on every run, and different in each panel.
+    # The salt makes the ids inside the SVG the same on every run.
     with matplotlib.rc_context(_STYLE | {"svg.hashsalt": key}):
         canvas = Canvas(figsize=INCHES, dpi=POINTS_PER_INCH, layout="constrained")
         axes = canvas.add_subplot()
@@ -85,11 +87,11 @@ def _plot(panel: Panel, figure: Figure, start: tuple[int, ...], key: str) -> Plo
         title = axes.get_title()
         axes.set_title("")  # the page sets it as text
         if not choices:
-            return Plot(_svg(canvas), size, title)
+            return Plot(_svg(canvas, key), size, title)
         strokes = tuple(map(_stroke, axes.lines))
         for line in axes.lines:
             line.set_visible(False)
-        svg = _svg(canvas)
+        svg = _svg(canvas, key)
         box = axes.bbox
         window = (box.x0, size[1] - box.y1, box.width, box.height)
         scratch = Canvas().add_subplot()
@@ -111,7 +113,7 @@ def _wipe(axes: Axes) -> None:
     axes.set_title("")
 
 
-def _svg(canvas: Canvas) -> str:
+def _svg(canvas: Canvas, key: str) -> str:
     buffer = io.StringIO()
     blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     canvas.savefig(buffer, format="svg", transparent=True, metadata=blank)
@@ -120,6 +122,7 @@ def _svg(canvas: Canvas) -> str:
     inner = re.sub(
         r"<style.*?</style>|<!--.*?-->|(?<=<g) id=\"[^\"]*\"", "", inner, flags=re.DOTALL
     )
+    inner = _ID.sub(rf"\g<1>i{zlib.crc32(key.encode(errors='replace')):x}-", inner)
     return _COLOUR.sub(lambda colour: _THEMED[colour[0]], " ".join(inner.split()))
 
 

@@ -124,7 +124,7 @@ def _signed(term: Expr, layout: Layout, divisor: int) -> tuple[bool, Box]:
     top = _side(abs(coefficient.numerator), above, layout, several)
     if not below and coefficient.denominator == 1:
         return coefficient < 0, top
-    if not below and any(isinstance(base, _OPERATORS) or base.is_Matrix for base, _ in above):
+    if not below and any(_is_bulky(base, coefficient) for base, _ in above):
         share = Fraction(number(abs(coefficient.numerator)), number(coefficient.denominator))
         return coefficient < 0, _product([share, _side(1, above, layout, several)])
     bottom = _side(coefficient.denominator, below, layout, several)
@@ -132,6 +132,14 @@ def _signed(term: Expr, layout: Layout, divisor: int) -> tuple[bool, Box]:
         front = _side(abs(coefficient.numerator), above[:-1], layout, several)
         return coefficient < 0, Product((Fraction(front, bottom), layout(above[-1][0])))
     return coefficient < 0, Fraction(top, bottom)
+
+
+def _is_bulky(factor: Expr, coefficient: _Ratio) -> bool:
+    """Whether a number in front reads better than a bar beneath: ½ log(x), and not log(x)/2."""
+    halved = abs(coefficient) == _Ratio(1, 2) and not AS_WRITTEN.get()
+    return bool(
+        isinstance(factor, _OPERATORS) or factor.is_Matrix or (halved and factor.is_Function)
+    )
 
 
 def _under(radicand: int, coefficient: _Ratio, factors: list[Expr]) -> bool:

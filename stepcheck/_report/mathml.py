@@ -1,0 +1,94 @@
+"""LaTeX as MathML, which browsers set by themselves, adjusted to look as TeX would set it."""
+
+import html
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import escape
+
+# All that MathML needs for layout. A link or a style in a user's LaTeX is dropped.
+_ATTRIBUTES = frozenset(
+    {"stretchy", "fence", "form", "accent", "mathvariant", "linethickness", "width", "lspace"}
+    | {"rspace", "minsize", "maxsize", "movablelimits", "displaystyle", "scriptlevel"}
+)
+_TOKEN = re.compile(
+    r"(?P<open>\{|\\left(?![a-z])|\\begin|\\langle)|(?P<close>\}|\\right(?![a-z])|\\end|\\rangle)"
+    r"|(?P<gap> (?:[-+=<>]|:=|\\(?:le|ge|ne|approx|sim)) |\\text\{,? )|\\."
+)
+_UPRIGHT = re.compile(r"\\mathrm(?=\{[A-Za-z]+\})")
+_TIGHT = {"lspace": "0", "rspace": "0"}
+_SCRIPTED = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
+_TALL = frozenset({"mfrac", "mtable", "msqrt"})
+
+
+@lru_cache(maxsize=8192)
+def mathml(latex: str, display: bool) -> str | None:
+    """A row of <math> elements, or None if `latex` cannot be read."""
+    first, *rest = (_for_converter(piece) for piece in _pieces(latex))
+    try:
+        # The empty group makes a leading sign a binary one.
+        trees = [convert_to_element(piece) for piece in (first, *(f"{{}}{p}" for p in rest))]
+    except Exception:  # noqa: BLE001 - it has many kinds for LaTeX that it cannot read
+        return None
+    style = ' displaystyle="true"' if display else ""
+    written = "<wbr>".join(f"<math{style}>{_written(tree[0], False)}</math>" for tree in trees)
+    # A command that it does not know comes through as it is, and the plain line is better.
+    return None if re.search(r"\\[A-Za-z]", written) else written
+
+
+def _pieces(latex: str) -> list[str]:
+    """Cut before each relation and sign that is in no bracket."""
+    cuts, depth = [0], 0
+    for token in _TOKEN.finditer(latex):
+        if token["gap"] and depth == 0 and token.start():
+            cuts.append(token.start())
+        depth += bool(token["open"] or token[0].startswith(r"\text{")) - bool(token["close"])
+    return [latex[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+
+
+def _for_converter(latex: str) -> str:
+    """Respell what the converter reads wrongly."""
+    latex = _UPRIGHT.sub(r"\\operatorname", latex).replace(":=", r"\coloneq ")
+    return latex.replace(r"\mathbf{1}", r"\text{𝟏}").replace(r"\mathbf{0}", r"\text{𝟎}")
+
+
+def _text(node: Element) -> str:
+    return html.unescape(node.text or "")
+
+
+def _is_tall(node: Element) -> bool:
+    if node.tag in _TALL or _text(node) in ("∑", "∏", "∫", "lim"):
+        return True
+    return any(map(_is_tall, node[:1] if node.tag in _SCRIPTED else node))
+
+
+def _written(node: Element, small: bool) -> str:
+    """Written here, because the converter's own output does not escape what \\text holds."""
+    tag, text = node.tag, _text(node)
+    attributes = {key: value for key, value in node.attrib.items() if key in _ATTRIBUTES}
+    if tag == "mo" and text.isalpha() and text not in ("lim", "ˆ"):
+        tag, attributes = "mi", {"mathvariant": "normal"}  # a name, without an operator's spacing
+    elif tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        attributes["mathvariant"] = "normal"
+    elif text == "/" or (tag == "mo" and text in "()[]⟨⟩|‖" and not attributes):
+        tag, attributes = "mo", {"stretchy": "false", **_TIGHT}
+    elif tag == "mo" and small:
+        attributes |= _TIGHT
+    elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "→"):
+        attributes["accent"] = "true"
+        node[-1].attrib = {"stretchy": "false"}
+        node[-1].text = {"^": "ˆ", "~": "˜"}.get(_text(node[-1]), node[-1].text)
+    elif tag in _SCRIPTED and _text(node[0]) in ("∑", "∏", "lim"):
+        tag = _SCRIPTED[tag]
+        node[0].set("movablelimits", "true")
+    elif tag == "mtable":
+        attributes["displaystyle"] = "true"
+    elif tag == "mrow" and len(node) and node[0].get("fence") and not _is_tall(node):
+        for fence in (node[0], node[-1]):
+            fence.set("stretchy", "false")
+    scripted = node.tag in _SCRIPTED
+    inside = "".join(_written(child, small or (scripted and i > 0)) for i, child in enumerate(node))
+    listed = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+    return f"<{tag}{listed}>{escape(text)}{inside}</{tag}>"
