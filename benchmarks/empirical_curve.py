@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from numerics.empirical import curve, sample_null
 
 DIMENSION, POINTS, SIZES = 100, 2000, range(100, 301, 10)
-ROUNDS, SAMPLES = 5, 200
+ROUNDS, SAMPLES = 10, 200
 
 
 def main() -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from numerics._empirical import certificates
-from numerics._empirical.data import Flags, Floats
-from numerics._empirical.search import descend
+from numerics._empirical.data import Flags, Floats, Integers
+from numerics._empirical.search import descend, polished
 
 # Stacks of this many values stay in the processor's cache.
 _STACK_VALUES = 100_000
@@ -30,23 +30,25 @@ class Finding:
 def is_separable(rows: Floats) -> bool:
     if len(rows) == 0:
         return True
-    return examine(rows, certificates.balanced(rows), len(rows)).separable
+    return examine(rows, np.arange(len(rows)), certificates.balanced(rows), len(rows)).separable
 
 
-def examine(rows: Floats, working: Floats, size: int, start: Floats | None = None) -> Finding:
-    """Decide `rows[:size]`. `working` is their balanced form, and `start` a w to begin from."""
+def examine(
+    rows: Floats, order: Integers, working: Floats, size: int, start: Floats | None = None
+) -> Finding:
+    """Decide `rows[order[:size]]`. `working` is `rows[order]` balanced; `start` is a first w."""
     w, weights = descend(working[None, :size], start)
     right = certificates.on_positive_side(working[None], w)[0]
     if right[:size].all():
-        return Finding(True, len(rows) if right.all() else int(right.argmin()), w)
+        return Finding(True, len(order) if right.all() else int(right.argmin()), w)
     weights = certificates.significant(weights)
     support = np.flatnonzero(weights[0])
     if len(support) and (
-        certificates.surround_origin(working[None, support], weights[:, support])[0]
-        or _vanishes_exactly(rows[support], working[support])
+        _surround_origin(working[None, support], weights[:, support])[0]
+        or _vanishes_exactly(rows[order[support]], working[support])
     ):
         return Finding(False, int(support[-1]) + 1, w)
-    return Finding(_decide_carefully(rows[:size]), size)
+    return Finding(_decide_carefully(rows[order[:size]]), size)
 
 
 def are_separable(stack: Floats) -> Flags:
@@ -69,8 +71,16 @@ def _certify(working: Floats) -> tuple[Flags, Flags]:
     inseparable = np.zeros_like(separable)
     if not separable.all():
         weights = certificates.significant(weights[~separable])
-        inseparable[~separable] = certificates.surround_origin(working[~separable], weights)
+        inseparable[~separable] = _surround_origin(working[~separable], weights)
     return separable, inseparable
+
+
+def _surround_origin(working: Floats, weights: Floats) -> Flags:
+    shown = certificates.surround_origin(working, weights)
+    if not shown.all():
+        better = certificates.significant(polished(working[~shown], weights[~shown]))
+        shown[~shown] = certificates.surround_origin(working[~shown], better)
+    return shown
 
 
 def nearest_weights(rows: Floats) -> Floats:

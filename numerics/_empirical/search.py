@@ -14,8 +14,8 @@ from numerics._empirical.data import Flags, Floats
 _DAMPING = 1e-10
 # About ten steps are usual. A problem that needs more than this goes to the slower routes.
 _STEPS = 100
-# The search along a step is itself Newton's method, on a function with few kinks near the answer.
-_LINE_STEPS = 3
+# Stands for infinity along a step, where a full Newton step is 1.
+_FAR = 1e12
 # A gradient this small, relative to the shortfalls, is what the damping leaves of zero.
 _FLAT = 1e-9
 # A product this far above zero survives the check's allowance for rounding.
@@ -30,11 +30,12 @@ def descend(rows: Floats, start: Floats | None = None, ridge: float = 0) -> tupl
     found_w, found_short = np.empty((count, dimension)), np.empty((count, size))
     w = np.zeros((count, dimension)) if start is None else start
     short, pending = 1 - apply(rows, w), np.arange(count)
+    enough = -np.inf if ridge else 1 - _CLEAR
     for step in range(_STEPS + 1):
         weights = np.maximum(short, 0)
         downhill = combine(rows, weights) - ridge * w
         done = np.abs(downhill).max(axis=1) <= _FLAT * weights.sum(axis=1)
-        done |= (short.max(axis=1) < 1 - _CLEAR) & (ridge == 0) | (step == _STEPS)
+        done |= short.max(axis=1) < (np.inf if step == _STEPS else enough)
         if done.any():
             found_w[pending[done]], found_short[pending[done]] = w[done], weights[done]
             if done.all():
@@ -42,13 +43,19 @@ def descend(rows: Floats, start: Floats | None = None, ridge: float = 0) -> tupl
             rows, w, short, downhill, pending = (
                 part[~done] for part in (rows, w, short, downhill, pending)
             )
-        hessian = _gram(rows, short > 0)
-        diagonal(hessian)[:] += ridge or _DAMPING
-        direction = _solve(hessian, downhill)
+        active = short > 0
+        direction = _newton_step(rows, active, downhill, ridge or _DAMPING)
         gain = apply(rows, direction)
-        length = _line_search(short, gain, ridge * _dot(w, direction), ridge * _dot(direction))
+        stiffness = (gain * gain * active).sum(axis=1) + ridge * (direction**2).sum(axis=1)
+        length = _line_search(short, gain, (downhill * direction).sum(axis=1), stiffness)
         w, short = w + length * direction, short - length * gain
     return found_w, found_short
+
+
+def polished(rows: Floats, weights: Floats) -> Floats:
+    """The weights after one more step, for a combination that vanishes too roughly to check."""
+    correction = apply(rows, _newton_step(rows, weights > 0, combine(rows, weights), _DAMPING))
+    return np.where(weights > 0, np.maximum(weights - correction, 0), 0)
 
 
 def apply(rows: Floats, w: Floats) -> Floats:
@@ -67,33 +74,38 @@ def diagonal(matrices: Floats) -> Floats:
     return view
 
 
-def _gram(rows: Floats, active: Flags) -> Floats:
-    if len(rows) == 1:
-        chosen = rows[0][active[0]]
-        return np.asarray(chosen.T @ chosen)[None]
-    return rows.transpose(0, 2, 1) @ (rows * active[..., None])
+def _newton_step(rows: Floats, active: Flags, downhill: Floats, damping: float) -> Floats:
+    """Solves (Σ aaᵀ + damping·I) x = downhill, the sum being over the active rows."""
+    if len(rows) == 1 and downhill.size >= LARGE_DIMENSION and active.any():
+        from scipy.linalg import blas, lapack
 
-
-def _solve(matrices: Floats, vectors: Floats) -> Floats:
-    if len(matrices) == 1 and vectors.size >= LARGE_DIMENSION:
-        from scipy.linalg.lapack import dposv
-
-        _, solution, failed = dposv(matrices[0].T, vectors[0], lower=True)
+        triangle = blas.dsyrk(1, rows[0].compress(active[0], axis=0).T, lower=True)
+        diagonal(triangle)[:] += damping
+        _, solution, failed = lapack.dposv(triangle, downhill[0], lower=True, overwrite_a=True)
         if not failed:
             return np.asarray(solution[None])
-    return np.asarray(np.linalg.solve(matrices, vectors[..., None])[..., 0])
+    hessian = rows.transpose(0, 2, 1) @ (rows * active[..., None])
+    diagonal(hessian)[:] += damping
+    return np.asarray(np.linalg.solve(hessian, downhill[..., None])[..., 0])
 
 
-def _dot(a: Floats, b: Floats | None = None) -> Floats:
-    return (a[:, None, :] @ (a if b is None else b)[:, :, None])[:, 0]
+def _line_search(short: Floats, gain: Floats, pull: Floats, stiffness: Floats) -> Floats:
+    """The exact minimum along a step; `pull` and `stiffness` are the slope and bend at its start.
 
-
-def _line_search(short: Floats, gain: Floats, ridge_slope: Floats, ridge_bend: Floats) -> Floats:
-    length = np.ones((len(short), 1))
-    for _ in range(_LINE_STEPS):
-        left = short - length * gain
-        moving = gain * (left > 0)
-        bend = _dot(moving) + ridge_bend
-        slope = _dot(left, moving) - ridge_slope - length * ridge_bend
-        length = np.maximum(length + slope / np.where(bend > 0, bend, 1), length / 16)
-    return length
+    The slope is piecewise linear, with a kink wherever a row starts or stops falling short.
+    """
+    crosses = (short > 0) == (gain > 0)
+    kinks = np.divide(short, gain, out=np.full_like(short, _FAR), where=crosses & (gain != 0))
+    each = np.arange(len(short))[:, None]
+    order = each, kinks.argsort(axis=1)
+    kinks, gain = np.minimum(kinks[order], _FAR), (gain * crosses)[order]
+    change = -np.abs(gain) * gain
+    # The downward slope is pulls − t·bends on the stretch that ends at each kink, and beyond.
+    bends = np.concatenate([stiffness[:, None], change], axis=1).cumsum(axis=1)
+    pulls = np.concatenate([pull[:, None], change * kinks], axis=1).cumsum(axis=1)
+    uphill = pulls[:, :-1] <= kinks * bends[:, :-1]
+    stretch = each, np.where(uphill.any(axis=1), uphill.argmax(axis=1), short.shape[1])[:, None]
+    ends = np.concatenate([np.zeros_like(stretch[1]), kinks, np.full_like(pull, _FAR)[:, None]], 1)
+    bend = bends[stretch]
+    root = np.divide(pulls[stretch], bend, out=np.zeros_like(bend), where=bend > 0)
+    return np.asarray(np.minimum(np.maximum(root, ends[stretch]), ends[:, 1:][stretch]))

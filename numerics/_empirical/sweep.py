@@ -81,7 +81,7 @@ def thresholds(job: Job, numbers: range, seen: Counter[int]) -> Counter[int]:
 
 def _separable_sizes(job: Job, number: int, earlier: Integers, often: Integers) -> int:
     order = np.random.default_rng([job.seed, number]).permutation(len(job.rows))[: job.sizes[-1]]
-    rows, working = job.rows[order], job.working[order]
+    working = job.working.take(order, axis=0)
     low, high, w = 0, len(job.sizes), None
     while low < high:
         inside = (low <= earlier) & (earlier <= high)
@@ -92,7 +92,7 @@ def _separable_sizes(job: Job, number: int, earlier: Integers, often: Integers) 
         else:
             reach = _GALLOP * max(job.sizes[low], working.shape[1])
             probe = min((low + high) // 2, bisect_right(job.sizes, reach) - 1)
-        finding = decide.examine(rows, working, job.sizes[probe], w)
+        finding = decide.examine(job.rows, order, working, job.sizes[probe], w)
         if finding.separable:
             low = bisect_right(job.sizes, finding.prefix)
         else:
