@@ -1,0 +1,140 @@
+"""The domains that an author may mean without saying so: positive values, counts, fractions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+
+from sympy import Basic, Ge, Gt, Indexed, Lt, Ne, Symbol, Tuple, binomial, factorial
+from sympy.core.relational import Relational
+
+from stepcheck._evaluate.observation import Finding
+from stepcheck._judge.change import phrase
+from stepcheck._judge.manuscript.trial import Trial
+from stepcheck._results import Diagnosis
+from stepcheck._state.binding import free_variables
+from stepcheck._state.latex import vocabulary, written
+from stepcheck._state.reading import Reading
+from stepcheck._state.statement import Relation
+from stepcheck._state.terms import Every
+from stepcheck._typeset import hypotheses, latex
+
+# With more variables than this, trying each alone and each pair would take too long.
+_MOST_SINGLED_OUT = 4
+# A bound on a count is often meant "for large n".
+_LARGE = 30
+_COUNTS = vocabulary.INDEX_LETTERS - {"r"} | {"N", "M"}
+_INDEX = Symbol("i", integer=True)
+
+
+@dataclass(frozen=True)
+class Domain:
+    conditions: tuple[Basic, ...] = ()
+    integers: tuple[Symbol, ...] = ()
+    _narrowed: dict[Trial, Trial] = field(default_factory=dict, compare=False)
+
+    def narrowed(self, trial: Trial) -> Trial:
+        if not self.conditions and not self.integers:
+            return trial
+        if trial not in self._narrowed:
+            statement = replace(trial.statement, given=trial.statement.given + self.conditions)
+            whole = {symbol: Symbol(symbol.name, integer=True) for symbol in self.integers}
+            statement = written.restated(statement, lambda part: written.replaced(part, whole))
+            self._narrowed[trial] = replace(trial, statement=statement)
+        return self._narrowed[trial]
+
+    def finding(self, trial: Trial) -> Finding:
+        return self.narrowed(trial).seen.finding
+
+    def qualified(self, diagnosis: Diagnosis, applies: bool = True) -> Diagnosis:
+        """A diagnosis that was made on this domain says so."""
+        if not applies:
+            return diagnosis
+        repairs = (
+            replace(r, change=phrase(r.change, f", {self.words}")) for r in diagnosis.repairs
+        )
+        return Diagnosis(repairs=tuple(repairs))
+
+    @property
+    def words(self) -> str:
+        whole = [f"integer {symbol.name}" for symbol in self.integers]
+        return "for " + ", ".join([*whole, *(shown.text for shown in hypotheses(self.conditions))])
+
+    @property
+    def hint(self) -> str:
+        stated = [c.condition if isinstance(c, Every) else c for c in self.conditions]
+        parts = [*map(latex, stated), *(f"{latex(symbol)} integer" for symbol in self.integers)]
+        return f"if that is meant, add % stepcheck: assume {', '.join(parts)}"
+
+
+def usual(step: Reading, trial: Trial) -> Domain:
+    """Whatever was left undeclared is positive, and what looks like a count is an integer."""
+    free = _undeclared(step, trial)
+    entries = (Every(_INDEX, _compared(Gt, entry, 0)) for entry in _entries(step, trial))
+    positive = (*(_compared(Gt, symbol, 0) for symbol in free), *entries)
+    return Domain(positive, tuple(s for s in free if _is_a_count(s, trial) and not s.is_integer))
+
+
+def fewest(domain: Domain, trial: Trial) -> Domain:
+    """`domain`, on which the link holds, less each condition that it does not need."""
+    for name in ("integers", "conditions"):
+        for dropped in getattr(domain, name)[: _MOST_SINGLED_OUT * 2]:
+            kept = tuple(part for part in getattr(domain, name) if part != dropped)
+            wider = replace(domain, _narrowed={}, **{name: kept})
+            domain = wider if wider.finding(trial) is Finding.AGREES else domain
+    return domain
+
+
+def others(step: Reading, trial: Trial) -> Iterator[Domain]:
+    """Narrower domains that papers commonly leave to the prose."""
+    base, free = usual(step, trial), _undeclared(step, trial)
+    counts = [symbol for symbol in free if symbol.is_integer or symbol in base.integers]
+    reals = [symbol for symbol in free if symbol not in counts]
+
+    def within(*conditions: Basic) -> Domain:
+        return Domain(base.conditions + conditions, base.integers)
+
+    stated = [r.condition for r in step._remarks if r.condition.rel_op != "=="]
+    stated = [c for c in stated if free_variables(c) & set(free) and not c.has(Indexed)]
+    if stated:
+        spoken_of = free_variables(Tuple(*stated))
+        rest = (c for c in base.conditions if free_variables(c).isdisjoint(spoken_of))
+        yield Domain((*stated, *rest), base.integers)
+    fractions = [Every(_INDEX, _compared(Lt, entry, 1)) for entry in _entries(step, trial)]
+    if reals or fractions:
+        yield within(*(_compared(Lt, symbol, 1) for symbol in reals), *fractions)
+    if free:
+        yield within(*(_compared(Gt, symbol, 1) for symbol in free))
+    if counts and trial.statement.relation is not Relation.EQUAL:
+        yield within(*(_compared(Ge, symbol, _LARGE) for symbol in counts))
+    if 1 < len(free) <= _MOST_SINGLED_OUT:
+        yield from (within(_compared(Lt, symbol, 1)) for symbol in reals)
+    variables = sorted(trial.statement.variables, key=str)
+    if len(variables) <= _MOST_SINGLED_OUT:
+        for first, second in permutations(variables, 2):
+            if first.is_integer and second.is_integer and first.name < second.name:
+                yield within(_compared(Ne, first, second))
+            if (first in free or second in free) and first.is_real and second.is_real:
+                yield within(_compared(Lt, first, second))
+
+
+def _compared(relation: type[Relational], left: Basic, right: object) -> Relational:
+    return relation(left, right, evaluate=False)
+
+
+def _undeclared(step: Reading, trial: Trial) -> list[Symbol]:
+    free = free_variables(Tuple(trial.statement.lhs, trial.statement.rhs))
+    return sorted((s for s in free if s.name not in step._declared), key=str)
+
+
+def _entries(step: Reading, trial: Trial) -> list[Indexed]:
+    found = Tuple(trial.statement.lhs, trial.statement.rhs).atoms(Indexed)
+    bases = {e.base for e in found if e.rank == 1 and written.key_of(e) not in step._declared}
+    return [base[_INDEX] for base in sorted(bases, key=str)]
+
+
+def _is_a_count(symbol: Symbol, trial: Trial) -> bool:
+    both = Tuple(trial.statement.lhs, trial.statement.rhs)
+    if symbol.name in written.operated_on(both):
+        return False
+    counted = any(symbol in free_variables(part) for part in both.atoms(factorial, binomial))
+    return counted or (symbol.name.partition("_")[0] in _COUNTS and symbol.name != "k_B")

@@ -1,0 +1,137 @@
+"""What can excuse a false link: another reading of its notation, or an equation in the text."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Basic, Eq, Expr, Indexed, Poly, Sum, Symbol, Tuple, pi, roots, together
+
+from stepcheck._budget import OutOfTime, limited
+from stepcheck._judge.manuscript.domains import Domain
+from stepcheck._judge.manuscript.trial import Trial, as_it_stands
+from stepcheck._state.binding import free_variables, substitute
+from stepcheck._state.latex import written
+from stepcheck._state.reading import Reading, Remark
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._typeset import formula
+
+Excuse = tuple[str, str]  # the reason, and the remedy
+_SOLVING_SECONDS = 0.3
+_HIGHEST_DEGREE = 4
+
+
+def excuse(step: Reading, usual: Domain, trial: Trial) -> Excuse | None:
+    for rival in step._rivals:
+        if usual.narrowed(trial.stating(rival.statement)).holds:
+            return f"it holds only if {rival.how}", rival.hint
+    plain = as_it_stands(step._claims[0].statement, trial.base)
+    if trial.uses and usual.narrowed(plain).holds:
+        name = trial.uses[-1].name
+        return f"it holds only if {name} is not what {trial.uses[-1].source} defines", (
+            f"if so, add % stepcheck: forget {name}"
+        )
+    for candidate in (plain, trial) if trial.uses else (trial,):
+        if equations := _leaned_on(step, usual, candidate):
+            shown = " and ".join(formula(equation).text for equation in equations)
+            return f"it holds only with {shown}, which is left to the text", (
+                "to have it checked, state that in a display or with % stepcheck: assume"
+            )
+    return None
+
+
+def bridges(step: Reading, previous: Reading, usual: Domain, trial: Trial) -> bool:
+    """Whether the chain holds from the side before this link's left one."""
+    earlier, own = previous._claims[0].statement, step._claims[0].statement
+    if own.relation is not Relation.EQUAL:
+        return False
+    # The two links may differ in which of their symbols are integers.
+    symbols = [*earlier.lhs.atoms(Symbol), *own.lhs.atoms(Symbol), *own.rhs.atoms(Symbol)]
+    whole = {written.real(s.name): s for s in symbols if s.is_integer}
+    given = tuple(dict.fromkeys(earlier.given + own.given))
+    bridge = replace(own, lhs=earlier.lhs, given=given)
+    bridge = written.restated(bridge, lambda part: written.replaced(part, whole))
+    return usual.narrowed(trial.stating(bridge)).holds
+
+
+def _leaned_on(step: Reading, usual: Domain, trial: Trial) -> list[Basic]:
+    """Equations of the text under which the link holds: one of them, or else all at once."""
+    statement = trial.statement
+    together_so_far, used = statement, []
+    for remark in [*step._remarks, *_customary(statement)]:
+        if not isinstance(remark.condition, Eq):
+            continue
+        for variable, values in _solved(remark, statement):
+            cases = (_with(statement, variable, value) for value in values)
+            if all(_holds(usual, trial, case) for case in cases):
+                return [remark.condition]
+            if (
+                len(values) == 1
+                and remark.condition not in used
+                and variable in together_so_far.variables
+            ):
+                together_so_far = _with(together_so_far, variable, values[0])
+                used.append(remark.condition)
+    return used if len(used) > 1 and _holds(usual, trial, together_so_far) else []
+
+
+def _holds(usual: Domain, trial: Trial, statement: Statement) -> bool:
+    remaining = statement.variables
+    kept = tuple(c for c in usual.conditions if free_variables(c) <= remaining)
+    narrowed = Domain(kept, usual.integers).narrowed(replace(trial, statement=statement))
+    return narrowed.holds
+
+
+def _with(statement: Statement, variable: Symbol, value: Expr) -> Statement:
+    if not value.is_real:  # its bounds would have no meaning
+        given = tuple(c for c in statement.given if variable not in free_variables(c))
+        statement = replace(statement, given=given)
+    return written.restated(statement, lambda part: substitute(part, {variable: value}))
+
+
+def _solved(remark: Remark, statement: Statement) -> Iterator[tuple[Symbol, list[Expr]]]:
+    """The values that the remark leaves to one variable of the statement, for each of them."""
+    left, right = remark.condition.args
+    one_sided = free_variables(statement.lhs) ^ free_variables(statement.rhs)
+    for variable in sorted(free_variables(remark.condition) & statement.variables, key=str):
+        values: list[Expr] = []
+        if variable in (left, right) and variable not in free_variables(left) & free_variables(
+            right
+        ):
+            values = [right if variable == left else left]
+        elif not remark.condition.has(*written.OPERATIONS):
+            with suppress(OutOfTime):
+                values = limited(_SOLVING_SECONDS, lambda: _roots(left, right, variable))  # noqa: B023
+        # "At x = 0", said some way back, is no reason to think that x is still 0.
+        particular = not any(map(free_variables, values))
+        if values and (remark.near or variable in one_sided or not particular):
+            yield variable, values
+
+
+def _roots(left: Expr, right: Expr, variable: Symbol) -> list[Expr]:
+    numerator = together(written.evaluated(left) - written.evaluated(right)).as_numer_denom()[0]
+    if not numerator.is_polynomial(variable):
+        return []
+    polynomial = Poly(numerator, variable)
+    if not 0 < polynomial.degree() <= _HIGHEST_DEGREE:
+        return []
+    return list(roots(polynomial, cubics=False, quartics=False))
+
+
+def _customary(statement: Statement) -> Iterator[Remark]:
+    """Relations between letters that whole fields take for granted."""
+    named = {symbol.name: symbol for symbol in statement.variables}
+    if {"p", "q"} <= named.keys():
+        yield Remark(Eq(named["q"], 1 - named["p"], evaluate=False))
+    if {"beta", "T"} <= named.keys():
+        boltzmann = named.get("k_B", named.get("k", 1))
+        yield Remark(Eq(named["beta"], 1 / (boltzmann * named["T"]), evaluate=False))
+    if {"h", "hbar"} <= named.keys():
+        yield Remark(Eq(named["h"], 2 * pi * named["hbar"], evaluate=False))
+    for total in sorted(Tuple(statement.lhs, statement.rhs).atoms(Sum), key=str):
+        index, first, last = total.limits[0]
+        for base in sorted(
+            {entry.base for entry in total.atoms(Indexed) if entry.rank == 1}, key=str
+        ):
+            if mean := named.pop(f"{base.name}bar", None):
+                average = Sum(base[index], (index, first, last)) / (last - first + 1)
+                yield Remark(Eq(mean, average, evaluate=False))

@@ -1,0 +1,200 @@
+"""Whether a false relation was meant as an identity.
+
+The guide is which names stand on each side. An identity mostly has the same ones on both, and
+what relates different quantities has not: pV = NkT is no typo, however false it is in general.
+"""
+
+from collections import Counter
+
+from sympy import Add, Basic, Indexed, S, Symbol, Tuple, expand, preorder_traversal
+from sympy.core.function import AppliedUndef
+
+from stepcheck._budget import OutOfTime, limited
+from stepcheck._judge.diagnosis import Accept
+from stepcheck._judge.manuscript.trial import Trial, written_out
+from stepcheck._state.latex import written
+from stepcheck._state.quantity import Quantity, reached
+from stepcheck._state.reading import Reading, Sign
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._typos.trees import size
+
+# A small repair adds at most a term such as −2ab, or a bracket such as that of (n + 1).
+_MOST_ADDED, _MOST_ADDED_WITH_BRACKET = 4, 2
+# One typo can take a name from one side and put another there.
+_MOST_UNSHARED = 2
+_EXPANSION_SECONDS = 0.3
+
+
+def is_equation(trial: Trial) -> bool:
+    return trial.statement.relation in (Relation.EQUAL, Relation.CLOSE)
+
+
+def is_balanced(trial: Trial) -> bool:
+    left, right = _names(trial.statement)
+    return left == right
+
+
+def looks_claimed(step: Reading) -> bool:
+    """By its form alone: it is part of a calculation, and brings in no new name."""
+    left, right = _names(step._claims[0].statement)
+    calculates = Sign.CHAINED in step._signs or Sign.EVALUATES in step._signs or not left | right
+    data = any(name.endswith("[]") for name in left ^ right)
+    return calculates and (left <= right or right <= left) and not (step._redefines or data)
+
+
+def is_constraint(trial: Trial) -> bool:
+    """An inequality such as x > 0, a + b < 1 or b² − 4ac ≥ 0."""
+    statement = trial.statement
+    left, right = _names(statement)
+    if is_equation(trial) or not left | right or _operates(statement):
+        return False
+    both = Tuple(statement.lhs, statement.rhs)
+    if left and right:
+        return left.isdisjoint(right) or all(map(_is_linear, both))
+    return S.Zero in both or max(_occurrences(both).values(), default=1) == 1
+
+
+def may_be_identity(step: Reading, trial: Trial) -> bool:
+    """A cheap first sieve: most relations of a paper are between different quantities."""
+    left, right = _names(trial.statement)
+    if left <= right or right <= left:
+        return True
+    return len(left ^ right) <= _MOST_UNSHARED and (
+        bool(left & right) or _operates(trial.statement)
+    )
+
+
+def sign_in_form(step: Reading, trial: Trial) -> Sign | None:
+    """A sign that needs no repair to confirm it."""
+    statement = trial.statement
+    left, right = _names(statement)
+    if step._guarded or step._redefines or any(known.distant for known in trial.uses):
+        return None
+    if not left | right:
+        return Sign.CLOSED
+    if step._announced or statement.relation is not Relation.EQUAL:
+        return None
+    both = Tuple(statement.lhs, statement.rhs)
+    # The text often constrains data and functions: weights sum to one, μ is the mean.
+    if left == right and not _with_definitions(both).has(Indexed, AppliedUndef):
+        if Sign.CHAINED in step._signs:
+            return Sign.CHAINED
+        if Sign.EVALUATES in step._signs and not any(isinstance(side, Symbol) for side in both):
+            return Sign.EVALUATES
+    return Sign.NEVER if _differ_by_a_number(statement) and not trial.uses else None
+
+
+def may_be_repaired(step: Reading, trial: Trial) -> bool:
+    if step._announced and Sign.CHAINED not in step._signs and Sign.EVALUATES not in step._signs:
+        return False
+    if step._redefines and any(known.distant for known in trial.uses):
+        return False
+    left, right = _names(trial.statement)
+    return len(left ^ right) <= _MOST_UNSHARED or not (left and right)
+
+
+def small_repairs(step: Reading, trial: Trial) -> Accept:
+    """The repairs that show a typo. Any equation can be edited into x = x, which shows nothing."""
+    before = trial.statement
+
+    def accept(after: Statement) -> bool:
+        if after.given != before.given:
+            return False
+        if (after.lhs, after.rhs) == (before.lhs, before.rhs):
+            return after.relation is not before.relation
+        if after.decimal != before.decimal:
+            return not step._guarded and not trial.fixes_a_value
+        if not (_is_small(before, after) and _keeps_the_unknowns(before, after)):
+            return False
+        if not is_equation(trial) and any(_names(before)) and not all(_names(before)):
+            return _operates(before) or Sign.CHAINED in step._signs or not step._announced
+        return not _is_empty(before, after, step._redefines)
+
+    return accept
+
+
+def likely_nature(trial: Trial) -> str:
+    """The reason to give for a false relation that shows no sign of being an identity."""
+    left, right = _names(trial.statement)
+    if not is_equation(trial):
+        return "it does not hold in general, and is taken for a constraint"
+    if left and right and left != right:
+        return "its sides have different variables, so it leans on the text"
+    return "it does not hold in general, and is taken for a condition or an equation to be solved"
+
+
+def _with_definitions(term: Basic) -> Basic:
+    return Tuple(term, *(definition.body for definition in reached([term]).values()))
+
+
+def _names(statement: Statement) -> tuple[frozenset[str], frozenset[str]]:
+    def of(side: Basic) -> frozenset[str]:
+        data = _with_definitions(side).atoms(Indexed, AppliedUndef)
+        return written.free_names(side).union(filter(None, map(written.key_of, data)))
+
+    return of(statement.lhs), of(statement.rhs)
+
+
+def _operates(statement: Statement) -> bool:
+    return bool(Tuple(statement.lhs, statement.rhs).has(*written.OPERATIONS))
+
+
+def _occurrences(term: Basic) -> Counter[Basic]:
+    return Counter(part for part in preorder_traversal(term) if isinstance(part, Symbol))
+
+
+def _is_linear(side: Basic) -> bool:
+    terms = (term.as_coeff_Mul()[1] for term in Add.make_args(written.evaluated(side)))
+    return all(term.is_Atom or isinstance(term, Indexed) for term in terms)
+
+
+def _differ_by_a_number(statement: Statement) -> bool:
+    if _operates(statement):
+        return False
+    try:
+        gap = written.evaluated(statement.lhs) - written.evaluated(statement.rhs)
+        return (
+            bool(limited(_EXPANSION_SECONDS, lambda: expand(gap)).is_Rational) and not gap.is_Number
+        )
+    except OutOfTime:
+        return False
+
+
+def _is_small(before: Statement, after: Statement) -> bool:
+    old, new = Tuple(before.lhs, before.rhs), Tuple(after.lhs, after.rhs)
+    brackets = new.count(Add) > old.count(Add)
+    return size(new) - size(old) <= (_MOST_ADDED_WITH_BRACKET if brackets else _MOST_ADDED)
+
+
+def _keeps_the_unknowns(before: Statement, after: Statement) -> bool:
+    """To put a value for A in ∫ A f = 1 is to solve the equation, not to repair it."""
+    old, new = _names(before), _names(after)
+    if old == new:
+        return True
+    if not all(old) or not all(new):
+        return False
+    if old[0] | old[1] == new[0] | new[1]:
+        return True
+    counts = (_occurrences(Tuple(s.lhs, s.rhs)).total() for s in (before, after))
+    return len(set(counts)) == 1  # one letter for another
+
+
+def _is_empty(before: Statement, after: Statement, redefines: bool) -> bool:
+    """Whether the repaired sides are the same but for their order."""
+    left = after.lhs
+    if redefines and isinstance(left, Quantity) and left.definition is not None:
+        left = left.definition.body_at(left.args)
+    left, right = written.evaluated(left), written.evaluated(after.rhs)
+    if (isinstance(right, Quantity) or isinstance(after.lhs, Quantity)) and written.evaluated(
+        written_out(left)
+    ) == written.evaluated(written_out(right)):
+        return redefines or left == right
+    if left != right:
+        return False
+    # Still, x²x³ = x⁶ was a calculation: nobody poses an equation before collecting its terms.
+    collects = any(
+        _occurrences(side).total() > _occurrences(written.evaluated(side)).total()
+        for side in (before.lhs, before.rhs)
+    )
+    names = _names(before)
+    return redefines or not (collects and names[0] == names[1])

@@ -1,0 +1,150 @@
+"""One way to put a link to the witnesses: as it stands, or with earlier definitions in force."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Basic, Expr, Function, Indexed, IndexedBase, S, Symbol, Tuple
+
+from stepcheck._evaluate.observation import Finding, Observation
+from stepcheck._judge.claim import watch
+from stepcheck._judge.context import Context
+from stepcheck._judge.diagnosis import Accept, diagnose
+from stepcheck._results import Diagnosis, Location
+from stepcheck._state.binding import free_variables
+from stepcheck._state.chain import Claim
+from stepcheck._state.latex import written
+from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import Definition, Quantity, quantity, reached
+from stepcheck._state.reading import Known, Reading
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._typeset import formula
+
+
+class Meanings:
+    """Earlier definitions, as quantities that show their name and hide what they depend on."""
+
+    def __init__(self, known: tuple[Known, ...]) -> None:
+        self._heads: dict[str, tuple[Known, Quantity]] = {}
+        for entry in known:
+            self._heads[entry.name] = entry, self._define(entry)
+
+    def __call__(self, term: Basic, parameters: tuple[Symbol, ...] = ()) -> Basic:
+        """`term` with each defined name replaced by its quantity."""
+
+        def change(part: Basic) -> Basic | None:
+            if part in parameters or (found := self._heads.get(written.key_of(part) or "")) is None:
+                return None
+            known, head = found
+            if isinstance(part, Symbol):
+                return head
+            arguments = part.indices if isinstance(part, Indexed) else part.args
+            if len(arguments) != len(known.parameters):
+                return None
+            return head.func(*arguments, *head.args[len(arguments) :])
+
+        return written.mapped(term, change)
+
+    def _define(self, known: Known) -> Quantity:
+        body = self(known.body, known.parameters)
+        hidden = sorted(free_variables(body) - set(known.parameters), key=str)
+        name = formula(Symbol(known.name.removesuffix("[]"))).text
+        slots = ", ".join(f"#{number + 1}" for number in range(len(known.parameters)))
+        text = f"{name}_{{{slots}}}" if known.name.endswith("[]") else f"{name}({slots})"
+        identifier = "".join(c if c.isalnum() else "_" for c in known.name.removesuffix("[]"))
+        kind = quantity(
+            identifier if identifier.isidentifier() else "q", text=text if slots else name
+        )
+        head = kind(*known.parameters, *hidden)
+        kind.definition, kind.defined_in = Definition(head, body), known.source
+        return head
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    statement: Statement
+    base: Context
+    meanings: Meanings
+    uses: tuple[Known, ...] = ()
+
+    @cached_property
+    def context(self) -> Context:
+        return replace(self.base, definitions=reached(self.statement.parts))
+
+    @cached_property
+    def seen(self) -> Observation:
+        return watch(Problem(self.statement, self.context.definitions), self.context)
+
+    @property
+    def holds(self) -> bool:
+        return self.seen.finding is Finding.AGREES
+
+    @property
+    def doubt(self) -> str:
+        return next((known.doubt for known in self.uses if known.doubt), "")
+
+    @property
+    def fixes_a_value(self) -> bool:
+        return any(not written.mentioned(known.body) for known in self.uses)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(
+            f"with {formula(_as_statement(known))} from {known.source}" for known in self.uses[::-1]
+        )
+
+    def stating(self, statement: Statement) -> "Trial":
+        """Another statement under the same definitions."""
+        return replace(self, statement=written.restated(statement, self.meanings))
+
+    def diagnosis(self, accept: Accept | None = None) -> Diagnosis | None:
+        if self.seen.finding is not Finding.REFUTED:
+            return None
+        return diagnose(Claim(self.statement, Location("", 0)), self.seen, self.context, accept)
+
+
+def trials_of(step: Reading, context: Context) -> Iterator[Trial]:
+    """What holds whatever its names stand for is the stronger result, so that is tried first."""
+    statement = step._claims[0].statement
+    if not _needs_definitions(step):
+        yield as_it_stands(statement, context)
+    if step._known:
+        meanings = Meanings(step._known)
+        yield Trial(written.restated(statement, meanings), context, meanings, step._known)
+
+
+def as_it_stands(statement: Statement, context: Context) -> Trial:
+    return Trial(statement, context, Meanings(()))
+
+
+def written_out(term: Basic) -> Basic:
+    """`term` with each quantity replaced by its formula."""
+
+    def change(part: Basic) -> Basic | None:
+        if isinstance(part, Quantity) and part.definition is not None:
+            return written_out(part.definition.body_at(part.args))
+        return None
+
+    return written.mapped(term, change)
+
+
+def _needs_definitions(step: Reading) -> bool:
+    """A name is no real constant if it is a function, is complex, or hides a bound variable."""
+    statement = step._claims[0].statement
+    varied = written.operated_on(Tuple(statement.lhs, statement.rhs))
+    return (step._redefines and bool(step._known)) or any(
+        known.parameters
+        or known.body.has(S.ImaginaryUnit)
+        or any(not symbol.is_real for symbol in free_variables(known.body))
+        or written.free_names(known.body) & varied
+        for known in step._known
+    )
+
+
+def _as_statement(known: Known) -> Statement:
+    head: Expr = Symbol(known.name)
+    if known.name.endswith("[]"):
+        head = IndexedBase(known.name.removesuffix("[]"))[known.parameters]
+    elif known.parameters:
+        head = Function(known.name)(*known.parameters)
+    return Statement(head, Relation.EQUAL, known.body, wherever_defined=True)

@@ -1,0 +1,22 @@
+"""How much the reader takes on, and how it declines. docs/manuscripts.md states these limits."""
+
+# Each is far beyond what people write, and small enough for a refusal to come at once.
+MOST_BYTES = 10_000_000  # of all files together
+MOST_FILES = 1_000  # a file counts each time it is read
+DEEPEST_INPUT = 20
+DEEPEST_MACRO = 50
+MOST_EXPANDED = 3_000_000  # tokens that macros produce in the whole manuscript
+LONGEST_DISPLAY = 20_000  # tokens, after macros are expanded
+LONGEST_SIDE = 2_000  # tokens
+DEEPEST_NESTING = 30  # brackets, functions and operators inside one another
+MOST_DIGITS = 100_000  # of a number that exact arithmetic would have to write out
+LONGEST_NUMBER = 1_000  # digits as printed
+
+
+class Unreadable(Exception):
+    """Notation that is unknown, ambiguous or too large. It costs one step, never the file."""
+
+    def __init__(self, reason: str, hint: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.hint = hint
