@@ -9,18 +9,31 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import gcd
+from typing import NamedTuple
 
 import sympy
 from sympy import Basic, Expr, S
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from stepcheck._typeset.boxes import ONE, Box, Fraction, Power, Product, Root, Terms, number
+from stepcheck._typeset.boxes import ONE, Box, Fraction, Glyph, Power, Product, Root, Terms, number
 
 Layout = Callable[[Basic], Box]
 _Ratio = fractions.Fraction
+_WHOLE = _Ratio(1)
 _OPERATORS = (ExprWithLimits, sympy.Limit, sympy.Derivative)
 
 AS_WRITTEN = ContextVar("as_written", default=False)
+
+
+class _Factor(NamedTuple):
+    base: Expr
+    exponent: Expr
+    box: Box  # of the whole power; for a square root, of what is under it
+
+    @property
+    def is_constant_root(self) -> bool:
+        positive = self.base is S.Pi or (self.base.is_Integer and self.base.p > 0)
+        return bool(positive and self.exponent is S.Half and not AS_WRITTEN.get())
 
 
 @contextmanager
@@ -33,12 +46,15 @@ def as_written(active: bool) -> Iterator[None]:
         AS_WRITTEN.reset(token)
 
 
-def sum_box(terms: Iterable[Expr], layout: Layout, divisor: int = 1) -> Box:
+def sum_box(terms: Iterable[Expr], layout: Layout, divisor: _Ratio = _WHOLE) -> Box:
     """The sum of `terms`, each divided by `divisor`."""
     if AS_WRITTEN.get():
         signed = [_signed(term, layout, divisor) for term in terms]
     else:
-        signed = [_signed(term, layout, divisor) for term in sorted(terms, key=_term_order)]
+        ordered = sorted(terms, key=_term_order)
+        if ordered[0].is_number and ordered[0].could_extract_minus_sign():
+            ordered.append(ordered.pop(0))
+        signed = [_signed(term, layout, divisor) for term in ordered]
         first = next((i for i, (negative, _) in enumerate(signed) if not negative), 0)
         signed.insert(0, signed.pop(first))
     return signed[0][1] if len(signed) == 1 and not signed[0][0] else Terms(tuple(signed))
@@ -72,107 +88,126 @@ def _name(term: Basic) -> str:
     return "" if term.is_Add or term.is_Number else f"~{type(term).__name__}"
 
 
-def _factor_order(factor: Expr) -> int:
+def _factor_order(factor: Expr) -> tuple[int, int, str]:
+    """Numbers, symbols, brackets, roots, then what is applied, simplest first; operators last."""
     base, exponent = factor.args if factor.is_Pow else (factor, S.One)
     if not factor.is_commutative or factor.is_Matrix:
-        return 9
+        return 9, 0, ""
     if isinstance(base, _OPERATORS):
-        return 8
-    if base.is_Number:
-        return 0
+        return 8, 0, ""
+    if exponent.is_Rational and abs(exponent.p) == 1 and exponent.q == 2:
+        return 5, not base.is_number, ""
     if base.is_Atom and not base.is_Symbol:
-        return 1
+        return (0 if base.is_Number else 1), 0, ""
     if base.is_Symbol:
-        return 2 if exponent.is_Number else 4
-    return 3 if base.is_Add else 5 if isinstance(base, sympy.Indexed) else 6
+        return (2 if exponent.is_Number else 4), 0, base.name.lower()
+    if base.is_Add or isinstance(base, sympy.Indexed):
+        return (3 if base.is_Add else 6), 0, ""
+    return 7, sum(len(argument.args) for argument in base.args), ""
 
 
-def _content(factor: Expr) -> int:
-    """The integer that SymPy has multiplied into a bracket: 2 in 2k − 2."""
+def _content(factor: Expr) -> _Ratio:
+    """The number that SymPy has multiplied into a bracket: 2 in 2k − 2, and ½ in ½ − q/2."""
+    if not factor.is_Add or factor.is_Matrix or AS_WRITTEN.get():
+        return _Ratio(1)
     coefficients = [term.as_coeff_Mul()[0] for term in factor.args]
-    if factor.is_Matrix or not all(c.is_Integer for c in coefficients):
-        return 1
-    return gcd(*(c.p for c in coefficients)) or 1
+    if not all(c.is_Rational for c in coefficients):
+        return _Ratio(1)
+    return _Ratio(gcd(*(c.p for c in coefficients)) or 1, gcd(*(c.q for c in coefficients)))
 
 
-def _signed(term: Expr, layout: Layout, divisor: int) -> tuple[bool, Box]:
-    tidy = not AS_WRITTEN.get()
-    factors = sorted(_factors(term), key=_factor_order) if tidy else list(_factors(term))
+def _signed(term: Expr, layout: Layout, divisor: _Ratio) -> tuple[bool, Box]:
+    """Whether `term` is negative, and the rest of it."""
+    written = AS_WRITTEN.get()
+    factors = list(_factors(term)) if written else sorted(_factors(term), key=_factor_order)
     numbers = [factor for factor in factors if factor.is_Rational and factor is not S.NegativeOne]
+    coefficient = 1 / divisor
     # Several numbers in one product were left unevaluated on purpose, and stay apart.
-    absorbed = [f for f in factors if f is S.NegativeOne] + numbers[:1]
-    coefficient = _Ratio(1, divisor)
-    for factor in absorbed:
+    for factor in [f for f in factors if f is S.NegativeOne] + numbers[:1]:
         coefficient *= _Ratio(factor.p, factor.q)
         factors.remove(factor)
-    above: list[tuple[Expr, Expr]] = []
-    below: list[tuple[Expr, Expr]] = []
+    above: list[_Factor] = []
+    below: list[_Factor] = []
     for factor in factors:
         if factor is S.NegativeInfinity or (factor.is_Float and factor < 0):
             coefficient, factor = -coefficient, -factor
-        base, exponent = factor.args if factor.is_Pow else (factor, S.One)
-        if not factor.is_commutative or factor.is_Matrix:
-            above.append((factor, S.One))
-        elif exponent.is_Rational and exponent.p < 0:
-            below.append((base, -exponent))
+        ordinary = factor.is_Pow and factor.is_commutative
+        base, exponent = factor.args if ordinary else (factor, S.One)
+        side = above
+        if exponent.is_Rational and exponent.p < 0:
+            side, exponent = below, -exponent
         elif exponent is S.Half and base.is_Integer and _under(base.p, coefficient, factors):
-            coefficient *= base.p
-            below.insert(0, (base, exponent))
+            side, coefficient = below, coefficient * base.p
+        if exponent is S.One and len(factors) > 1 and (content := _content(base)) != 1:
+            coefficient *= content if side is above else 1 / content
+            side.append(_Factor(base, exponent, sum_box(base.args, layout, content)))
         else:
-            above.append((base, exponent))
-    several = tidy and len(factors) > 1
-    top = _side(abs(coefficient.numerator), above, layout, several)
-    if not below and coefficient.denominator == 1:
-        return coefficient < 0, top
-    if not below and any(_is_bulky(base, coefficient) for base, _ in above):
-        share = Fraction(number(abs(coefficient.numerator)), number(coefficient.denominator))
-        return coefficient < 0, _product([share, _side(1, above, layout, several)])
-    bottom = _side(coefficient.denominator, below, layout, several)
-    if below and above and isinstance(above[-1][0], _OPERATORS) and above[-1][1] is S.One:
-        front = _side(abs(coefficient.numerator), above[:-1], layout, several)
-        return coefficient < 0, Product((Fraction(front, bottom), layout(above[-1][0])))
-    return coefficient < 0, Fraction(top, bottom)
-
-
-def _is_bulky(factor: Expr, coefficient: _Ratio) -> bool:
-    """Whether a number in front reads better than a bar beneath: ½ log(x), and not log(x)/2."""
-    halved = abs(coefficient) == _Ratio(1, 2) and not AS_WRITTEN.get()
-    return bool(
-        isinstance(factor, _OPERATORS) or factor.is_Matrix or (halved and factor.is_Function)
-    )
+            side.append(_factor(base, exponent, layout))
+    return coefficient < 0, _quotient(abs(coefficient), above, below)
 
 
 def _under(radicand: int, coefficient: _Ratio, factors: list[Expr]) -> bool:
     """SymPy turns x/√2 into √2·x/2. A plain number keeps that form."""
-    return radicand > 1 and coefficient.denominator % radicand == 0 and len(factors) > 1
+    divides = radicand > 1 and coefficient.denominator % radicand == 0
+    return divides and len(factors) > 1 and not AS_WRITTEN.get()
 
 
-def _side(integer: int, powers: list[tuple[Expr, Expr]], layout: Layout, several: bool) -> Box:
+def _factor(base: Expr, exponent: Expr, layout: Layout) -> _Factor:
+    content = _content(base) if exponent is S.Half else _Ratio(1)
+    if content.denominator == 1 and content > 1:
+        box: Box = Product((number(content.numerator), sum_box(base.args, layout, content)))
+    elif exponent is S.One or exponent is S.Half:
+        box = layout(base)
+    else:
+        box = Power(layout(base), layout(exponent))
+    return _Factor(base, exponent, box)
+
+
+def _quotient(coefficient: _Ratio, above: list[_Factor], below: list[_Factor]) -> Box:
+    over, under = ([f for f in side if f.is_constant_root] for side in (above, below))
+    if over and under:  # √(2/π)
+        share = Fraction(*(_product([f.box for f in side]) for side in (over, under)))
+        above = [_Factor(S.One, S.One, Root(share)), *(f for f in above if f not in over)]
+        below = [f for f in below if f not in under]
+    if not below and coefficient.denominator == 1:
+        return _side(coefficient.numerator, above)
+    if not below and any(_is_bulky(factor.base, coefficient) for factor in above):
+        share = Fraction(number(coefficient.numerator), number(coefficient.denominator))
+        return _product([share, _side(1, above)])
+    bottom = _side(coefficient.denominator, below)
+    if above and isinstance(above[-1].base, _OPERATORS) and above[-1].exponent is S.One:
+        return Product((Fraction(_side(coefficient.numerator, above[:-1]), bottom), above[-1].box))
+    return Fraction(_side(coefficient.numerator, above), bottom)
+
+
+def _is_bulky(factor: Expr, coefficient: _Ratio) -> bool:
+    """Whether a number in front reads better than a bar beneath: ½ log(x), and not log(x)/2."""
+    halved = coefficient == _Ratio(1, 2) and not AS_WRITTEN.get()
+    applied = halved and (factor.is_Function or factor.is_Add)
+    return bool(isinstance(factor, _OPERATORS) or factor.is_Matrix or applied)
+
+
+def _side(integer: int, factors: list[_Factor]) -> Box:
     """One side of a fraction bar."""
-    boxes: list[Box] = []
-    constants: list[Box] = []
-    roots: list[Box] = []
-    operators: list[Box] = []
-    for base, exponent in powers:
-        if exponent is S.Half and AS_WRITTEN.get():
-            boxes.append(Root(layout(base)))
-        elif exponent is S.Half:
-            positive = base is S.Pi or (base.is_Integer and base.p > 0)
-            (constants if positive else roots).append(layout(base))
-        elif exponent is not S.One:
-            boxes.append(Power(layout(base), layout(exponent)))
-        elif base.is_Add and several and (content := _content(base)) > 1:
-            integer *= content
-            boxes.append(sum_box(base.args, layout, content))
-        else:
-            last = isinstance(base, _OPERATORS) or not base.is_commutative or base.is_Matrix
-            (operators if last else boxes).append(layout(base))
-    if constants:  # only a positive factor may move under another root
-        roots[:1] = [_product(constants + roots[:1])]
+    constants = sorted((f for f in factors if f.is_constant_root), key=lambda f: f.base is S.Pi)
+    if constants:  # √(2πq); only a positive factor may move under another root
+        roots = [f for f in factors if f.exponent is S.Half and f not in constants]
+        host = roots[0] if roots else constants[0]
+        merged = [part for f in (*constants, *roots[:1]) for part in _flat(f.box)]
+        joint = host._replace(box=_product(sorted(merged, key=_is_number, reverse=True)))
+        factors = [joint if f is host else f for f in factors if f is host or f not in constants]
     lead: list[Box] = [] if integer == 1 else [number(integer)]
-    return _product([*lead, *boxes, *map(Root, roots), *operators])
+    return _product(lead + [Root(f.box) if f.exponent is S.Half else f.box for f in factors])
+
+
+def _is_number(box: Box) -> bool:
+    return isinstance(box, Glyph) and box.text.isdigit()
+
+
+def _flat(box: Box) -> tuple[Box, ...]:
+    return box.factors if isinstance(box, Product) else (box,)
 
 
 def _product(boxes: list[Box]) -> Box:
-    flat = [f for box in boxes for f in (box.factors if isinstance(box, Product) else [box])]
+    flat = [f for box in boxes for f in _flat(box)]
     return ONE if not flat else flat[0] if len(flat) == 1 else Product(tuple(flat))

@@ -1,5 +1,6 @@
 """From a SymPy expression or condition to its layout."""
 
+import re
 from functools import lru_cache
 
 import sympy
@@ -103,11 +104,13 @@ def _quantity(applied: Quantity) -> Box:
         name = name_box(type(applied).__name__)
         return Call(name, _all(applied.args)) if applied.args else name
     text = applied.text or _plain_notation(applied)
-    return boxes.Notation(
-        text + _omitted(applied, text, "(", ")"),
-        (latex := applied.latex or tex_of(text)) + _omitted(applied, latex, r"\left(", r"\right)"),
-        _all(applied.args),
-    )
+    latex = applied.latex or tex_of(text)
+    arguments = list(_all(applied.args))
+    changed = _changed_arguments(applied, slots(text) & slots(latex))
+    if changed:
+        arguments.append(joined(changed, COMMA))
+        text, latex = (_with_slot(template, len(arguments)) for template in (text, latex))
+    return boxes.Notation(text, latex, tuple(arguments))
 
 
 def _plain_notation(applied: Quantity) -> str:
@@ -116,15 +119,24 @@ def _plain_notation(applied: Quantity) -> str:
     return f"{name}({numbers})" if numbers else name
 
 
-def _omitted(applied: Quantity, template: str, left: str, right: str) -> str:
-    """A notation may leave out an argument only while it is the usual one: Ψ₁, but Ψ₁(k + 1)."""
-    hidden = sorted(set(range(len(applied.args))) - slots(template))
-    usual = applied.definition.parameters if applied.definition else applied.args
-    if len(usual) == len(applied.args) and all(
-        layout(applied.args[i]) == layout(usual[i]) for i in hidden
-    ):
-        return ""
-    return left + ", ".join(f"#{i + 1}" for i in hidden) + right
+def _changed_arguments(applied: Quantity, shown: set[int]) -> list[Box]:
+    """An argument is left out only while it is the usual one: Ψ₁, Ψ₁(k + 1), Ψ₁(k = 2)."""
+    usual = applied.definition.parameters if applied.definition else ()
+    changed: list[Box] = []
+    for position, (parameter, argument) in enumerate(zip(usual, applied.args, strict=False)):
+        if position in shown:
+            continue
+        old, new = layout(parameter), layout(argument)
+        if UNICODE.show(old) != UNICODE.show(new):
+            evident = argument.has(parameter) and len(argument.free_symbols) == 1
+            changed.append(new if evident else Phrase((old, RELATIONS["=="], new)))
+    return changed
+
+
+def _with_slot(template: str, number: int) -> str:
+    """One more argument, in the notation's own final brackets if it has them."""
+    closed = re.fullmatch(r"(.+?)((?:\\right)?\))", template.rstrip())
+    return f"{closed[1]}; #{number}{closed[2]}" if closed else f"{template}(#{number})"
 
 
 def _operator(term: Basic) -> Box | None:
@@ -186,7 +198,8 @@ def _without_density(integrand: Expr, z: Expr) -> Expr | None:
             parameter = factor.definition.parameters[0]
             if factor.definition.body == _density(parameter)[1]:
                 return integrand / factor
-    normalised = any(f.is_Pow and f.base is S.Pi and f.exp.is_negative for f in factors)
+    # A factor beside the density may have cancelled its √2 or its √π, but hardly both.
+    normalised = any(f.is_Pow and f.base in (S.Pi, 2) and f.exp.is_Rational for f in factors)
     return integrand / _density(z)[1] if normalised and _density(z)[0] in factors else None
 
 
@@ -195,7 +208,7 @@ def _condition(term: Basic) -> Box | None:
         case Relational():
             return Phrase((layout(term.lhs), RELATIONS[term.rel_op], layout(term.rhs)))
         case sympy.And():
-            return joined(conditions(term.args), words(" and "))
+            return joined(conditions(term.args, commas=False), words(" and "))
         case sympy.Or():
             return joined([_clause(part) for part in term.args], words(" or "))
         case sympy.Not():
@@ -219,7 +232,7 @@ def _clause(condition: Basic) -> Box:
     return Fenced("()", (box,)) if compound else box
 
 
-def conditions(given: tuple[Basic, ...]) -> list[Box]:
+def conditions(given: tuple[Basic, ...], commas: bool = True) -> list[Box]:
     """Conditions that all hold, with two bounds on one thing joined: 0 < q < 1."""
     shown: list[Box] = []
     pending = list(given)
@@ -227,7 +240,8 @@ def conditions(given: tuple[Basic, ...]) -> list[Box]:
         one = pending.pop(0)
         other = next((c for c in pending if _between(one, c) or _between(c, one)), None)
         if other is None:
-            shown.append(_clause(one) if len(given) > 1 else layout(one))
+            closing = isinstance(one, Every) and not pending and commas
+            shown.append(layout(one) if len(given) == 1 or closing else _clause(one))
             continue
         pending.remove(other)
         low, high = (one, other) if _between(one, other) else (other, one)

@@ -20,8 +20,8 @@ SIGNS = {"sum": "Σ", "prod": "Π", "int": "∫", "gauss": "∫", "lim": "lim"}
 _VULGAR = {("1", "2"): "½", ("1", "4"): "¼", ("3", "4"): "¾"}
 _ASCII_FENCES = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
 _SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|([^\s{(]))")
-_TOKEN = re.compile(r"[0-9]+|[A-Za-zα-ωΑ-Ω∞]")
-_BARE_SCRIPT_AT_END = re.compile(r"[_^]\w+$|[_^]∞$")
+_TOKEN = re.compile(r"[0-9]+|[A-Za-zα-ωΑ-Ω∞*±]")
+_BARE_SCRIPT_AT_END = re.compile(r"[_^]\w+$|[_^][∞*±]$")
 _WORD = re.compile(r"[A-Za-z]{2}")
 
 
@@ -37,9 +37,13 @@ def script(mark: str, text: str) -> str:
 
 def gap(left: Box, left_text: str, right: Box, right_text: str) -> str:
     """What stands between two factors: nothing, where that cannot be misread."""
-    if right_text[0] in "0123456789½¼¾" or isinstance(left, b.Root):
+    if right_text[0] in "0123456789½¼¾":
         return "·"
-    if isinstance(right, b.Operator) or _BARE_SCRIPT_AT_END.search(left_text):
+    if (
+        isinstance(left, b.Root)
+        or isinstance(right, b.Operator)
+        or _BARE_SCRIPT_AT_END.search(left_text)
+    ):
         return " "
     if _is_word(right, right_text) or _is_word(left, left_text):
         return "·" if right_text[0] == "(" and left_text[-1] != ")" else " "

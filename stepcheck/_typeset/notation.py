@@ -7,8 +7,8 @@ from functools import lru_cache
 from stepcheck._glyphs import explicit_scripts
 from stepcheck._typeset.boxes import ONE, Box, Level, Notation
 
-_SLOT = re.compile(r"#(\d)")
-_OPENS = re.compile(r"(^|[(\[{,;|⟨‖]|\\langle|\\mid)(\s|\\[,; ])*$")
+_SLOT = re.compile(r"#(\d+)")
+_OPENS = re.compile(r"(^|[(\[{,;|⟨‖=]|\\langle|\\mid)(\s|\\[,; ])*$")
 _CLOSES = re.compile(r"(\s|\\[,; ])*($|[)\]},;|⟩‖]|\\right|\\rangle|\\mid)")
 _ENCLOSED = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|⟨[^⟨⟩]*⟩|\|[^|]*\||‖[^‖]*‖")
 # In an average such as ⟨θ^{#1}⟩ the superscript is a power, and a first power is not written.
@@ -31,7 +31,7 @@ def filled(template: str, notation: Notation, render: Callable[[Box, Level, bool
             return slot[0]
         before, after = template[: slot.start()], template[slot.end() :]
         if _OPENS.search(before) and _CLOSES.match(after):
-            needed = Level.SUM
+            needed = Level.PHRASE
         else:
             beside_sign = re.search(r"[-−+{(,]\s*$", before) and re.match(r"\s*[-−+}),]", after)
             needed = Level.QUOTIENT if beside_sign else Level.ATOM

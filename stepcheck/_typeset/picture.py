@@ -179,7 +179,7 @@ def _product(factors: tuple[Box, ...]) -> _Picture:
         if i and len(picture.rows) == len(pieces[-1].rows) == 1:
             pieces.append(_text(gap(factors[i - 1], pieces[-1].rows[0], factor, picture.rows[0])))
         elif i:
-            dotted = starts_with_number(factor) or isinstance(factors[i - 1], b.Root)
+            dotted = starts_with_number(factor)
             pieces.append(_text(" · " if dotted else " "))
         pieces.append(picture)
     return _beside(*pieces)
