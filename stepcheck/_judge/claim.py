@@ -20,7 +20,7 @@ from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import reached
 from stepcheck._state.statement import Statement
 from stepcheck._state.terms import Point
-from stepcheck._typeset import drawing, formula, latex
+from stepcheck._typeset import drawing, formula, hypotheses, latex
 
 # The numeric witness leaves the prover the rest of the time.
 NUMERIC_SHARE = 0.8
@@ -84,7 +84,7 @@ def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignor
 
 def undecided(statement: Statement, reason: str = "", hint: str = "") -> Result:
     """The result with which every statement starts."""
-    given = tuple(map(formula, statement.given))
+    given = hypotheses(statement.given)
     return Result(Status.UNDECIDED, formula(statement), given=given, reason=reason, hint=hint)
 
 

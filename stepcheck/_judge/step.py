@@ -15,7 +15,8 @@ from stepcheck._state.quantity import Definition, Definitions, reached
 from stepcheck._state.reading import Reading
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._state.steps import Kind, Step, formulas, qualified
-from stepcheck._typeset import formula, step_formula
+from stepcheck._typeset import hypotheses, step_formula
+from stepcheck._typeset.statements import shared_hypotheses
 
 # Where links differ, the step takes the first of these.
 _WORST_FIRST = (Status.FAIL, Status.ERROR, Status.UNDECIDED)
@@ -67,7 +68,7 @@ def judge_step(
             provisional(outcome)
 
     for claim in claims:
-        link = judge_claim(claim, context, so_far)
+        link = judge_claim(claim, with_earlier_links(context, step, len(links)), so_far)
         if claim.attains and link.status is Status.FAIL:
             link = replace(link, reason="the bound is not attained where it is said to be")
         if link.status is Status.FAIL:
@@ -82,8 +83,7 @@ def judge_step(
 
 def unchecked(step: Step, status: Status, reason: str = "", hint: str = "") -> Outcome:
     """The outcome of a step on which no witness was heard."""
-    first = step._definition or (step._claims[0].statement if step._claims else None)
-    given = tuple(map(formula, first.given)) if first else ()
+    given = hypotheses(shared_hypotheses(step))
     return Outcome(Result(status, step_formula(step), given=given, reason=reason, hint=hint))
 
 
@@ -99,11 +99,17 @@ def context_of(
         move.step_id: _quotable(steps[qualified(step, move.step_id)])
         for claim in step._claims
         for move in claim.by
-        if isinstance(move, Use)
+        if isinstance(move, Use) and qualified(step, move.step_id) != step.id
     }
     quoted = [part for group in lemmas.values() for lemma in group for part in lemma.parts]
     definitions = reached([*formulas(step), *quoted]) | dict(changed or {})
     return Context(settings, definitions, lemmas, diagnosing)
+
+
+def with_earlier_links(context: Context, step: Step, count: int) -> Context:
+    """A link that quotes its own step is given the `count` links before it, and no others."""
+    own = dict.fromkeys((step.id, step.id.partition(".")[2]), _quotable(step)[:count])
+    return replace(context, lemmas={**context.lemmas, **own})
 
 
 def _quotable(step: Step) -> tuple[Statement, ...]:

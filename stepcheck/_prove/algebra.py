@@ -72,6 +72,13 @@ def coefficients(term: Expr, variable: Symbol, degree: int) -> list[Expr] | None
     return found
 
 
+def proportion(term: Expr, unit: Expr, variable: Symbol) -> Expr | None:
+    """A guess at the factor, free of `variable`, by which `term` is a multiple of `unit`."""
+    units = dict(separate(unit, variable))
+    shared = (weight / units[part] for part, weight in separate(term, variable) if part in units)
+    return next(map(tidy, shared), None)
+
+
 def pull_out(term: Expr, variable: Symbol) -> tuple[Expr, Expr]:
     """`term` as (what is free of `variable`) × (the rest)."""
     constant, powers = factors(term)

@@ -96,6 +96,8 @@ def _function(atom: Expr, x: Expr) -> Iterator[Axiom]:
         yield from _same_sign(x - 1, atom)
     elif isinstance(atom, RGamma):
         yield _implies(relation(x, ">"), relation(atom, ">"))
+        if kinds.is_integer(x):
+            yield _implies(relation(x, "<="), relation(atom, "=="))
     elif isinstance(atom, floor):
         yield relation(atom, "<=", x)
         yield relation(x, "<", atom + 1)

@@ -31,9 +31,10 @@ def decide(scope: Scope, gap: Expr, symbol: str, pointwise: Pointwise) -> bool:
     if symbol == "==" and _follows_from_equations(scope, gap):
         scope.note("insert the known equations", condition)
         return True
-    if any(_merged(scope, gap, kind, symbol, pointwise) for kind in (Integral, Sum)):
+    evident = symbol != "==" and facts.entails(condition)
+    if not evident and any(_merged(scope, gap, k, symbol, pointwise) for k in (Integral, Sum)):
         return True
-    if facts.entails(condition) or facts.entails_with_effort(condition):
+    if evident or facts.entails(condition) or facts.entails_with_effort(condition):
         scope.note("the hypotheses leave no room for the contrary (z3)", condition, "z3")
         return True
     return False
@@ -84,7 +85,7 @@ def _merged(scope: Scope, gap: Expr, kind: type, symbol: str, pointwise: Pointwi
     weak = "==" if symbol == "==" else ">="
     if scope.facts.entails(relation(rest, symbol)) and pointwise(inside, body, weak):
         return True
-    if rest == 0 or low in INFINITIES or high in INFINITIES:
+    if rest == 0 or symbol == "==" or low in INFINITIES or high in INFINITIES:
         return False
     # What stands outside is spread evenly over the range.
     size = high - low + (1 if kind is Sum else 0)

@@ -6,7 +6,7 @@ import sympy
 from sympy import Derivative, Expr, Integral, Product, Sum, Symbol
 
 from stepcheck._prove import kinds
-from stepcheck._prove.algebra import tidy
+from stepcheck._prove.algebra import separate, tidy
 from stepcheck._prove.scope import Scope
 from stepcheck._prove.vocabulary import (
     INFINITIES,
@@ -16,6 +16,7 @@ from stepcheck._prove.vocabulary import (
     Stuck,
     depends,
     outermost,
+    relation,
 )
 from stepcheck._state.binding import substitute
 from stepcheck._state.statement import Relation, Statement
@@ -27,10 +28,12 @@ _ENTIRE = (sympy.Add, sympy.Mul, Exp, RGamma, sympy.sin, sympy.cos, sympy.erf)
 def derivative(scope: Scope, term: Derivative, at: Mapping[Symbol, Expr] | None = None) -> Expr:
     """The derivative, with its variables and parameters at the values `at`."""
     *inner, (variable, order) = term.variable_count
-    if not isinstance(variable, Symbol) or not order.is_Integer or not 0 <= order <= MAX_ORDER:
-        raise Stuck("the prover takes only a few derivatives, by a symbol, unlike {}", term)
-    body = Derivative(term.expr, *inner) if inner else term.expr
     at = dict(at or {})
+    order = scope.tidy(substitute(order, at))
+    if not (isinstance(variable, Symbol) and kinds.is_integer(order)):
+        raise Stuck("{} is not a whole number of derivatives by a symbol", term)
+    scope.checked.require(relation(order, ">="), "as the order of a derivative")
+    body = Derivative(term.expr, *inner) if inner else term.expr
     point = scope.tidy(at.get(variable, variable))
     real = variable.is_real and scope.is_real(point)
     moving, facts = scope.facts.binding("real" if real else "complex")
@@ -46,11 +49,29 @@ def derivative(scope: Scope, term: Derivative, at: Mapping[Symbol, Expr] | None 
     if not is_smooth(still, function, moving, point):
         hint = "state the points at which it is not; under an integral sign, use exchange()"
         raise Stuck("{} is not known to be differentiable", term.expr, hint)
-    slope = substitute(tidy(function).diff(moving, order), {moving: point})
-    value = scope.checked.normal(slope)
+    if order.is_Integer and order <= MAX_ORDER:
+        slope = tidy(function).diff(moving, order)
+    else:
+        slope = _of_any_order(function, moving, order)
+    value = scope.checked.normal(substitute(slope, {moving: point}))
     shown = sympy.Subs(term, tuple(at), tuple(at.values())) if at else term
     scope.note("differentiate", Statement(shown, Relation.EQUAL, value))
     return value
+
+
+def _of_any_order(function: Expr, variable: Symbol, order: Expr) -> Expr:
+    """The derivative of a finite sum of exponentials e^(cx), each of which it multiplies by c."""
+    total = sympy.S.Zero
+    for monomial, coefficient in separate(function, variable):
+        if isinstance(monomial, Sum):
+            inner = _of_any_order(monomial.function, variable, order)
+            total += coefficient * Sum(inner, *monomial.limits)
+            continue
+        rate = tidy(monomial.diff(variable) / monomial)
+        if not (monomial == 1 or isinstance(monomial, Exp)) or depends(rate, variable):
+            raise Stuck("the prover knows no derivative of order {} for this function", order)
+        total += coefficient * Power(rate, order) * monomial
+    return total
 
 
 def is_smooth(scope: Scope, term: Expr, variable: Symbol, point: Expr) -> bool:

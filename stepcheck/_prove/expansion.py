@@ -12,14 +12,23 @@ from functools import reduce
 from math import inf
 
 import sympy
-from sympy import Dummy, Expr, Integral, Rational, S, Symbol, bernoulli, factorial, pi, sqrt
+from sympy import Dummy, Expr, Integral, Rational, S, Sum, Symbol, bernoulli, factorial, pi, sqrt
 
 from stepcheck._prove.algebra import coefficients
 from stepcheck._prove.derivatives import is_smooth
 from stepcheck._prove.powers import exponential, logarithm, power
 from stepcheck._prove.scope import Scope
 from stepcheck._prove.series import LOG_T, Series, TooCoarse
-from stepcheck._prove.vocabulary import Exp, Power, RGamma, Stuck, depends, outermost, relation
+from stepcheck._prove.vocabulary import (
+    INFINITIES,
+    Exp,
+    Power,
+    RGamma,
+    Stuck,
+    depends,
+    outermost,
+    relation,
+)
 from stepcheck._state.binding import substitute
 
 Scales = dict[Series, Series]  # rate -> series; a rate is exact, and is zero or unbounded
@@ -63,8 +72,8 @@ class Expander:
         if isinstance(term, Power):
             base, exponent = map(self.expand, term.args)
             return self._exp(_multiply(exponent, self._log(base)))
-        if isinstance(term, Integral) and self.scope.work.may_exchange:
-            return self._under_integral(term)
+        if isinstance(term, Sum | Integral):
+            return self._term_by_term(term)
         rules: dict[type, Callable[[Scales], Scales]] = {Exp: self._exp, sympy.log: self._log}
         if type(term) in rules:
             return rules[type(term)](self.expand(term.args[0]))
@@ -210,16 +219,21 @@ class Expander:
             return self._exp(reduce(_add, [main, large, root, tail]))
         raise Stuck("the prover cannot expand {} at infinity", kind(self.variable))
 
-    def _under_integral(self, term: Integral) -> Scales:
+    def _term_by_term(self, term: Sum | Integral) -> Scales:
         *_, low, high = outermost(term)
+        finite = isinstance(term, Sum) and low not in INFINITIES and high not in INFINITIES
+        if not (finite or self.scope.work.may_exchange):
+            hint = "name the exchange as an assumption, and pass exchange() in by="
+            raise Stuck("the limit cannot be taken inside {}", term, hint)
         if depends(low, self.variable) or depends(high, self.variable):
             raise Stuck("the ends of {} move with the limit", term)
         body, facts = self.scope.facts.enter(term)
         inside = replace(self, scope=self.scope.under(facts))
         series = inside._series(inside.expand(body))
-        self.scope.note("expand under the integral sign, as assumed", term)
-        integrals = [
-            (exponent, self.scope.checked.normal(Integral(part, (facts.locals[-1], low, high))))
+        if not finite:
+            self.scope.note("expand inside it, as assumed", term)
+        totals = [
+            (exponent, self.scope.checked.normal(term.func(part, (facts.locals[-1], low, high))))
             for exponent, part in series.terms
         ]
-        return _plain(Series.of(integrals, series.order))
+        return _plain(Series.of(totals, series.order))

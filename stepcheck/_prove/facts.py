@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 
-from sympy import Basic, Expr, Indexed, Integral, S, Symbol
+from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Boolean, BooleanAtom, Or
 
@@ -31,6 +31,7 @@ class Facts:
         self.everywhere: tuple[Every, ...] = ()
         self.ordered: frozenset[Expr] = frozenset()  # real, since a hypothesis compares them
         self.locals: tuple[Symbol, ...] = ()  # the variables of the binders that we are inside
+        self.values: dict[Expr, Expr] = {}  # of what a hypothesis sets equal to a number
         self._formulas: tuple[smt.Formula, ...] = ()
         self._nearby: tuple[tuple[Symbol, Nearby], ...] = ()
         self._forget()
@@ -63,6 +64,8 @@ class Facts:
             else:
                 if isinstance(condition, Relational) and condition.rel_op not in ("==", "!="):
                     child.ordered |= set(condition.args)
+                if isinstance(condition, Eq) and condition.rhs.is_Rational:
+                    child.values = child.values | {condition.lhs: condition.rhs}
                 child._formulas += (translate([(condition, True)], child),)
                 child._forget()
             self._children[condition] = child

@@ -141,6 +141,8 @@ def reciprocal_gamma(scope: Scope, x: Expr) -> Expr:
         return S.Zero
     if x.is_Rational and x.q <= 2 and abs(x) <= MAX_FACTORIAL:
         return 1 / sympy.gamma(x)
+    if kinds.is_integer(x) and not scope.facts.positive(x):
+        scope.fork(relation(x, "<="), urgent=False)
     return RGamma(x)
 
 

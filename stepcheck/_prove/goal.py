@@ -33,8 +33,15 @@ class Goal:
 
 def setting(goal: Goal, work: Work) -> Scope:
     """The scope in which the hypotheses of `goal` hold."""
-    checking = not goal.statement.wherever_defined
-    return hypotheses.assume(Scope(work, goal.base, checking), goal.statement.given)[0]
+    blank = Scope(work, goal.base, checking=not goal.statement.wherever_defined)
+    scope = hypotheses.assume(blank, goal.statement.given)[0]
+    if not work.solved and (solved := hypotheses.solved(scope.facts)):
+        # The equations stay among the facts as they were, beside what they make of the rest.
+        work.solved = solved
+        work.memo.clear()
+    if work.solved:
+        scope = hypotheses.assume(scope, goal.statement.given)[0]
+    return scope
 
 
 def settle(goal: Goal, work: Work, pointwise: Pointwise, reached: Callable[[Scope], None]) -> None:
@@ -55,17 +62,29 @@ def settle(goal: Goal, work: Work, pointwise: Pointwise, reached: Callable[[Scop
 def _prepared(goal: Goal, work: Work) -> Scope:
     """Rehearse until the sums are aligned and no further instance of a lemma turns up."""
     quoted: dict[Statement, str] = {}
-    plain = [lemma for lemma in goal.lemmas if not lemma.rewrites]
     for _ in range(MAX_PASSES):
-        ranges, known = dict(work.ranges), len(quoted)
+        before = dict(work.ranges), len(quoted), work.lemmas
         scope = _fresh_scope(goal, work, quoted)
         if scope.facts.contradictory():
             return scope
+        # Only the goal calls for instances and cases. If instances did, there would be no end.
+        for record in (work.applications, work.memo, work.forks):
+            record.clear()
         _rehearse(scope, goal)
+        # An inductive hypothesis that rewrites nothing may still say something about a sum.
+        work.lemmas = tuple(
+            replace(lemma, may_rewrite=False)
+            if lemma.fixed and lemma.rewrites and lemma not in work.used
+            else lemma
+            for lemma in work.lemmas
+        )
         applications = [a for a in work.applications if not is_local(a, scope.facts.locals)]
-        for lemma in plain if len(quoted) < MAX_INSTANCES else ():
-            quoted |= dict.fromkeys(lemmas.facts_from(scope, lemma, applications), lemma.name)
-        if work.ranges == ranges and len(quoted) == known:
+        for lemma in work.lemmas:
+            if not lemma.rewrites and len(quoted) < MAX_INSTANCES:
+                forks = len(work.forks)
+                quoted |= dict.fromkeys(lemmas.facts_from(scope, lemma, applications), lemma.name)
+                del work.forks[len(work.forks) if lemma.fixed else forks :]
+        if before == (work.ranges, len(quoted), work.lemmas):
             return scope
     return _fresh_scope(goal, work, quoted)
 
@@ -73,6 +92,7 @@ def _prepared(goal: Goal, work: Work) -> Scope:
 def _fresh_scope(goal: Goal, work: Work, quoted: dict[Statement, str]) -> Scope:
     for record in (work.memo, work.forks, work.notes, work.trusts, work.methods, work.suspects):
         record.clear()
+    work.solved = {}
     scope = setting(goal, work)
     for statement, name in quoted.items():
         if not statement.lhs.is_Matrix:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from sympy import And, Eq, Expr, Symbol
+from sympy import Eq, Expr, Mul, Symbol, pi
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._prove import kinds
 from stepcheck._prove.algebra import coefficients, tidy
+from stepcheck._prove.facts import Facts
 from stepcheck._prove.scope import Scope
 from stepcheck._prove.vocabulary import Stuck
 from stepcheck._state.binding import free_variables, substitute
@@ -29,34 +30,43 @@ def assume(scope: Scope, given: Iterable[Boolean]) -> tuple[Scope, list[Boolean]
     return scope, left_out
 
 
-def solved(given: Iterable[Boolean]) -> dict[Symbol, Expr]:
+def solved(facts: Facts) -> dict[Symbol, Expr]:
     """Variables that a linear equation among the hypotheses fixes, in terms of the others."""
     values: dict[Symbol, Expr] = {}
-    for condition in (part for whole in given for part in And.make_args(whole)):
-        if not isinstance(condition, Eq) or condition.lhs.is_Matrix:
+    for condition in facts.conditions:
+        if not isinstance(condition, Eq):
             continue
         gap = substitute(condition.lhs - condition.rhs, values)
-        if solution := _solution(gap, free_variables(condition.lhs)):
+        if solution := _solution(gap, free_variables(condition.lhs), facts):
             values = {old: substitute(value, solution) for old, value in values.items()} | solution
     return values
 
 
-def _solution(gap: Expr, preferred: frozenset[Symbol]) -> dict[Symbol, Expr]:
+def _solution(gap: Expr, preferred: frozenset[Symbol], facts: Facts) -> dict[Symbol, Expr]:
     variables = sorted(free_variables(gap), key=lambda v: (v not in preferred, v.name))
     for variable in variables:
         try:
             line = coefficients(gap, variable, 1)
         except Stuck:
             return {}
-        if line is None or not line[1].is_Rational or line[1] == 0:
+        if line is None or not _is_plain_constant(line[1]):
             continue
         value = tidy(-line[0] / line[1])
         # The variable's kind must survive, for rules that look at the form alone.
         if kinds.is_integer(value) or not variable.is_integer:
-            real = all(other.is_real for other in free_variables(value))
-            if real or not variable.is_real:
+            if kinds.is_real(value, facts) or not variable.is_real:
                 return {variable: value}
     return {}
+
+
+def _is_plain_constant(term: Expr) -> bool:
+    """A product of nonzero numbers, π and their roots: real, and evidently not zero."""
+    bases = (factor.base if factor.is_Pow else factor for factor in Mul.make_args(term))
+    return (
+        term.is_real is True
+        and term.is_number
+        and all(b is pi or (b.is_Rational and b != 0) for b in bases)
+    )
 
 
 def _size(condition: Boolean) -> int:

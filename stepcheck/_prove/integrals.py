@@ -7,13 +7,13 @@ integral, which then converges exactly if the whole does.
 from sympy import Derivative, Expr, Integral, Limit, S, Symbol
 
 from stepcheck._prove import ranges
-from stepcheck._prove.algebra import pull_out, separate, tidy, vanishes
+from stepcheck._prove.algebra import proportion, pull_out, separate, tidy, vanishes
 from stepcheck._prove.derivatives import derivative, is_smooth
 from stepcheck._prove.growth import decays
 from stepcheck._prove.integration import closed_integral
 from stepcheck._prove.limits import finite_limit
 from stepcheck._prove.scope import Scope
-from stepcheck._prove.vocabulary import INFINITIES, Stuck, close, depends, outermost, relation
+from stepcheck._prove.vocabulary import INFINITIES, Stuck, close, outermost, relation
 from stepcheck._state.binding import substitute
 from stepcheck._state.statement import Relation, Statement
 
@@ -87,8 +87,8 @@ def _by_antiderivative(
         function = substitute(hint.function, {hint.variable: variable})
         try:
             slope = derivative(inside, Derivative(function, variable))
-            ratio = tidy(integrand / slope)
-            if depends(ratio, variable) or not vanishes(integrand - ratio * slope):
+            ratio = proportion(integrand, slope, variable)
+            if ratio is None or not vanishes(integrand - ratio * slope):
                 continue
             ends = [
                 S.Zero

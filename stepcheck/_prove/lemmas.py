@@ -26,12 +26,14 @@ class Lemma:
     statement: Statement
     fixed: frozenset[Symbol] = frozenset()
     values: tuple[tuple[Symbol, Expr], ...] = ()  # the author's choice
+    may_rewrite: bool = True
 
     @property
     def rewrites(self) -> bool:
         """An equation for a quantity replaces that quantity. Any other lemma is a fact."""
         equation = self.statement.relation is Relation.EQUAL
-        return equation and isinstance(self.statement.lhs, Quantity) and not self.values
+        unhindered = self.may_rewrite and not self.values
+        return unhindered and equation and isinstance(self.statement.lhs, Quantity)
 
 
 def quoted(name: str, links: tuple[Statement, ...], values: Values) -> Iterator[Lemma]:

@@ -32,9 +32,12 @@ def applied(scope: Scope, term: Quantity) -> Expr:
     if definition.body is None:
         scope.facts.real_quantities.add(type(term))
         return term
+    if type(term) in work.folded and _is_sound(scope, definition):
+        work.left_folded = True
+        return term
     if not definition.body.has(type(term)):
         return _unfolded(scope, term, definition.body_at(term.args))
-    if scope.on_recursion is not None and type(term) not in work.sound_recursions:
+    if scope.on_recursion is not None:
         scope.on_recursion(scope, term)
         return term
     _require_sound(scope, definition)
@@ -51,6 +54,7 @@ def _by_lemma(scope: Scope, term: Quantity) -> Expr | None:
         values = lemmas.match(scope, lemma, lemma.statement.lhs, term)
         if values is not None and (found := lemmas.instance(scope, lemma, values)):
             scope.note(f"by {lemma.name}", found)
+            scope.work.used.add(lemma)
             return scope.unchecked.normal(found.rhs)
     return None
 
@@ -74,7 +78,8 @@ def _unfolded(scope: Scope, term: Quantity, body: Expr) -> Expr:
 
 def _one_level(scope: Scope, term: Quantity, definition: Definition, values: lemmas.Values) -> Expr:
     """A recursion is unfolded only as far as the facts say which of its cases applies."""
-    body = piecewise_fold(definition.body)
+    body = definition.body
+    body = body if isinstance(body, Piecewise) else piecewise_fold(body)
     for value, guard in body.args if isinstance(body, Piecewise) else ():
         condition = scope.unchecked.condition(substitute(guard, values))
         if scope.facts.entails(condition):
@@ -85,10 +90,18 @@ def _one_level(scope: Scope, term: Quantity, definition: Definition, values: lem
     return term
 
 
+def _is_sound(scope: Scope, definition: Definition) -> bool:
+    try:
+        _require_sound(scope, definition)
+    except Stuck:
+        return False
+    return True
+
+
 def _require_sound(scope: Scope, definition: Definition) -> None:
-    """Show that a recursion ends and is defined on its domain. f(n) = f(n) + 1 proves anything."""
+    """Show that a definition has a value on its whole domain: f(n) = f(n) + 1 proves anything."""
     kind, outer = type(definition.head), scope.work
-    if kind in outer.sound_recursions:
+    if kind in outer.sound:
         return
     falling = {i for i, parameter in enumerate(definition.parameters) if parameter.is_integer}
 
@@ -106,7 +119,7 @@ def _require_sound(scope: Scope, definition: Definition) -> None:
         # By induction on the recursion, its inner calls may be taken for real.
         facts = Facts()
         facts.real_quantities |= scope.facts.real_quantities | ({kind} if real else set())
-        work = Work(outer.rewrite, outer.definitions, sound_recursions=outer.sound_recursions)
+        work = Work(outer.rewrite, outer.definitions, sound=outer.sound)
         inside = Scope(work, facts, checking=False, on_recursion=on_recursion)
         for given in definition.given:
             inside = inside.assuming(given if isinstance(given, Every) else inside.condition(given))
@@ -115,11 +128,11 @@ def _require_sound(scope: Scope, definition: Definition) -> None:
             break
     scope.facts.real_quantities |= facts.real_quantities
     if work.trusts:
-        raise Stuck("the recursion of {} rests on something that may diverge", definition.head)
-    if not falling:
+        raise Stuck("the definition of {} rests on something that may diverge", definition.head)
+    if definition.body.has(kind) and not falling:
         raise Stuck(
             "the recursion of {} is not seen to end",
             definition.head,
             "let an integer parameter fall at each call, down to a base case",
         )
-    outer.sound_recursions.add(kind)
+    outer.sound.add(kind)

@@ -42,6 +42,9 @@ class Work:
     lemmas: tuple["Lemma", ...] = ()
     antiderivatives: tuple[Antiderivative, ...] = ()
     may_exchange: bool = False
+    folded: frozenset[type[Quantity]] = frozenset()  # not written out, where no lemma applies
+    left_folded: bool = False
+    used: set["Lemma"] = field(default_factory=set)
     solved: Mapping[Symbol, Expr] = field(default_factory=dict)
     # For each kind of summand, the narrowest range met, as offsets from the ends' symbolic parts.
     ranges: dict[object, tuple[int, int]] = field(default_factory=dict)
@@ -51,7 +54,7 @@ class Work:
     methods: dict[str, None] = field(default_factory=dict)
     notes: dict[tuple[str, Basic | Statement], None] = field(default_factory=dict)
     suspects: list[Point] = field(default_factory=list)
-    sound_recursions: set[type[Quantity]] = field(default_factory=set)
+    sound: set[type[Quantity]] = field(default_factory=set)
     memo: dict[object, tuple[Expr, list[Fork]]] = field(default_factory=dict)
     rewriting: list[Expr] = field(default_factory=list)
     rewrites: int = 0

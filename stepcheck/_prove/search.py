@@ -28,7 +28,7 @@ def prove(
         for move in by
         if isinstance(move, moves.Use)
         for lemma in quoted(
-            move.step_id.rpartition(".")[2], lemmas[move.step_id], dict(move.values)
+            move.step_id.rpartition(".")[2], lemmas.get(move.step_id, ()), dict(move.values)
         )
     )
     failures = []
@@ -45,6 +45,9 @@ def _attempts(
 ) -> Iterator[Attempt]:
     statement = problem.statement
     yield _attempt(problem, by, lemmas)
+    if problem.definitions and (lemmas or any(isinstance(move, moves.Induction) for move in by)):
+        # Rewriting a quantity hides its definition, which the goal may need as well.
+        yield _attempt(problem, by, lemmas, rewriting=False)
     # The links of a chain share their hints, and a link may need fewer than it is given.
     structural = moves.Induction | moves.Cases | moves.SameDerivative | moves.ChangeVariable
     if any(isinstance(move, structural) for move in by):
@@ -85,8 +88,10 @@ def _by_sympy(
     )
 
 
-def _attempt(problem: Problem, by: Sequence[moves.Move], lemmas: tuple[Lemma, ...]) -> Attempt:
-    proof = Proof(problem.definitions, by)
+def _attempt(
+    problem: Problem, by: Sequence[moves.Move], lemmas: tuple[Lemma, ...], rewriting: bool = True
+) -> Attempt:
+    proof = Proof(problem.definitions, by, rewriting)
     try:
         proof.prove(problem.statement, lemmas)
     except Stuck as obstacle:

@@ -9,13 +9,13 @@ from typing import TypeVar
 from sympy import And, Basic, Derivative, Dummy, Expr, Or, S, Subs, Symbol
 from sympy.logic.boolalg import Boolean
 
-from stepcheck._prove import hypotheses, kinds
+from stepcheck._prove import kinds
 from stepcheck._prove.attempt import TraceLine
 from stepcheck._prove.facts import Facts
 from stepcheck._prove.goal import Goal, setting, settle
 from stepcheck._prove.lemmas import Lemma
 from stepcheck._prove.normal import rewrite
-from stepcheck._prove.scope import Scope, Work
+from stepcheck._prove.scope import Fork, Scope, Work
 from stepcheck._prove.vocabulary import Stuck, depends, is_local, negation, relation
 from stepcheck._state import moves
 from stepcheck._state.binding import substitute
@@ -26,7 +26,9 @@ from stepcheck._state.terms import Point
 M = TypeVar("M", bound=moves.Move)
 
 # The prover splits into cases by itself, but only so deep and so often.
-MAX_CASE_DEPTH = 5
+CASE_BUDGET = 7
+# A question that blocked nothing, such as which case of a recursion applies, breeds more.
+IDLE_CASE_COST = 3
 MAX_GOALS = 48
 INDUCTION_STARTS = range(-8, 100)
 
@@ -45,14 +47,15 @@ def at(statement: Statement, values: Mapping[Symbol, Expr]) -> Statement:
 class Proof:
     """One search for a proof. Each method returns if it succeeds, and raises Stuck if not."""
 
-    def __init__(self, definitions: Definitions, by: Sequence[moves.Move]) -> None:
+    def __init__(self, definitions: Definitions, by: Sequence[moves.Move], rewriting: bool) -> None:
         self.trace: list[TraceLine] = []
         self.methods: dict[str, None] = {}
         self.trusts: dict[str, None] = {}
         self.suspects: list[Point] = []
         self._definitions = definitions
         self._by = by
-        self._sound_recursions: set[type[Quantity]] = set()
+        self._rewriting = rewriting
+        self._sound: set[type[Quantity]] = set()
         self._goals = 0
         self._depth = 0
 
@@ -60,6 +63,7 @@ class Proof:
         changes = tuple((move.variable, move.image) for move in self._moves(moves.ChangeVariable))
         structural = moves.Induction | moves.Cases | moves.SameDerivative
         plan = [move for move in self._by if isinstance(move, structural)]
+        lemmas = tuple(replace(lemma, may_rewrite=self._rewriting) for lemma in lemmas)
         self._follow(Goal(statement, lemmas, Facts(), changes), plan)
 
     def _moves(self, kind: type[M]) -> tuple[M, ...]:
@@ -74,7 +78,7 @@ class Proof:
             case [moves.SameDerivative() as move, *rest]:
                 self._by_derivative(goal, move, rest)
             case _:
-                self._split(goal, MAX_CASE_DEPTH)
+                self._split(goal, CASE_BUDGET)
 
     def _induct(self, goal: Goal, variable: Symbol, plan: Sequence[moves.Move]) -> None:
         # A gap at which the statement is undefined would break the chain.
@@ -93,7 +97,12 @@ class Proof:
         with self._part(f"base case, {variable} = {start}", base):
             self._follow(replace(goal, statement=base), plan)
         step = at(statement, {variable: variable + 1})
-        hypothesis = Lemma("the inductive hypothesis", statement, frozenset([variable]))
+        hypothesis = Lemma(
+            "the inductive hypothesis",
+            statement,
+            frozenset([variable]),
+            may_rewrite=self._rewriting,
+        )
         with self._part(f"inductive step, from {variable} to {variable} + 1", step):
             following = replace(goal, statement=step, lemmas=(hypothesis, *goal.lemmas))
             self._follow(following.assuming(relation(variable, ">=", S(start))), plan)
@@ -135,36 +144,51 @@ class Proof:
         with self._part("the derivatives agree on the way", slopes):
             self._follow(replace(goal, statement=slopes).assuming(between), plan)
 
-    def _split(self, goal: Goal, depth: int) -> None:
+    def _split(self, goal: Goal, budget: int) -> None:
         """Try the goal whole, and then on each side of a question that stood in the way."""
         self._goals += 1
         if self._goals > MAX_GOALS:
             raise Stuck("there are too many cases", hint="split the step into smaller ones")
-        work, scopes, before = self._work(goal), list[Scope](), len(self.trace)
+        scopes: list[Scope] = []
         try:
-            settle(goal, work, lambda *part: self._pointwise(goal, *part), scopes.append)
+            self._settle(goal, scopes)
         except Stuck:
-            del self.trace[before:]
-            self.suspects += work.suspects
-            condition = _open_question(scopes[-1]) if scopes and depth else None
-            if condition is None:
+            fork = _open_question(scopes)
+            cost = 1 if fork and fork.urgent else IDLE_CASE_COST
+            if fork is None or cost > budget:
                 raise
         else:
-            self.trace[before:before] = [TraceLine(self._depth, *note) for note in work.notes]
-            self.trusts |= work.trusts
-            self.methods |= work.methods
             return
         self.methods["cases"] = None
-        for case in (condition, negation(condition)):
+        for case in (fork.condition, negation(fork.condition)):
             with self._part("case", case):
-                self._split(goal.assuming(case), depth - 1)
+                self._split(goal.assuming(case), budget - cost)
+
+    def _settle(self, goal: Goal, scopes: list[Scope]) -> None:
+        """A quantity that quoted steps speak of is written out only if they do not suffice."""
+        rules = [lemma for lemma in goal.lemmas if lemma.rewrites and not lemma.fixed]
+        before = len(self.trace)
+        for folded in (frozenset(type(rule.statement.lhs) for rule in rules), frozenset()):
+            work = replace(self._work(goal), folded=folded)
+            try:
+                settle(goal, work, lambda *part: self._pointwise(goal, *part), scopes.append)
+            except Stuck:
+                del self.trace[before:]
+                self.suspects += work.suspects
+                if not work.left_folded:
+                    raise
+            else:
+                self.trace[before:before] = [TraceLine(self._depth, *note) for note in work.notes]
+                self.trusts |= work.trusts
+                self.methods |= work.methods
+                return
 
     def _pointwise(self, outer: Goal, scope: Scope, body: Expr, symbol: str) -> bool:
         statement = Statement(body, Relation(symbol), S.Zero, wherever_defined=True)
         before = len(self.trace)
         try:
             with self._part("term by term", statement):
-                self._split(Goal(statement, outer.lemmas, scope.facts), MAX_CASE_DEPTH // 2)
+                self._split(Goal(statement, outer.lemmas, scope.facts), CASE_BUDGET // 2)
         except Stuck:
             del self.trace[before:]
             return False
@@ -177,8 +201,7 @@ class Proof:
             goal.lemmas,
             self._moves(moves.Antiderivative),
             may_exchange=bool(self._moves(moves.Exchange)),
-            solved=hypotheses.solved(goal.statement.given),
-            sound_recursions=self._sound_recursions,
+            sound=self._sound,
         )
 
     @contextmanager
@@ -198,9 +221,9 @@ def _sides(lhs: Expr, rhs: Expr) -> dict[str, Expr]:
     return {"lhs": lhs, "rhs": rhs}
 
 
-def _open_question(scope: Scope) -> Boolean | None:
-    forks = sorted(dict.fromkeys(scope.work.forks), key=lambda fork: not fork.urgent)
-    for fork in forks:
+def _open_question(scopes: list[Scope]) -> Fork | None:
+    forks = [(fork, scope) for scope in scopes[::-1] for fork in dict.fromkeys(scope.work.forks)]
+    for fork, scope in sorted(forks, key=lambda pair: not pair[0].urgent):
         if is_local(fork.condition, scope.facts.locals):
             continue
         try:
@@ -208,5 +231,5 @@ def _open_question(scope: Scope) -> Boolean | None:
         except Stuck:
             continue
         if not (scope.facts.entails(condition) or scope.facts.entails(negation(condition))):
-            return condition
+            return replace(fork, condition=condition)
     return None

@@ -8,6 +8,7 @@ An infinite sum is neither split nor shifted: either could make it diverge.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from sympy import Add, Dummy, Expr, Indexed, Mul, Product, S, Sum, Symbol
 from sympy.core.function import AppliedUndef
@@ -15,10 +16,10 @@ from sympy.core.function import AppliedUndef
 from stepcheck._prove import kinds, ranges
 from stepcheck._prove.algebra import pull_out, separate, tidy
 from stepcheck._prove.field import split_offset
-from stepcheck._prove.powers import power
+from stepcheck._prove.powers import exponential, power
 from stepcheck._prove.scope import Scope
 from stepcheck._prove.summation import closed_sum
-from stepcheck._prove.vocabulary import INFINITIES, Stuck, close, depends, outermost, relation
+from stepcheck._prove.vocabulary import INFINITIES, Exp, Stuck, close, depends, outermost, relation
 from stepcheck._state.binding import substitute
 from stepcheck._state.quantity import Quantity
 from stepcheck._state.statement import Relation, Statement
@@ -65,6 +66,11 @@ def _accumulate(
     index, inside = scope.between("integer", low, high)
     normal, forks = inside.attempt(substitute(body, {bound: index}))
     if (point := ranges.cut(scope, forks, index, low, high)) is not None:
+        terms = () if isinstance(normal, Stuck) or join is Mul else separate(normal, index)
+        if len(terms) > 1 and count is not S.Infinity and scope.facts.positive(count):
+            # Only the terms that need it are cut, so that the others keep their range.
+            whole = partial(_accumulate, scope.unchecked, join, remaining)
+            return Add(*(weight * whole(part, index, low, high) for part, weight in terms))
         parts = ((low, point - 1), (point, high))
         return join(*(_accumulate(scope, join, remaining, body, bound, *part) for part in parts))
     if isinstance(normal, Stuck):
@@ -154,6 +160,10 @@ def _multiplied(scope: Scope, body: Expr, index: Symbol, low: Expr, high: Expr) 
     factor, rest = pull_out(body, index)
     ranges.require_defined_if_empty(scope, factor, count)
     result = power(scope.unchecked, factor, count)
+    for part in Mul.make_args(rest):
+        if isinstance(part, Exp):
+            exponent = _accumulate(scope.unchecked, Add, _summed, part.args[0], index, low, high)
+            result, rest = result * exponential(scope, exponent), rest / part
     return result if rest is S.One else result * _aligned(scope, Product, rest, index, low, high)
 
 
@@ -163,7 +173,8 @@ def _aligned(scope: Scope, kind: type, body: Expr, index: Symbol, low: Expr, hig
     start, stop = scope.work.ranges.get(key, (low_offset, high_offset))
     start, stop = scope.work.ranges[key] = max(start, low_offset), min(stop, high_offset)
     narrow = narrowed(scope, kind, body, index, (low, high), (low_base + start, high_base + stop))
-    return _bound(kind, body, index, low, high) if narrow is None else narrow
+    whole = _bound(kind, body, index, low, high) if narrow is None else narrow
+    return scope.facts.values.get(whole, whole)
 
 
 def narrowed(

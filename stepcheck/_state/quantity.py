@@ -24,6 +24,8 @@ class Quantity(Function):  # type: ignore[misc]
     # a statement can be checked against a changed definition.
     definition: ClassVar["Definition | None"] = None
     defined_in: ClassVar[str] = ""
+    # Otherwise SymPy evaluates it, in floating point, while a formula is being built.
+    is_number = False
 
     def doit(self, **hints: Any) -> Expr:
         """Write out the definition; a recursive one only at integer arguments."""
@@ -42,9 +44,8 @@ class Quantity(Function):  # type: ignore[misc]
         # A finite sum that has just been written out can bring integer arguments to light.
         return written.doit(**hints) if written.has(Quantity) else written
 
-    def _eval_evalf(self, precision: int) -> Expr | None:
-        written = self.doit()
-        return None if written.has(Quantity) else written._eval_evalf(precision)
+    def _eval_evalf(self, precision: int) -> None:
+        """SymPy would take an mpmath function of the same name."""
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         arguments = [printer._print(argument) for argument in self.args]

@@ -138,6 +138,7 @@ def outline(step: Step) -> Outline:
     """Call this once all files are loaded: a quantity may be defined after its first use."""
     moves = [move for claim in step._claims for move in claim.by]
     lemmas = [qualified(step, move.step_id) for move in moves if isinstance(move, Use)]
+    lemmas = [lemma for lemma in lemmas if lemma != step.id]  # its own earlier links
     exchanges = [move.step_id for move in moves if isinstance(move, Exchange)]
     defining = [kind.defined_in for kind in quantities(formulas(step))]
     depends = [
