@@ -1,0 +1,87 @@
+"""The perceptron, and the volume of the weights that explain the data."""
+
+from sympy import Eq, Heaviside, KroneckerDelta, Ne, Symbol, sign
+
+from numerics._counterparts import enumeration
+from stepcheck import algebra, quantity, that
+
+from .notation import slides
+
+section = slides.section("1", "Linear separability of data")
+
+predictive = quantity("predictive", text="genes(#1)", latex=r"\mathrm{genes}(#1)")
+realisable = quantity("realisable", text="labellings", latex=r"\mathrm{labellings}")
+
+t, h = Symbol("t", integer=True), Symbol("h", real=True)
+shuffled = Symbol("shuffled", integer=True, nonnegative=True)
+
+PATIENTS = (
+    "100101001010010101010010001010111001001001001001001000011111",
+    "010001000010101001010101010010101000111100101001001010101000",
+    "001010001110101101100100100111001110010100101010101000101010",
+    "101011001010110010100100111100100101100111010111010001010010",
+)
+OUTCOMES = ("AABB", "ABAB")
+
+section.define(
+    "predictive-genes",
+    predictive(shuffled),
+    given=shuffled <= 1,
+    counterpart=lambda shuffled: enumeration.predictive_columns(PATIENTS, OUTCOMES[shuffled]),
+    why="How many of the example's 60 genes tell its four patients' outcomes: the true ones (0), "
+    "or the shuffled ones (1).",
+)
+section.define(
+    "realisable-outcomes",
+    realisable(),
+    counterpart=lambda: enumeration.dichotomies_of_table(PATIENTS),
+    why="How many labellings of those four patients some plane realises.",
+)
+
+section.claim(
+    "motivating-example",
+    that(predictive(0), "==", 9),
+    that(predictive(1), "==", 3),
+    that(realisable(), "==", 2**4),
+    why="Chance alone makes one gene in eight a perfect signature, for any outcomes at all.",
+)
+
+model = section.define(
+    "model",
+    "Each patient has p genes x = ±1 and an outcome t = ±1, which the model predicts as sgn(θ·x).",
+    why="This is a perceptron whose plane passes through the origin.",
+)
+
+constraints = section.claim(
+    "constraints",
+    KroneckerDelta(t, sign(h)),
+    "==",
+    Heaviside(t * h),
+    given=[Eq(t**2, 1), Ne(h, 0)],
+    by=algebra(),
+    rests_on=[model],
+    why="The prediction from the field h = θ·x is right exactly when t·h is positive.",
+)
+
+margin = section.define(
+    "margin",
+    "A patient's distance from the plane is t θ·x/|θ|. It ignores the length of θ, so |θ|² = p.",
+    rests_on=[constraints],
+    why="The distance is signed: it is negative for a patient who is misclassified.",
+    note="The slide introduces it as Δ and then writes d.",
+)
+
+version_space = section.define(
+    "version-space",
+    "V(κ) is the volume of the θ with |θ|² = p that keep every patient at distance κ or more.",
+    rests_on=[margin],
+    why="The larger it is, the easier the problem.",
+    note="V = 0 rules out only the margin κ: a single point is separable, but not with κ > √p.",
+)
+
+entropy = section.define(
+    "entropy-definition",
+    "F = log(V)/p, and F = −∞ where no θ reaches the margin κ.",
+    rests_on=[version_space],
+    why="V is exponential in p, so F has a limit.",
+)

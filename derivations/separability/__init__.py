@@ -1,0 +1,1 @@
+"""Gherardi, "Solvable Model for the Linear Separability of Structured Data": a module a section."""

@@ -1,0 +1,38 @@
+"""Section 2: what it means for labelled points to be linearly separable."""
+
+from sympy import IndexedBase, Sum, sign, symbols
+
+from stepcheck import algebra
+
+from .notation import i, n, paper
+
+section = paper.section("2", "Linear classification of data")
+
+w, xi = IndexedBase("w", real=True), IndexedBase("xi", real=True)
+b, c = symbols("b c", positive=True)
+
+dichotomy = section.define(
+    "dichotomy",
+    "A dichotomy of the points X is a map from X to {−1, +1}.",
+    why="It hands each point one of two labels.",
+    note="The paper prints {−1, +1}ᵐ as the range, which is that of all m labels together.",
+)
+
+separable = section.define(
+    "eq1",
+    "Points ξ with labels σ are separable if some w gives sgn(w·ξ) = σ at every one of them.",
+    rests_on=[dichotomy],
+    why="The plane passes through the origin, so this fails just when the origin lies in the "
+    "convex hull of the σξ. Every count below applies that test.",
+)
+
+scale_invariance = section.claim(
+    "scale-invariance",
+    sign(Sum(b * w[i] * c * xi[i], (i, 1, n))),
+    "==",
+    sign(Sum(w[i] * xi[i], (i, 1, n))),
+    given=n >= 1,
+    by=algebra(),
+    rests_on=[separable],
+    why="Stretching w by b and a point by c keeps every sign, so both may be put on the sphere.",
+)
