@@ -37,6 +37,16 @@ def examine(
     rows: Floats, order: Integers, working: Floats, size: int, start: Floats | None = None
 ) -> Finding:
     """Decide `rows[order[:size]]`. `working` is `rows[order]` balanced; `start` is a first w."""
+    kept = _essential_rows(working[:size])
+    if len(kept) == 0:
+        return Finding(True, size)
+    if len(kept) < size:
+        used = working[kept].any(axis=0)
+        rest = working[kept][:, used] if used.any() else working[kept]
+        inner = examine(rows, order[kept], rest, len(kept))
+        return Finding(
+            inner.separable, size if inner.separable else int(kept[inner.prefix - 1]) + 1
+        )
     w, weights = descend(working[None, :size], start)
     right = certificates.on_positive_side(working[None], w)[0]
     if right[:size].all():
@@ -49,6 +59,24 @@ def examine(
     ):
         return Finding(False, int(support[-1]) + 1, w)
     return Finding(_decide_carefully(rows[order[:size]]), size)
+
+
+def _essential_rows(working: Floats) -> Integers:
+    """The rows that remain once no column has entries of one sign only.
+
+    A large enough weight on such a column satisfies the rows that use it, and leaves the others
+    alone. In sparse data those weights compound, beyond what floating point can resolve.
+    """
+    kept = np.arange(len(working))
+    if working.all():
+        return kept
+    positive, negative = working > 0, working < 0
+    while True:
+        one_sided = positive.any(axis=0) != negative.any(axis=0)
+        if not one_sided.any():
+            return kept
+        stays = ~(positive[:, one_sided] | negative[:, one_sided]).any(axis=1)
+        kept, positive, negative = kept[stays], positive[stays], negative[stays]
 
 
 def are_separable(stack: Floats) -> Flags:

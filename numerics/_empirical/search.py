@@ -10,9 +10,10 @@ import numpy as np
 
 from numerics._empirical.data import Flags, Floats
 
-# Keeps the Hessian invertible while fewer than n rows fall short; well above its rounding error.
-_DAMPING = 1e-10
-# About ten steps are usual. A problem that needs more than this goes to the slower routes.
+# Keeps the Hessian invertible while fewer than n rows fall short. As a share of the diagonal it
+# is just above rounding error; any more slows the search on ill-conditioned data, such as images.
+_DAMPING = 1e-13
+# About ten steps are usual. After this many, and one more per dimension, slower routes take over.
 _STEPS = 100
 # Stands for infinity along a step, where a full Newton step is 1.
 _FAR = 1e12
@@ -31,11 +32,11 @@ def descend(rows: Floats, start: Floats | None = None, ridge: float = 0) -> tupl
     w = np.zeros((count, dimension)) if start is None else start
     short, pending = 1 - apply(rows, w), np.arange(count)
     enough = -np.inf if ridge else 1 - _CLEAR
-    for step in range(_STEPS + 1):
+    for steps_left in range(_STEPS + dimension, -1, -1):
         weights = np.maximum(short, 0)
         downhill = combine(rows, weights) - ridge * w
         done = np.abs(downhill).max(axis=1) <= _FLAT * weights.sum(axis=1)
-        done |= short.max(axis=1) < (np.inf if step == _STEPS else enough)
+        done |= short.max(axis=1) < (enough if steps_left else np.inf)
         if done.any():
             found_w[pending[done]], found_short[pending[done]] = w[done], weights[done]
             if done.all():
@@ -44,7 +45,7 @@ def descend(rows: Floats, start: Floats | None = None, ridge: float = 0) -> tupl
                 part[~done] for part in (rows, w, short, downhill, pending)
             )
         active = short > 0
-        direction = _newton_step(rows, active, downhill, ridge or _DAMPING)
+        direction = _newton_step(rows, active, downhill, ridge)
         gain = apply(rows, direction)
         stiffness = (gain * gain * active).sum(axis=1) + ridge * (direction**2).sum(axis=1)
         length = _line_search(short, gain, (downhill * direction).sum(axis=1), stiffness)
@@ -54,7 +55,7 @@ def descend(rows: Floats, start: Floats | None = None, ridge: float = 0) -> tupl
 
 def polished(rows: Floats, weights: Floats) -> Floats:
     """The weights after one more step, for a combination that vanishes too roughly to check."""
-    correction = apply(rows, _newton_step(rows, weights > 0, combine(rows, weights), _DAMPING))
+    correction = apply(rows, _newton_step(rows, weights > 0, combine(rows, weights), 0))
     return np.where(weights > 0, np.maximum(weights - correction, 0), 0)
 
 
@@ -74,19 +75,24 @@ def diagonal(matrices: Floats) -> Floats:
     return view
 
 
-def _newton_step(rows: Floats, active: Flags, downhill: Floats, damping: float) -> Floats:
-    """Solves (Σ aaᵀ + damping·I) x = downhill, the sum being over the active rows."""
+def _newton_step(rows: Floats, active: Flags, downhill: Floats, ridge: float) -> Floats:
+    """Solves (Σ aaᵀ + ridge·I) x = downhill, the sum being over the active rows."""
     if len(rows) == 1 and downhill.size >= LARGE_DIMENSION and active.any():
         from scipy.linalg import blas, lapack
 
         triangle = blas.dsyrk(1, rows[0].compress(active[0], axis=0).T, lower=True)
-        diagonal(triangle)[:] += damping
+        _damp(triangle, ridge)
         _, solution, failed = lapack.dposv(triangle, downhill[0], lower=True, overwrite_a=True)
         if not failed:
             return np.asarray(solution[None])
     hessian = rows.transpose(0, 2, 1) @ (rows * active[..., None])
-    diagonal(hessian)[:] += damping
+    _damp(hessian, ridge)
     return np.asarray(np.linalg.solve(hessian, downhill[..., None])[..., 0])
+
+
+def _damp(hessian: Floats, ridge: float) -> None:
+    entries = diagonal(hessian)
+    entries += ridge + _DAMPING * np.maximum(entries, 1)
 
 
 def _line_search(short: Floats, gain: Floats, pull: Floats, stiffness: Floats) -> Floats:

@@ -45,7 +45,9 @@ class Job:
 def prepare(rows: Floats, sizes: Sequence[int], seed: int) -> Job:
     working = certificates.balanced(rows[:, rows.any(axis=0)] if rows.any() else rows)
     count, dimension = working.shape
-    if dimension < count and count * dimension**2 < _RECONDITIONING_WORK:
+    # Mixing the columns of large sparse data would hide the rows that `decide` can set aside.
+    sparse = dimension >= LARGE_DIMENSION and 2 * np.count_nonzero(working) < working.size
+    if dimension < count and count * dimension**2 < _RECONDITIONING_WORK and not sparse:
         eigenvalues = np.linalg.eigvalsh(working.T @ working)
         if eigenvalues[0] * certificates.WELL_CONDITIONED**2 < eigenvalues[-1]:
             from numerics._empirical.exact import reconditioned
