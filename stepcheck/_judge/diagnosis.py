@@ -1,17 +1,253 @@
-"""Explain a false statement."""
+"""Explain a false statement: how its sides differ, and the smallest change that makes it hold.
 
-from stepcheck._evaluate.observation import Observation
+Candidates come in rounds, likeliest first. Each is sifted at the counterexample, the few that
+remain are ranked, and one is offered only when the whole judge has passed it. The search is
+bounded by counts of work, so that it finds the same on every machine; the clock is a last resort.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from sympy import Add
+
+from stepcheck._budget import OutOfTime, limited
+from stepcheck._evaluate.observation import Finding, Observation
+from stepcheck._judge import candidates, solved
+from stepcheck._judge.candidates import Candidate, Mended
+from stepcheck._judge.claim import judge_claim, watch
 from stepcheck._judge.context import Context
-from stepcheck._results import Diagnosis
+from stepcheck._judge.discrepancy import Discrepancy, by_algebra, by_repair
+from stepcheck._judge.restrictions import restrictions
+from stepcheck._judge.sieve import Sieve
+from stepcheck._results import Diagnosis, Evidence, Location, Repair, Status
 from stepcheck._state.chain import Claim
+from stepcheck._state.moves import Use
+from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import Definition
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._typeset import formula
+from stepcheck._typos import Rarity
+from stepcheck._typos.mutants import formulas_typed, with_side
+from stepcheck._typos.trees import UNBUILDABLE, size
+
+MOST_REPAIRS = 3
+MOST_JUDGEMENTS = 5
+MOST_GLANCES = 24
+# A second repair is worth its time and its line only if it is about as likely as the first.
+RIVAL_MARGIN = 0.6
+# A formula of more signs than this has more typos than could be listed, let alone tried.
+LARGEST_FORMULA = 600
+MOST_SECONDS = 5.0
+SHARE_OF_TIME_LEFT = 0.6
+
+Accept = Callable[[Statement], bool]
 
 
-def diagnose(claim: Claim, seen: Observation, context: Context) -> Diagnosis | None:
-    return None
+def diagnose(
+    claim: Claim, seen: Observation, context: Context, accept: Accept | None = None
+) -> Diagnosis | None:
+    """`seen` has refuted `claim`. `accept` may turn down a mended statement unchecked."""
+    return _Search(claim, seen, context, accept).run()
 
 
 def diagnose_definition(
     definition: Definition, seen: Observation, context: Context
 ) -> Diagnosis | None:
-    return None
+    """`seen` has found that the formula is not what the counterpart computes."""
+    itself = Statement(definition.head, Relation.EQUAL, definition.head, definition.given)
+    claim = Claim(itself, Location("", 0), counterpart=definition.counterpart, at=definition.at)
+    return _Search(claim, seen, context, suspect=definition).run()
+
+
+@dataclass
+class _Search:
+    claim: Claim
+    seen: Observation
+    context: Context
+    accept: Accept | None = None
+    suspect: Definition | None = None  # the definition that is being diagnosed
+    repairs: list[Repair] = field(default_factory=list)
+    discrepancy: Discrepancy | None = None
+    judgements: int = 0
+    glances: int = 0
+    tried: set[object] = field(default_factory=set)
+
+    def run(self) -> Diagnosis | None:
+        seconds = min(MOST_SECONDS, self.context.seconds_left * SHARE_OF_TIME_LEFT)
+        # A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
+        with suppress(OutOfTime, RecursionError, NotImplementedError, *UNBUILDABLE):
+            limited(seconds, self._search)
+        shown = self.discrepancy.shown() if self.discrepancy else Diagnosis()
+        diagnosis = replace(shown, repairs=tuple(self.repairs))
+        return None if diagnosis == Diagnosis() else diagnosis
+
+    def _search(self) -> None:
+        claim, statement = self.claim, self.claim.statement
+        if self.seen.refuted_at is None or sum(map(size, statement.parts)) > LARGEST_FORMULA:
+            return
+        problem = Problem(statement.plain(), self.context.definitions, claim.counterpart, claim.at)
+        self.sieve = Sieve(problem, self.seen.refuted_at, self.context)
+        if self.suspect is None:
+            self.discrepancy = by_algebra(problem, self.sieve)
+        for survivors in self._rounds():
+            self._offer(self._ranked(survivors))
+            if self.repairs or self.judgements >= MOST_JUDGEMENTS:
+                return
+
+    def _rounds(self) -> Iterator[Iterable[Candidate]]:
+        claim, definitions, sift = self.claim, self.context.definitions, self.sieve.sift
+        if self.suspect is not None:
+            common, rare = _by_rarity(candidates.of_definition(claim, definitions, self.suspect))
+            yield sift(common)
+            yield sift(rare)
+        else:
+            # A true equation seldom holds on half a line by accident. A false bound often does.
+            exact = claim.statement.relation is Relation.EQUAL
+            read = list(solved.numbers(claim, definitions, self.sieve.gauge))
+            common, rare = _by_rarity(candidates.of_sides(claim, definitions))
+            digits = solved.digits(claim, definitions, self.seen.counterexample)
+            yield [*digits, *sift([*candidates.of_relation(claim, definitions), *common])]
+            if exact:
+                yield self._restricted()
+            yield sift([*read, *rare])
+            if not exact:
+                yield self._restricted()
+        for other in candidates.unconfirmed(claim.statement, definitions):
+            if not self.sieve.exhausted and size(other.body) <= LARGEST_FORMULA:
+                for group in _by_rarity(candidates.of_definition(claim, definitions, other)):
+                    yield sift(group)
+        lack = self.discrepancy.difference if self.discrepancy else None
+        if lack is not None and not isinstance(lack, Add):
+            yield [solved.missing_term(claim, definitions, lack)]
+
+    def _restricted(self) -> Iterator[Candidate]:
+        """The hypotheses that exclude each point at which the claim is known to be false."""
+        assert self.seen.refuted_at is not None
+        for conditions, words in restrictions(self.claim.statement, self.seen.refuted_at):
+            gauges = (self.sieve.at_fault, self.sieve.gauge)
+            if not any(all(map(gauge.meets, conditions)) for gauge in gauges):
+                yield candidates.of_hypotheses(
+                    self.claim, self.context.definitions, conditions, words
+                )
+
+    def _ranked(self, survivors: Iterable[Candidate]) -> list[tuple[Candidate, Mended]]:
+        found = []
+        for candidate in survivors:
+            mended = candidate.mended
+            if mended and (self.accept is None or self.accept(mended.claim.statement)):
+                found.append((candidate, mended))
+        found.sort(key=lambda pair: (self._slack(*pair), pair[1].cost))
+        return found
+
+    def _slack(self, candidate: Candidate, mended: Mended) -> float:
+        """Every weaker bound holds too, so the tightest comes first. It matters in octaves only."""
+        statement = mended.claim.statement
+        if candidate.edit is None or not _is_bound(statement) or mended.definition:
+            return 0
+        gauge = self.sieve.gauge
+        gauge.admits(mended.problem)
+        left, right = gauge.number(statement.lhs), gauge.number(statement.rhs)
+        if left is None or right is None or left == right:
+            return float(left != right)
+        return round(abs(left - right) / max(abs(left), abs(right)), 4)
+
+    def _offer(self, ranked: list[tuple[Candidate, Mended]]) -> None:
+        """Those that also suit the links on either side come first."""
+        best: float | None = None
+        unsuited = []
+        for candidate, mended in ranked:
+            if best is not None and (mended.cost > best + RIVAL_MARGIN or candidate.edit is None):
+                continue
+            if not self._survives_a_glance(candidate, mended):
+                continue
+            if self._breaks_a_neighbour(mended):
+                unsuited.append((candidate, mended))
+            elif self._judge(candidate, mended):
+                best = mended.cost if best is None else best
+                if _is_bound(mended.claim.statement):
+                    return
+        if best is None and unsuited:
+            self._judge(*unsuited[0])
+
+    def _survives_a_glance(self, candidate: Candidate, mended: Mended) -> bool:
+        key = (mended.claim.statement, mended.definition and mended.definition.body)
+        if key in self.tried or self.glances >= MOST_GLANCES:
+            return False
+        self.tried.add(key)
+        restricts = mended.claim.statement.given != self.claim.statement.given
+        # The sieve may have learnt a point since this candidate went through it.
+        if candidate.edit is not None and self.glances and not self.sieve.admits(mended.problem):
+            return False
+        self.glances += 1
+        seen = self.sieve.glance(mended.problem)
+        if seen.refuted_at is not None and not restricts:
+            self.sieve.learn(seen.refuted_at)
+        # A hypothesis that leaves a single point has emptied the claim.
+        return seen.finding is Finding.AGREES and (seen.points > 1 or not restricts)
+
+    def _breaks_a_neighbour(self, mended: Mended) -> bool:
+        """Whether a link that shares a side with the claim is false after the repair."""
+        claims: tuple[Claim, ...] = getattr(self.context, "neighbours", ())
+        if self.claim not in claims or mended.definition is not None:
+            return False
+        own = claims.index(self.claim)
+        others: dict[int, Statement] = {}
+        for group in formulas_typed(claims):
+            for side in (side for position, side in group if position == own):
+                new = getattr(mended.claim.statement, side)
+                for position, where in (place for place in group if place[0] != own):
+                    before = others.get(position, claims[position].statement)
+                    others[position] = with_side(before, where, new)
+        problems = (
+            Problem(statement.plain(), mended.definitions, claims[i].counterpart, claims[i].at)
+            for i, statement in others.items()
+        )
+        return any(self.sieve.glance(problem).finding is Finding.REFUTED for problem in problems)
+
+    def _judge(self, candidate: Candidate, mended: Mended) -> bool:
+        if self.judgements >= MOST_JUDGEMENTS or len(self.repairs) >= MOST_REPAIRS:
+            return False
+        self.judgements += 1
+        context = replace(self.context, definitions=mended.definitions, diagnosing=False)
+        evidence = _agreement(mended, context) if self.suspect else _evidence(mended, context)
+        if evidence is None:
+            return False
+        shown = formula(mended.definition or mended.claim.statement)
+        self.repairs.append(Repair(candidate.change(), evidence, shown))
+        if len(self.repairs) == 1 and candidate.edit is not None and mended.definition is None:
+            found = by_repair(self.claim.statement, mended.claim.statement)
+            if evidence is not Evidence.STATISTICAL and found is not None:
+                self.discrepancy = found
+        return True
+
+
+def _by_rarity(found: list[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+    """The common typos and the rare ones, each likeliest first."""
+    found = sorted(found, key=lambda candidate: candidate.cost)
+    rare = [c for c in found if c.edit is not None and c.edit.rarity is Rarity.RARE]
+    return [c for c in found if c.edit is None or c.edit.rarity is not Rarity.RARE], rare
+
+
+def _is_bound(statement: Statement) -> bool:
+    return statement.relation not in (Relation.EQUAL, Relation.CLOSE, Relation.ASYMPTOTIC)
+
+
+def _evidence(mended: Mended, context: Context) -> Evidence | None:
+    """With the claim's own hints, or else without them."""
+    claim = mended.claim
+    if mended.definition is not None:
+        # The steps that it quotes were proved of the old definition.
+        claim = replace(claim, by=tuple(move for move in claim.by if not isinstance(move, Use)))
+    result = judge_claim(claim, context)
+    if result.status is Status.UNDECIDED and claim.by:
+        result = judge_claim(replace(claim, by=()), context)
+    return result.evidence if result.status is Status.PASS else None
+
+
+def _agreement(mended: Mended, context: Context) -> Evidence | None:
+    """A definition is not proved. It agrees with its counterpart, or does not."""
+    seen = watch(mended.problem, context)
+    if seen.finding is not Finding.AGREES:
+        return None
+    return Evidence.STATISTICAL if seen.statistical else Evidence.NUMERIC

@@ -1,0 +1,158 @@
+"""A glance at many similar statements at one point, to few digits. It gives no verdicts.
+
+A diagnosis tries hundreds of formulas that differ in one place. Here they share their compiled
+code, their sums and integrals, and the answers of their counterparts.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from flint import acb, fmpq
+from sympy import Basic, Expr, Indexed
+
+from stepcheck._evaluate.compiler import Frame
+from stepcheck._evaluate.counterparts import Counterparts
+from stepcheck._evaluate.data import Style
+from stepcheck._evaluate.domain import Domain, Probe
+from stepcheck._evaluate.exact import Value
+from stepcheck._evaluate.examine import Examiner, Verdict
+from stepcheck._evaluate.failures import Expired, Misuse, NoJet, NoValue
+from stepcheck._evaluate.meter import meter
+from stepcheck._evaluate.values import ball
+from stepcheck._results import Settings
+from stepcheck._state.problem import Problem
+from stepcheck._state.terms import Point
+
+T = TypeVar("T")
+
+# Five digits tell nearly all wrong formulas from the right one, and keep a quadrature short.
+GOAL_BITS = 18
+PRECISION_BITS = 96
+COUNTERPART_DIGITS = 15
+# The first look pays for all that is remembered. Later ones may cost this many times as much.
+FIRST_WORK = 400_000
+LEAST_WORK = 2_000
+DEARER = 3
+# Values with no relation to one another, so that different formulas do not agree by accident.
+ORDINARY = tuple(fmpq(p, q) for p, q in ((7, 19), (19, 13), (13, 17), (31, 11), (-5, 7), (3, 23)))
+
+_PLAUSIBLE = (Verdict.HOLDS, Verdict.OVERLAP, Verdict.UNSETTLED)
+_NO_VALUE = (NoValue, NoJet, Misuse, Expired, RecursionError)
+
+
+class _Stand(Domain):
+    """A domain that stays at one point, and so forgets nothing."""
+
+    held: Frame | None = None
+
+    def enter(self, probe: Probe) -> Frame:
+        return super().enter(probe) if self.held is None else self.held
+
+
+class Gauge:
+    """`problem` names the variables; `point` lies in its domain."""
+
+    def __init__(self, problem: Problem, settings: Settings, point: Point) -> None:
+        self.work = 0.0  # in the meter's units
+        self._problem = problem
+        self._domain = _Stand(problem, settings.seed)
+        self._counterparts = Counterparts(problem, settings, self._domain)
+        self._counterparts.digits = COUNTERPART_DIGITS
+        self._allowance: float = FIRST_WORK
+        self._probe = self._metered(lambda: self._read(point))
+        named = any(all(point.get(key) == at[key] for key in at) for at in problem.at)
+        self._measures = named or not problem.at
+
+    def move_to_ordinary_point(self, draw: int) -> None:
+        """Leave the point for one nearby at which no variable has a special value."""
+        if self._probe is not None:
+            self._probe = self._metered(lambda: self._ordinary(draw))
+            self._measures = not self._problem.at
+
+    def calibrate(self) -> bool | None:
+        """Look at the problem itself. Call this before any other look."""
+        if self._probe is None:
+            return None
+        probe, before = self._probe, self.work
+        self._domain.held = self._metered(lambda: self._domain.enter(probe))
+        if self._domain.held is None:
+            return None
+        seen = self.admits(self._problem)
+        self._allowance = LEAST_WORK + DEARER * (self.work - before)
+        return seen
+
+    def admits(self, problem: Problem) -> bool | None:
+        """Whether a problem with the same variables seems to hold here; None if it has no value."""
+        compiler = self._domain.compiler
+        if problem.definitions is not compiler.definitions:
+            compiler.definitions = problem.definitions
+            compiler._quantities.clear()
+            compiler.memory.clear()
+        return self._metered(lambda: self._look(problem))
+
+    def number(self, term: Expr) -> complex | None:
+        """The value of `term` under the definitions of the last look."""
+        found = self._metered(lambda: complex(acb(ball(self._value(term)))))
+        return found if found is not None and math.isfinite(abs(found)) else None
+
+    def meets(self, condition: Basic) -> bool:
+        return bool(self._metered(lambda: bool(self._value(condition))))
+
+    def _value(self, term: Basic) -> Value:
+        return self._domain.compiler.code(term)(self._domain.held or {})
+
+    def _look(self, problem: Problem) -> bool | None:
+        assert self._probe is not None
+        examiner = Examiner(problem, self._domain, self._counterparts)
+        verdict = examiner._attempt(self._probe, counterpart=False).verdict
+        if problem.counterpart and self._measures and verdict in (*_PLAUSIBLE, Verdict.UNKNOWN):
+            verdict = examiner._attempt(self._probe, counterpart=True).verdict
+        return False if verdict is Verdict.FAILS else verdict in _PLAUSIBLE or None
+
+    def _read(self, point: Point) -> Probe | None:
+        if any(variable not in point for variable in self._domain.variables):
+            return None
+        with meter.exactly(True):
+            values = {key: self._value(value) for key, value in point.items()}
+        entries = {
+            (key.base, tuple(map(int, key.indices))): value
+            for key, value in values.items()
+            if isinstance(key, Indexed)
+        }
+        probe = Probe(tuple(values[variable] for variable in self._domain.variables), entries)
+        return self._domain.settle(probe)
+
+    def _ordinary(self, draw: int) -> Probe | None:
+        assert self._probe is not None
+        probe = replace(self._probe, entries={}, style=Style.GENERIC, draw=draw)
+        # Backwards and forwards, since one variable often bounds another.
+        positions = range(len(probe.values))
+        moved = set()
+        for position in (*reversed(positions), *positions):
+            start = probe.values[position]
+            if self._domain.variables[position].is_integer:
+                values = [start + step for step in (2 + (position + draw) % 2, 1, -1)]
+            else:
+                turn = (position + 2 * draw) % len(ORDINARY)
+                values = [
+                    value + fmpq(position, 101) for value in ORDINARY[turn:] + ORDINARY[:turn]
+                ]
+            for value in () if position in moved else values:
+                other = self._domain.settle(probe.put(position, value), [position])
+                if other is not None and self._domain.contains(other):
+                    probe = other
+                    moved.add(position)
+                    break
+        return probe
+
+    def _metered(self, work: Callable[[], T]) -> T | None:
+        meter.start(math.inf)
+        try:
+            with meter.at(PRECISION_BITS, GOAL_BITS), meter.allowing(self._allowance):
+                return work()
+        except _NO_VALUE:
+            return None
+        finally:
+            self.work += meter.work

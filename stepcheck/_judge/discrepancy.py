@@ -1,0 +1,109 @@
+"""The difference or ratio of two sides that should be equal, where it is short enough to tell."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sympy import Basic, Expr, Mul
+
+from stepcheck._budget import OutOfTime, limited
+from stepcheck._evaluate.observation import Finding
+from stepcheck._judge.sieve import Sieve
+from stepcheck._prove import hypotheses, readable
+from stepcheck._prove.algebra import factors, tidy
+from stepcheck._prove.facts import Facts
+from stepcheck._prove.normal import rewrite
+from stepcheck._prove.scope import Scope, Work
+from stepcheck._prove.vocabulary import Stuck
+from stepcheck._results import Diagnosis
+from stepcheck._state.problem import Problem
+from stepcheck._state.statement import Relation, Statement
+from stepcheck._typeset import formula
+from stepcheck._typos.trees import UNBUILDABLE, size
+
+# In signs. A longer expression tells less than the two values beside it.
+LONGEST = 16
+# A courtesy, so it gets little time.
+ALGEBRA_SECONDS = 0.25
+
+_HOPELESS = (Stuck, OutOfTime, NotImplementedError, *UNBUILDABLE)
+
+
+@dataclass(frozen=True)
+class Discrepancy:
+    difference: Expr | None = None
+    ratio: Expr | None = None
+
+    def shown(self) -> Diagnosis:
+        """Whichever is shorter."""
+        if self.ratio is None:
+            return Diagnosis(difference=formula(self.difference))
+        if self.difference is None or size(self.ratio) < size(self.difference):
+            return Diagnosis(ratio=formula(self.ratio))
+        return Diagnosis(difference=formula(self.difference))
+
+
+def by_repair(false: Statement, true: Statement) -> Discrepancy | None:
+    """The mended sides are equal, so the repair itself is the difference, in the author's terms."""
+    if not _comparable(false):
+        return None
+    before, after = (false.rhs, true.rhs) if false.lhs == true.lhs else (true.lhs, false.lhs)
+    if false.lhs != true.lhs and false.rhs != true.rhs:
+        return None
+    try:
+        return limited(ALGEBRA_SECONDS, lambda: _compare(after, before, false))
+    except _HOPELESS:
+        return None
+
+
+def by_algebra(problem: Problem, sieve: Sieve) -> Discrepancy | None:
+    """As the sides stand, or else with their sums, derivatives and definitions worked out."""
+    statement = problem.statement
+    if not _comparable(statement):
+        return None
+    try:
+        found = limited(ALGEBRA_SECONDS, lambda: _compare(statement.lhs, statement.rhs, statement))
+        found = found or limited(ALGEBRA_SECONDS, lambda: _compare(*_normal(problem), statement))
+    except _HOPELESS:
+        return None
+    if found is None:
+        return None
+    # Normal forms are the prover's, and nothing is shown on its word alone.
+    if found.difference is not None:
+        restated = replace(statement, rhs=statement.rhs + found.difference)
+    else:
+        restated = replace(statement, rhs=statement.rhs * found.ratio)
+    claimed = Problem(replace(restated, wherever_defined=True), problem.definitions, at=problem.at)
+    return found if sieve.glance(claimed).finding is Finding.AGREES else None
+
+
+def _comparable(statement: Statement) -> bool:
+    scalar = not (statement.lhs.is_Matrix or statement.rhs.is_Matrix)
+    return scalar and statement.relation is Relation.EQUAL
+
+
+def _normal(problem: Problem) -> tuple[Expr, Expr]:
+    statement = problem.statement
+    scope, _ = hypotheses.assume(
+        Scope(Work(rewrite, problem.definitions), Facts()), statement.given
+    )
+    return scope.unchecked.normal(statement.lhs), scope.unchecked.normal(statement.rhs)
+
+
+def _compare(left: Expr, right: Expr, statement: Statement) -> Discrepancy | None:
+    difference = _telling(left - right, statement)
+    if difference == 0:
+        return None  # the fault lies elsewhere: in the counterpart, or at a pole
+    ratio = None if tidy(left) == 0 or tidy(right) == 0 else _telling(left / right, statement)
+    # Of two numbers, the values say it all.
+    if ratio is not None and left.is_Rational and right.is_Rational:
+        ratio = None
+    return None if difference is None and ratio is None else Discrepancy(difference, ratio)
+
+
+def _telling(term: Expr, statement: Statement) -> Expr | None:
+    """The shortest form of `term`, if that is shorter than what it would explain."""
+    constant, powers = factors(tidy(term)) if tidy(term) != 0 else (tidy(term), ())
+    forms: Iterable[Basic] = (tidy(term), Mul(constant, *(base**n for base, n in powers)))
+    best = min(map(readable, forms), key=size)
+    sides = size(statement.lhs) + size(statement.rhs)
+    return best if size(best) <= min(LONGEST, sides - 2) or best.is_Rational else None

@@ -1,0 +1,65 @@
+"""Whether a formula with a typo in it is the same formula after all: a sum from 0 of l·θ, say.
+
+Only a proof shows that. Agreement at the probes does not, since a typo that the probes miss is
+the very thing that `mutate` looks for.
+"""
+
+from dataclasses import replace
+
+from sympy import Expr, S
+
+from stepcheck._budget import OutOfTime, limited
+from stepcheck._judge.claim import judge_claim
+from stepcheck._judge.context import Context
+from stepcheck._prove.algebra import tidy
+from stepcheck._prove.vocabulary import Stuck
+from stepcheck._results import Evidence, Location
+from stepcheck._state.chain import Claim
+from stepcheck._state.moves import Algebra
+from stepcheck._state.quantity import Definition
+from stepcheck._state.statement import Relation, Statement
+
+_ALGEBRA_SECONDS = 1.0
+
+
+def same_definition(original: Definition, edited: Definition, context: Context) -> bool:
+    same = Statement(original.body, Relation.EQUAL, edited.body, original.given)
+    return _proved(Claim(same, Location("", 0), at=original.at), context)
+
+
+def same_statement(original: Claim, edited: Claim, context: Context) -> bool:
+    """Whether the edited side has the value of the original, wherever that is claimed."""
+    before, after = original.statement, edited.statement
+    old, new = (before.lhs, after.lhs) if before.lhs != after.lhs else (before.rhs, after.rhs)
+    if before.relation is Relation.ASYMPTOTIC:
+        same = replace(before, lhs=old, rhs=new)
+    else:
+        same = Statement(old, Relation.EQUAL, new, before.given)
+        same = replace(same, wherever_defined=before.wherever_defined)
+    if _proved(Claim(same, original.location, at=original.at), context):
+        return True
+    if before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC) and original.by:
+        # Two proofs that end in the same other side also show it.
+        return _proved(edited, context) and _proved(original, context)
+    rescaled = before.relation is not Relation.CLOSE and _is_multiple(before, after)
+    return rescaled and _proved(replace(edited, by=edited.by or (Algebra(),)), context)
+
+
+def _is_multiple(before: Statement, after: Statement) -> bool:
+    """2x > 0 says what x > 0 says."""
+    if S.Zero not in (before.lhs, before.rhs) or before.lhs.is_Matrix:
+        return False
+
+    def ratio() -> Expr:
+        return tidy((after.lhs - after.rhs) / (before.lhs - before.rhs))
+
+    try:
+        factor = limited(_ALGEBRA_SECONDS, ratio)
+    except (Stuck, OutOfTime):
+        return False
+    return bool(factor.is_Rational and factor > 0)
+
+
+def _proved(claim: Claim, context: Context) -> bool:
+    fresh = Context(context.settings, context.definitions, context.lemmas)
+    return judge_claim(claim, fresh).evidence is Evidence.PROVED

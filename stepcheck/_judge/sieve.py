@@ -1,0 +1,81 @@
+"""Throw out the candidate repairs that are wrong at a glance. The rest are not yet right."""
+
+from collections.abc import Iterable, Iterator
+
+from stepcheck._evaluate import observe
+from stepcheck._evaluate.gauge import Gauge
+from stepcheck._evaluate.observation import Finding, Observation
+from stepcheck._judge.candidates import Candidate
+from stepcheck._judge.context import Context
+from stepcheck._state.problem import Problem
+from stepcheck._state.terms import Point
+
+# In the evaluator's units, which are about a microsecond. Building a candidate is work too.
+MOST_WORK = 450_000
+CANDIDATE_WORK = 150
+# Where no gauge can read the counterexample, the numeric witness itself must look.
+OBSERVATION_WORK = 15_000
+ORDINARY_POINTS = 2
+
+
+class Sieve:
+    """Points at which a repair must hold. It learns another from each repair that is refuted."""
+
+    def __init__(self, problem: Problem, counterexample: Point, context: Context) -> None:
+        self._problem, self._context, self._counterexample = problem, context, counterexample
+        self._spent = 0.0
+        self._gauges: list[Gauge] = []
+        self.at_fault = Gauge(problem, context.settings, counterexample)
+        # No value may be the very fault, or else the gauge's own shortcoming.
+        self._readable = self.at_fault.calibrate() is False
+        if self._readable:
+            # A counterexample is made as simple as can be, so that much holds there by accident.
+            for draw in range(ORDINARY_POINTS):
+                gauge = Gauge(problem, context.settings, counterexample)
+                gauge.move_to_ordinary_point(draw)
+                if gauge.calibrate() is False:
+                    self._gauges.append(gauge)
+                    break
+                self._spent += gauge.work
+            self._gauges.append(self.at_fault)
+        # The first look is one that checking the statement has needed as well.
+        self._spent -= min(sum(gauge.work for gauge in self._gauges), MOST_WORK)
+
+    @property
+    def gauge(self) -> Gauge:
+        """The most ordinary point at which the statement is false."""
+        return self._gauges[0] if self._gauges else self.at_fault
+
+    @property
+    def exhausted(self) -> bool:
+        return self._spent + sum(gauge.work for gauge in self._gauges) > MOST_WORK
+
+    def sift(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        for candidate in candidates:
+            if self.exhausted:
+                return
+            self._spent += CANDIDATE_WORK
+            if (draft := candidate.draft) is not None and self.admits(draft):
+                yield candidate
+
+    def admits(self, problem: Problem) -> bool:
+        if self._readable:
+            return all(gauge.admits(problem) for gauge in self._gauges)
+        self._spent += OBSERVATION_WORK
+        return self.glance(problem, self._counterexample).finding is Finding.AGREES
+
+    def learn(self, point: Point) -> None:
+        gauge = Gauge(self._problem, self._context.settings, point)
+        if self._readable and gauge.calibrate() is not None:
+            self._gauges.append(gauge)
+
+    def glance(self, problem: Problem, point: Point | None = None) -> Observation:
+        """The numeric witness in its quick form: at `point`, or else at a few of its own."""
+        return observe(
+            problem,
+            self._context.settings,
+            seconds=self._context.seconds_left,
+            suggestions=() if point is None else (point,),
+            only_suggestions=point is not None,
+            quick=True,
+        )

@@ -1,0 +1,171 @@
+"""What is said of a false statement, and what must never be said."""
+
+import pytest
+import sympy as sp
+from sympy import Eq, Integral, Limit, Rational, S, Sum, exp, log, oo, pi, sqrt
+
+from stepcheck import Derivation, every, induction, quantity
+from stepcheck._judge import diagnosis as diagnosing
+from stepcheck._judge.claim import watch
+from stepcheck._judge.context import Context
+from stepcheck._judge.step import judge_step
+from stepcheck._results import Evidence, Settings, Status
+from stepcheck._state.problem import Problem
+from stepcheck._typeset import formula
+
+x, y, z = sp.symbols("x y z", real=True)
+a, K, kappa = sp.symbols("a K kappa", positive=True)
+n = sp.Symbol("n", integer=True, positive=True)
+j, m = sp.symbols("j m", integer=True)
+psi = sp.IndexedBase("psi", real=True)
+
+
+def judged(step):
+    return judge_step(step, {step.id: step}, Settings()).verdict
+
+
+def diagnosis(*chain, **options):
+    verdict = judged(Derivation("d").claim("c", *chain, **options))
+    assert verdict.status is Status.FAIL
+    return verdict.diagnosis
+
+
+def changes(found):
+    return [repair.change.text for repair in found.repairs] if found else []
+
+
+@pytest.mark.parametrize(
+    ("left", "typed", "meant"),
+    [
+        ((x - y) ** 2, x**2 + 2 * x * y + y**2, x**2 - 2 * x * y + y**2),
+        ((x + y) ** 2, x**2 + y**2, x**2 + 2 * x * y + y**2),
+        (Sum(j, (j, 1, n)), n * (n + 1) / 3, n * (n + 1) / 2),
+        (Sum(j**3, (j, 1, n)), n**2 * (n + 1) ** 3 / 4, n**2 * (n + 1) ** 2 / 4),
+        (2**n - 1, Sum(2**j, (j, 0, n)), Sum(2**j, (j, 0, n - 1))),
+        (Sum(2 * j, (j, 1, n)), n**2, n**2 + n),
+        ((K + kappa) * (K - kappa) + 1, K**2 - a**2 + 1, K**2 - kappa**2 + 1),
+        (Integral(exp(-a * z**2), (z, -oo, oo)), sqrt(2 * pi / a), sqrt(pi / a)),
+        (Integral(z**5 * exp(-z), (z, 0, oo)), S(24), S(120)),
+        (Limit((1 - sp.cos(a * z)) / z**2, z, 0), a / 2, a**2 / 2),
+        (sp.Derivative(sp.sin(x) ** 2, x), sp.cos(2 * x), sp.sin(2 * x)),
+    ],
+    ids=str,
+)
+def test_the_first_repair_undoes_the_typo(left, typed, meant):
+    repair = diagnosis(left, "==", typed).repairs[0]
+    right = judged(Derivation("d").claim("c", left, "==", meant))
+    assert right.status is Status.PASS
+    assert repair.evidence is right.evidence
+    same = (meant, sp.factor(meant))
+    assert repair.statement.text in [f"{formula(left)} = {formula(form)}" for form in same]
+
+
+def test_the_difference_is_in_the_authors_quantities():
+    paper, total, twice = Derivation("d"), quantity("T", text="T"), quantity("D")
+    paper.define("t", total(n), Sum(psi[j], (j, 2, n)))
+    paper.define("d", twice(n), Sum(psi[j] + psi[m], (j, 2, n), (m, 2, n)))
+    found = judged(paper.claim("c", twice(n) + n**2, "==", 2 * n * total(n) + n**2)).diagnosis
+    assert found.difference.text == "−2T"
+    assert changes(found) == ["with 2(n − 1)T in place of 2nT"]
+
+
+def test_a_lost_factor_shows_as_a_ratio():
+    found = diagnosis(Integral(exp(-a * z**2), (z, 0, oo)), "==", sqrt(pi / a))
+    assert (found.difference, found.ratio.text) == (None, "½")
+
+
+@pytest.mark.parametrize(
+    ("chain", "hypothesis"),
+    [
+        ((sqrt(x**2) + 1, "==", x + 1), "for x > 0"),
+        ((sp.atan(x) + sp.atan(1 / x), "==", pi / 2), "for x > 0"),
+        ((sp.Max(x, y), "==", x), "for x > y"),
+        ((2**n, ">", n**2), "for n ≥ 5"),
+    ],
+    ids=str,
+)
+def test_a_missing_hypothesis(chain, hypothesis):
+    assert hypothesis in changes(diagnosis(*chain))
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        (sp.sin(x), "==", sp.sin(y)),
+        (sp.erf(x) * (x - y), "==", 0),
+        (sp.zeta(n + 1), "==", sp.zeta(n + 2)),
+        (exp(x), "==", sp.atan(x) * sp.cosh(x) ** 3 + 7),
+    ],
+    ids=str,
+)
+def test_no_repair_throws_the_claim_away(chain):
+    assert [change for change in changes(diagnosis(*chain)) if "place" in change] == []
+
+
+def test_no_hypothesis_leaves_a_single_point():
+    assert not any(c.startswith("for") for c in changes(diagnosis(x**3 + x, "==", 0, given=x >= 0)))
+
+
+def test_a_repair_that_holds_only_at_the_counterexample_is_not_offered():
+    # The sides agree for every n below 41.
+    assert changes(diagnosis(sp.Min(n, 40) + x**2, "==", n - x**2, at={n: 41, x: 1})) == []
+
+
+def test_a_bound_is_mended_to_the_one_that_is_attained():
+    found = diagnosis(x * y, "<=", (x**2 + y**2) / 3, attained=Eq(x, y))
+    assert found.repairs[0].statement.text == "xy ≤ x²/2 + y²/2"
+
+
+def test_a_repair_keeps_the_next_link_true():
+    found = diagnosis(-sp.cos(2 * x), "==", 1 - 2 * sp.sin(x) ** 2, "==", 2 * sp.cos(x) ** 2 - 1)
+    assert changes(found) == ["with cos(2x) in place of −cos(2x) on the left"]
+
+
+def test_a_repair_is_proved_with_the_hints_of_the_claim():
+    given = every(m, psi[m] >= 0, psi[m] <= 1)
+    bound = Sum(psi[j], (j, 1, n)), "<=", n - 1
+    repair = diagnosis(*bound, given=given, by=induction(n), attained=every(m, Eq(psi[m], 1)))
+    assert repair.repairs[0].evidence is Evidence.PROVED
+
+
+def test_a_wrong_digit():
+    assert changes(diagnosis(log(2), "~=", "0.6913"))[0] == "with 0.6931 in place of 0.6913"
+
+
+def test_a_definition_is_mended_to_its_counterpart():
+    ways = quantity("F")
+    body = sp.Piecewise((1, n <= 2), (ways(n - 1) - ways(n - 2), True))
+
+    def fibonacci(n):
+        low, high = 0, 1
+        for _ in range(n):
+            low, high = high, low + high
+        return low
+
+    verdict = judged(Derivation("d").define("f", ways(n), body, counterpart=fibonacci))
+    assert verdict.status is Status.FAIL
+    assert changes(verdict.diagnosis) == ["with F(n − 2) in place of −F(n − 2)"]
+    assert verdict.diagnosis.repairs[0].evidence is Evidence.NUMERIC
+
+
+def test_the_typo_may_be_in_a_definition_that_nothing_else_checks():
+    paper, density = Derivation("d"), quantity("g")
+    paper.define("g", density(z), 1 / (pi * (1 + z**4)))
+    found = judged(paper.claim("c", density(x) * (1 + x * x) * pi + x, "==", x + 1)).diagnosis
+    assert changes(found)[0] == "with z² in place of z⁴ in the definition of g(z)"
+
+
+def refuted(*chain):
+    claim = Derivation("d").claim("c", *chain)._claims[0]
+    return claim, watch(Problem(claim.statement), Context(Settings()))
+
+
+def test_a_caller_may_turn_a_repair_down():
+    claim, seen = refuted(sp.cos(2 * x), "==", 1 + 2 * sp.sin(x) ** 2)
+    assert diagnosing.diagnose(claim, seen, Context(Settings())).repairs
+    assert not changes(diagnosing.diagnose(claim, seen, Context(Settings()), lambda _: False))
+
+
+def test_with_no_time_left_there_is_no_diagnosis():
+    claim, seen = refuted(x + Rational(1, 2), "==", x - Rational(1, 2))
+    assert diagnosing.diagnose(claim, seen, Context(Settings(timeout=1e-9))) is None
