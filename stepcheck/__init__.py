@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         closed_form,
         exchange,
         induction,
+        keep,
         same_derivative,
         use,
     )
@@ -46,6 +47,7 @@ __all__ = [
     "every",
     "exchange",
     "induction",
+    "keep",
     "misprint",
     "quantity",
     "same_derivative",
@@ -60,7 +62,7 @@ _HOMES = {
     "_state.chain": "that",
     "_state.derivation": "Derivation",
     "_state.moves": (
-        "algebra antiderivative cases change_variable closed_form exchange induction same_derivative use"
+        "algebra antiderivative cases change_variable closed_form exchange induction keep same_derivative use"
     ),
     "_state.quantity": "quantity",
     "_state.steps": "Step misprint",

@@ -38,7 +38,8 @@ transition = section.assume(
 limit_exchange = section.assume(
     "exchange-transition",
     "The limit q → 1 may be taken inside the integral over z.",
-    why="It would follow from dominated convergence. The step load-near-capacity tests the outcome.",
+    why="It would follow from dominated convergence. The step load-near-capacity tests the "
+    "outcome.",
 )
 
 
@@ -96,7 +97,8 @@ tail_limit = section.claim(
     tail_value(Q),
     by=algebra(),
     rests_on=[erf_asymptotic],
-    why="For Q > 0 the two exponentials cancel. For Q < 0 erfc tends to 2, and the numerator fades.",
+    why="For Q > 0 the two exponentials cancel. For Q < 0 erfc tends to 2, and the "
+    "numerator fades.",
     note="The slides pass over Q = 0, where the ratio is 1/γ.",
 )
 
@@ -118,7 +120,8 @@ capacity = section.define(
         by=algebra(),
     ),
     rests_on=[transition_rescaled, tail_limit],
-    why="Only the patients who would fall short of the margin count, each by its shortfall squared.",
+    why="Only the patients who would fall short of the margin count, each by its shortfall "
+    "squared.",
     note="For κ < 0 the formula has a value, but replica symmetry breaks and it is no capacity.",
 )
 
@@ -138,7 +141,8 @@ section.claim(
     2,
     by=algebra(),
     counterpart=lambda digits: replica.capacity(0, digits),
-    why="Half of the variance of z lies above zero. Cover's count gives the same 2, with no replicas.",
+    why="Half of the variance of z lies above zero. Cover's count gives the same 2, with no "
+    "replicas.",
 )
 
 section.claim(

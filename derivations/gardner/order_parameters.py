@@ -20,8 +20,8 @@ from sympy import (
 
 from stepcheck import algebra, induction, that
 
-from .notation import a, alpha, b, k_, n, q_, slides, x, z_
-from .replicas import action, collected, coupling, over_pairs, qhat_, theta, y_
+from .notation import a, alpha, b, k_, n, q_, qhat_, slides, x, z_
+from .replicas import action, collected, coupling, over_pairs, theta, y_
 
 section = slides.section("4", "Order parameter equations")
 
@@ -60,7 +60,8 @@ gaussian_theta = section.claim(
     "==",
     gaussian_volume(eigenvalues),
     by=induction(n),
-    why="Along the eigenvectors of k the integral falls apart, and the eigenvalues multiply to Det k.",
+    why="Along the eigenvectors of k the integral falls apart, and the eigenvalues multiply "
+    "to Det k.",
     note="k must be positive definite. At the saddle below it need not be, for any whole n: the "
     "result rests on continuation.",
 )

@@ -47,5 +47,6 @@ field_delta = section.claim(
         Heaviside(h - kappa),
         by=algebra(),
     ),
-    why="The peak has unit mass, and hands the constraint on a patient's field h to the variable y.",
+    why="The peak has unit mass, and hands the constraint on a patient's field h to the "
+    "variable y.",
 )

@@ -79,7 +79,8 @@ saddle = section.claim(
     that(k, "==", k_star, given=stationary, by=algebra(), counterpart=replica.saddle_k),
     that(at_saddle(by_K), "==", at_saddle(by_k), "==", 0, given=overlapping, by=algebra()),
     rests_on=[stationarity],
-    why="The two equations add up to K − k = 1/(1 − q). So there is no other solution, and this is one.",
+    why="The two equations add up to K − k = 1/(1 − q). So there is no other solution, and "
+    "this is one.",
 )
 
 reduced_functional = section.define(

@@ -113,7 +113,8 @@ axis_criterion = section.claim(
         "excluded too.",
         at=orthonormal,
     ),
-    why="Seen along v, the three points lie in a half-plane unless the line through v meets their cone.",
+    why="Seen along v, the three points lie in a half-plane unless the line through v meets "
+    "their cone.",
 )
 
 angles = omega(rho_1, rho_2, rho_3) + omega(rho_2, rho_3, rho_1) + omega(rho_3, rho_1, rho_2)

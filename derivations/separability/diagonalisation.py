@@ -3,7 +3,7 @@
 from sympy import I, KroneckerDelta, Sum, exp, sqrt
 
 from numerics._counterparts import recurrences
-from stepcheck import algebra, change_variable, induction, misprint, quantity, that
+from stepcheck import algebra, change_variable, induction, keep, misprint, quantity, that
 
 from .multiplets import pair
 from .notation import j, k, l, n, paper, probabilities, q, t
@@ -148,7 +148,6 @@ eq39 = section.claim(
     gamma_ft(q, k, t),
     "==",
     theta_ft(k, t) ** (q - 1),
-    by=[induction(q), eq38],
-    rests_on=[eq34],
+    by=[induction(q), eq38, eq34, keep(theta_ft)],
     why="It starts at 1, and each multiplet brings one factor.",
 )

@@ -76,7 +76,7 @@ half_at_capacity = section.claim(
 
 
 def chebyshev(size: Expr) -> Expr:
-    """c is the chance of fewer than n heads in p − 1 tosses: this bounds its distance from 0 or 1."""
+    """How far from 0 or 1 the chance of fewer than n heads in p − 1 tosses, which is c, can be."""
     return (size - 1) / (2 * n - size) ** 2
 
 
@@ -98,7 +98,8 @@ step_limit = section.claim(
 section.claim(
     "mnist-bound",
     that(log(c(784, 12000), 10), "~=", "-2356.9958").then("<", -2000),
-    why="Random labels on as many points as MNIST has threes and sevens are all but never separable.",
+    why="Random labels on as many points as MNIST has threes and sevens are all but never "
+    "separable.",
 )
 
 general_position = section.claim(

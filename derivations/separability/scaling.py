@@ -151,7 +151,8 @@ eq64 = section.claim(
     given=[x >= 0, x < 1],
     by=algebra(),
     why="Only the term 1/(2k) of (56) fades.",
-    note="x = Ψ₁/k must stay fixed: at the tip x = (k − 1)/k this form gives k, and the truth is 2k.",
+    note="x = Ψ₁/k must stay fixed: at the tip x = (k − 1)/k this form gives k, and the "
+    "truth is 2k.",
 )
 
 section.claim(

@@ -97,7 +97,8 @@ eq8 = section.define(
     "eq8",
     D(hat, hat_emp),
     Sum(log((1 / hat_emp) / (1 / hat)) / hat_emp, (i, 1, hat_emp)),
-    why="The relative entropy of two uniform laws, of which only the empirical one's support counts.",
+    why="The relative entropy of two uniform laws, of which only the empirical one's "
+    "support counts.",
     note="It needs at least one separable subset: with none, the surprise is infinite.",
 )
 

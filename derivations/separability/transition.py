@@ -3,7 +3,7 @@
 from sympy import Derivative, I, Subs, Sum
 
 from numerics._counterparts import recurrences
-from stepcheck import algebra, induction, quantity, that, use
+from stepcheck import induction, keep, quantity, that, use
 
 from .diagonalisation import eq33, eq39, gamma, gamma_ft, moment, theta_ft, variance
 from .multiplets import theta_nonnegative
@@ -61,7 +61,7 @@ eq42 = section.define(
         n_moment(a, q, k),
         "==",
         Subs(Derivative(gamma_ft(q, k, t), (t, a)), t, 0) / I**a,
-        by=algebra(),
+        by=keep(gamma),
     ),
     why="Each derivative brings down a factor in.",
 )

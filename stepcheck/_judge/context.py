@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from stepcheck._results import Settings
+from stepcheck._state.chain import Claim
 from stepcheck._state.quantity import Definitions
 from stepcheck._state.statement import Statement
 
@@ -18,6 +19,7 @@ class Context:
     definitions: Definitions = field(default_factory=dict)
     lemmas: Mapping[str, tuple[Statement, ...]] = field(default_factory=dict)  # by Use.step_id
     diagnosing: bool = False
+    neighbours: tuple[Claim, ...] = ()  # all links of the step, which a repair must not break
     started: float = field(default_factory=time.process_time)
 
     @property

@@ -103,7 +103,7 @@ def context_of(
     }
     quoted = [part for group in lemmas.values() for lemma in group for part in lemma.parts]
     definitions = reached([*formulas(step), *quoted]) | dict(changed or {})
-    return Context(settings, definitions, lemmas, diagnosing)
+    return Context(settings, definitions, lemmas, diagnosing, step._claims)
 
 
 def with_earlier_links(context: Context, step: Step, count: int) -> Context:

@@ -1,7 +1,7 @@
 """What z3 is told about an atom. Each axiom is a theorem about the function in question."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import flint
 from sympy import (
@@ -31,7 +31,7 @@ from stepcheck._prove.vocabulary import INFINITIES, Exp, Power, RGamma, outermos
 if TYPE_CHECKING:
     from stepcheck._prove.facts import Facts
 
-Axiom = Boolean | tuple[Boolean, ...]  # of a tuple, at least one member holds
+Axiom: TypeAlias = Boolean | tuple[Boolean, ...]  # of a tuple, at least one member holds
 
 # Constants are enclosed this tightly; longer rationals would slow z3 for little gain.
 CONSTANT_BITS = 40

@@ -53,9 +53,9 @@ def _solution(gap: Expr, preferred: frozenset[Symbol], facts: Facts) -> dict[Sym
             continue
         value = tidy(-line[0] / line[1])
         # The variable's kind must survive, for rules that look at the form alone.
-        if kinds.is_integer(value) or not variable.is_integer:
-            if kinds.is_real(value, facts) or not variable.is_real:
-                return {variable: value}
+        integral = kinds.is_integer(value) or not variable.is_integer
+        if integral and (kinds.is_real(value, facts) or not variable.is_real):
+            return {variable: value}
     return {}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 import z3
@@ -14,6 +15,10 @@ SIDE_CONDITION_EFFORT = 30_000
 GOAL_EFFORT = 600_000
 # Some of z3's loops count no work.
 BACKSTOP_MILLISECONDS = 1500
+
+# Both decide real arithmetic; on small problems the first spends most of its time preparing.
+_THOROUGH = "qfnra-nlsat"
+_QUICK = "(then simplify elim-term-ite tseitin-cnf nlsat)"
 
 
 class Answer(Enum):
@@ -38,7 +43,8 @@ def ask(formulas: Iterable[Formula], effort: int) -> Answer:
     formulas = list(formulas)
     if not any(formula.nonlinear for formula in formulas):
         return _run(_script(formulas, integral=True), "(check-sat)", effort)
-    answer = _run(_script(formulas, integral=False), "(check-sat-using qfnra-nlsat)", effort)
+    tactic = _THOROUGH if effort > SIDE_CONDITION_EFFORT else _QUICK
+    answer = _run(_script(formulas, integral=False), f"(check-sat-using {tactic})", effort)
     retry = answer is Answer.UNKNOWN or any(formula.integers for formula in formulas)
     if answer is not Answer.UNSATISFIABLE and retry and effort > SIDE_CONDITION_EFFORT:
         return _run(_script(formulas, integral=True), "(check-sat-using smt)", effort // 10)
@@ -82,16 +88,17 @@ def _script(formulas: list[Formula], integral: bool) -> str:
     return "".join([*declarations, *(f"(assert {text})" for text in assertions)])
 
 
+@lru_cache(maxsize=20_000)
 def _run(script: str, command: str, effort: int) -> Answer:
     # One call to the library costs a tenth of what building the terms one by one does.
     context = z3.main_ctx().ref()
-    limits = f"(set-option :rlimit {effort})(set-option :timeout {BACKSTOP_MILLISECONDS})"
+    if z3.get_param("rlimit") != str(effort):
+        limits = f"(set-option :rlimit {effort})(set-option :timeout {BACKSTOP_MILLISECONDS})"
+        z3.Z3_eval_smtlib2_string(context, limits)
     try:
-        reply = z3.Z3_eval_smtlib2_string(
-            context, f"(push){script}{limits}{command}(set-option :rlimit 0)(pop)"
-        )
+        reply = z3.Z3_eval_smtlib2_string(context, f"(push){script}{command}(pop)")
     except z3.Z3Exception:
-        # Running out of effort is reported as an error, and may leave assertions behind.
-        z3.Z3_eval_smtlib2_string(context, "(reset)")
+        # Running out of effort can be reported as an error, and leave assertions behind.
+        z3.Z3_eval_smtlib2_string(context, "(reset)(set-option :rlimit 1)")
         return Answer.UNKNOWN
     return next((answer for answer in Answer if answer.value == reply.strip()), Answer.UNKNOWN)

@@ -168,7 +168,8 @@ class Proof:
         """A quantity that quoted steps speak of is written out only if they do not suffice."""
         rules = [lemma for lemma in goal.lemmas if lemma.rewrites and not lemma.fixed]
         before = len(self.trace)
-        for folded in (frozenset(type(rule.statement.lhs) for rule in rules), frozenset()):
+        kept = {kind for move in self._moves(moves.Keep) for kind in move.quantities}
+        for folded in (frozenset({*kept, *(type(r.statement.lhs) for r in rules)}), frozenset()):
             work = replace(self._work(goal), folded=folded)
             try:
                 settle(goal, work, lambda *part: self._pointwise(goal, *part), scopes.append)

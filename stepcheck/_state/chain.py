@@ -71,7 +71,8 @@ def that(*chain: object, **options: Unpack[LinkOptions]) -> Chain:
         )
     location, by = caller(), as_moves(options.get("by", ()))
     at = terms.points(options.get("at", ()))
-    statements = [_link(*chain[i : i + 3], options) for i in range(0, len(chain) - 1, 2)]
+    links = zip(chain[::2], chain[1::2], chain[2::2], strict=False)
+    statements = [_link(left, symbol, right, options) for left, symbol, right in links]
     _require_use(options, statements)
     claims = [Claim(statement, location, by, at=at) for statement in statements]
     if "counterpart" in options:

@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from stepcheck._state import terms
 from stepcheck._state.caller import malformed
+from stepcheck._state.quantity import Quantity
 
 if TYPE_CHECKING:
     from stepcheck._state.steps import Step
@@ -56,6 +57,11 @@ class Use(Move):
     @property
     def parts(self) -> tuple[Basic, ...]:
         return tuple(part for pair in self.values for part in pair)
+
+
+@dataclass(frozen=True)
+class Keep(Move):
+    quantities: tuple[type[Quantity], ...]
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,14 @@ def cases(*conditions: object) -> Move:
 def use(step: "Step | str", at: object = None) -> Move:
     """Quote another step, or its id, with the values `at` for its variables."""
     return Use(step_id(step), () if at is None else tuple(terms.point(at).items()))
+
+
+def keep(*quantities: type[Quantity]) -> Move:
+    """Try first without writing these quantities out. It shortens a proof, and its trace."""
+    for kind in quantities:
+        if not (isinstance(kind, type) and issubclass(kind, Quantity)):
+            raise malformed(f"keep() needs quantities, and got {kind}.", "Pass f, and not f(x).")
+    return Keep(quantities)
 
 
 def exchange(assumption: "Step | str") -> Move:
