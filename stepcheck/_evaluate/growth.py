@@ -1,0 +1,58 @@
+"""Tell from values very far out that a sum or an integral diverges.
+
+Arb's exponents are unbounded, so "far" can be 2^(2^80): beyond any scale that a formula with
+written constants can hide. That makes the test strong, but it remains an observation.
+"""
+
+from collections.abc import Callable, Sequence
+
+from flint import arb, ctx
+
+from stepcheck._evaluate.exact import Value
+from stepcheck._evaluate.failures import Diverges
+from stepcheck._evaluate.landmarks import glance
+from stepcheck._evaluate.meter import meter
+from stepcheck._evaluate.values import Infinity, accuracy, two_to
+
+HEIGHTS = (12, 24, 36, 48, 96, 192, 384, 768)
+TOWERS = (1 << 20, 1 << 40, 1 << 80)
+LEAST_HEIGHT = 48  # growth that is last seen nearer than 2⁴⁸ proves nothing
+STEADY = 1 - 2.0**-16  # x·f(x) may settle on its limit from above
+MANTISSAS = (1.0, 1.3125, 1.6875)
+
+
+def divergence(density: Callable[[arb], Value], deepest: float, waves: bool) -> Value:
+    """∫ density(u) du/u, for u → ∞: an Infinity, a Diverges, or None if it may converge.
+
+    `deepest` is the largest log₂ u that has a meaning.
+    """
+    heights = [h for h in (*HEIGHTS, *TOWERS) if h < deepest]
+    groups: list[tuple[int, list[Value]]] = []
+    with meter.at(ctx.prec + 200):
+        for height in reversed(heights):
+            group = []
+            for mantissa in MANTISSAS if waves else MANTISSAS[:1]:
+                value = glance(density, two_to(height) * mantissa)
+                if value is None or accuracy(value) < 20:
+                    break
+                group.append(value)
+            else:
+                groups.insert(0, (height, group))
+            if len(groups) == 3:
+                break
+    if len(groups) < 3 or groups[-1][0] < LEAST_HEIGHT:
+        return None
+    # ∫ du/(u log u) diverges too, which only the towers can show.
+    sizes = [[abs(v) * (h if groups[0][0] in TOWERS else 1) for v in group] for h, group in groups]
+    if not all(_not_below(later, sooner) for sooner, later in zip(sizes, sizes[1:], strict=False)):  # noqa: RUF007
+        return None
+    values = [value for _, group in groups for value in group]
+    meter.estimated = True
+    for direction in (1, -1):
+        if all(type(value) is arb and value * direction > 0 for value in values):
+            return Infinity(direction)
+    return None if waves else Diverges("it diverges")
+
+
+def _not_below(later: Sequence[arb], sooner: Sequence[arb]) -> bool:
+    return all(a > b * STEADY for a in later for b in sooner)

@@ -1,0 +1,234 @@
+"""The body of a sum, integral or limit as a function of its variable, and where it is lively.
+
+Quadrature and summation are blind between their nodes. So the formula is read first, for the
+places where it has a kink, a pole or a peak, and for the phases with which it oscillates.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+
+from flint import acb, arb, ctx, fmpq
+from sympy import Basic, Symbol
+
+from stepcheck._evaluate import roots
+from stepcheck._evaluate.compiler import Code, Compiler, Frame, weight
+from stepcheck._evaluate.exact import Value, narrow
+from stepcheck._evaluate.failures import NoJet, NoValue, OutOfReach, TooCostly
+from stepcheck._evaluate.features import Kind, degree, features, is_costly
+from stepcheck._evaluate.jets import Jet, taylor, variable
+from stepcheck._evaluate.meter import meter
+from stepcheck._evaluate.values import ball
+from stepcheck._state.binding import free_variables
+
+MOST_STEPS = 400  # jumps of a floor, or half-periods, that are located one by one
+GLANCE_WORK = 4_000
+
+
+@dataclass(frozen=True)
+class Mark:
+    position: arb
+    width: arb | None = None  # None where the function is not analytic
+
+
+@dataclass(frozen=True)
+class _Gauge:
+    kind: Kind
+    degree: int | None
+    code: Code
+    cost: float
+
+
+class Body:
+    """Compiled once; `bind` makes it a function for one set of outer values."""
+
+    def __init__(
+        self,
+        compiler: Compiler,
+        symbol: Symbol,
+        code: Code,
+        cost: float,
+        parts: Sequence[Basic],
+        inner: frozenset[Symbol] = frozenset(),
+    ) -> None:
+        self.slot = compiler.slot(symbol)
+        self.code = code
+        self.cost = cost + 1.5
+        self._outer = [compiler.slot(s) for part in parts for s in free_variables(part) - {symbol}]
+        self._source = compiler, symbol, parts, inner
+        self._gauges: list[_Gauge] | None = None
+
+    @property
+    def gauges(self) -> list[_Gauge]:
+        if self._gauges is None:
+            compiler, symbol, parts, inner = self._source
+            found = (each for part in parts for each in features(part, compiler.definitions))
+            self._gauges = [
+                _Gauge(each.kind, degree(gauge, symbol), compiler.code(gauge), 3 + weight(gauge))
+                for each in dict.fromkeys(found)
+                if symbol in (free := free_variables(gauge := each.gauge))
+                and inner.isdisjoint(free)
+                and not is_costly(gauge)
+            ]
+        return self._gauges
+
+    def bind(self, frame: Frame) -> "Bound":
+        if any(type(frame.get(slot)) is Jet for slot in self._outer):
+            raise NoJet
+        return Bound(self, frame)
+
+
+class Bound:
+    def __init__(self, body: Body, frame: Frame) -> None:
+        self._body = body
+        self._frame = frame
+        self._frames: dict[int, Frame] = {}  # what the body hoists depends on the precision
+
+    def __call__(self, at: Value) -> Value:
+        body = self._body
+        frame = self._frames.get(ctx.prec)
+        if frame is None:
+            frame = self._frames[ctx.prec] = dict(self._frame)
+        frame[body.slot] = at
+        meter.spend(body.cost * meter.light)
+        return body.code(frame)
+
+    def composed(self, outer: roots.Line) -> "Bound":
+        """`outer` of this function, with the same landmarks."""
+        body, code = copy(self._body), self._body.code
+        body.code = lambda frame: outer(code(frame))
+        return Bound(body, self._frame)
+
+    def _line(self, gauge: _Gauge) -> roots.Line:
+        def value(at: Value) -> Value:
+            meter.spend(gauge.cost * meter.light)
+            return gauge.code(self._frame | {self._body.slot: at})
+
+        return value
+
+    def lines(self, kind: Kind) -> list[tuple[roots.Line, int | None]]:
+        return [(self._line(g), g.degree) for g in self._body.gauges if g.kind is kind]
+
+    def phases(self, at: Value) -> list[tuple[roots.Line, int | None]]:
+        """The waves whose phase really moves: exp has one only at complex arguments."""
+        found = []
+        for line, order in self.lines(Kind.WAVE):
+            here = roots.attempt(line, at)
+            if here is None or not here.real.is_zero():
+                found.append((lambda x, line=line: _real_part(line(x)), order))
+        return found  # type: ignore[return-value]
+
+    def marks(self, low: arb | None, high: arb | None, *, steps: bool = True) -> list[Mark]:
+        """Between two ends, either of which may be infinite; polynomials give theirs anywhere."""
+        found: list[Mark] = []
+        with meter.scouting():
+            for gauge in self._body.gauges:
+                line = self._line(gauge)
+                try:
+                    if gauge.kind is Kind.STEP and steps:
+                        found += _jumps(line, gauge.degree, low, high)
+                    elif gauge.kind in (Kind.KINK, Kind.KNEE):
+                        found += self._marks_of(line, gauge, low, high)
+                except NoValue:
+                    meter.spend(0)
+        return found
+
+    def _marks_of(
+        self, line: roots.Line, gauge: _Gauge, low: arb | None, high: arb | None
+    ) -> Iterator[Mark]:
+        if gauge.degree and gauge.degree <= roots.HIGHEST_DEGREE:
+            terms = roots.coefficients(line, gauge.degree)
+            yield from _polynomial_kinks(terms) if gauge.kind is Kind.KINK else _knees(terms)
+            return
+        grid, depth = self._grid(low, high)
+        if gauge.kind is Kind.KINK:
+            yield from map(Mark, roots.search_roots(line, grid, depth))
+            return
+        with meter.at(64):  # a knee need not be located exactly
+            for finder in (line, roots.slope_of(line)):
+                for root in roots.search_roots(finder, grid, min(depth, 2), touching=False):
+                    jet = line(variable(root, 2, roots.SOLVER_LEVEL))
+                    yield Mark(root, _width(taylor(jet, 2, roots.SOLVER_LEVEL)))
+
+    def _grid(self, low: arb | None, high: arb | None) -> tuple[list[arb], int]:
+        if low is None or high is None:
+            origin = next((end for end in (low, high) if end is not None), arb(0))
+            below = roots.outward_grid(origin, -1) if low is None else []
+            return below + (roots.outward_grid(origin, 1) if high is None else []), 3
+        turns = 0.0
+        for line, _ in self.phases((low + high) / 2 + (high - low) / 7):
+            sweep = roots.attempt(lambda x, line=line: line(x) - line(low), high)  # type: ignore[misc]
+            turns += 0 if sweep is None else min(float(abs(sweep)), MOST_STEPS)
+        return [low.mid(), high.mid()], 4 + int(math.log2(1 + turns))
+
+
+def _real_part(value: Value) -> Value:
+    if type(value) is Jet:
+        return value.each(_real_part)
+    return value if type(value) is fmpq else ball(value).real
+
+
+def _polynomial_kinks(terms: list[Value]) -> Iterator[Mark]:
+    if any(type(term) is acb for term in terms):  # where it crosses a cut on an axis
+        imaginary = [ball(term).imag for term in terms]
+        while imaginary and imaginary[-1].contains(0):
+            imaginary.pop()
+        yield from (mark for mark in _polynomial_kinks(imaginary) if mark.width is None)
+        if len(terms) > 3:
+            return
+    for root in roots.polynomial_roots(terms):
+        root = narrow(ball(root))
+        is_real = type(root) is arb or root.imag.contains(0)
+        yield Mark(root.real, None if is_real else abs(root.imag).mid())
+
+
+def _width(terms: Sequence[Value]) -> arb:
+    """The distance over which a function with these Taylor terms changes by about 1."""
+    sizes = [(k, ball(term).abs_upper()) for k, term in enumerate(terms) if k]
+    return min(((1 / size).root(k).mid() for k, size in sizes if size > 0), default=arb(1))
+
+
+def _knees(terms: list[Value]) -> Iterator[Mark]:
+    terms = [_real_part(term) for term in terms]
+    while terms and ball(terms[-1]).contains(0):
+        terms.pop()
+    slope = [term * k for k, term in enumerate(terms)][1:]
+    for root in roots.polynomial_roots(terms) + roots.polynomial_roots(slope):
+        centre = ball(root).real.mid()
+        shifted = [ball(term) for term in terms]
+        for start in range(len(shifted) - 1):
+            for k in reversed(range(start, len(shifted) - 1)):
+                shifted[k] += centre * shifted[k + 1]
+        meter.spend(8 * len(terms))
+        yield Mark(centre, _width(shifted))
+
+
+def _jumps(line: roots.Line, order: int | None, low: arb | None, high: arb | None) -> list[Mark]:
+    """Where a gauge passes an integer."""
+    if low is None or high is None:
+        raise OutOfReach("there may be infinitely many jumps")
+    grid = [(low + (high - low) * fmpq(j, 16)).mid() for j in range(17)]
+    values = [roots.attempt(line, x) for x in (grid[::16] if order == 1 else grid)]
+    heights = [float(value.real) for value in values if value is not None]
+    if not heights or not max(heights) - min(heights) < MOST_STEPS:
+        raise OutOfReach("there are too many jumps")
+    found = []
+    terms = roots.coefficients(line, 1) if order == 1 else []
+    for level in range(math.floor(min(heights)), math.ceil(max(heights)) + 1):
+        if len(terms) == 2:
+            found.append(Mark(ball((level - terms[0]) / terms[1]).real))
+        else:
+            shifted = lambda x, level=level: line(x) - level  # noqa: E731
+            found += map(Mark, roots.search_roots(shifted, grid[::16], 5))
+    return found
+
+
+def glance(function: roots.Line, at: Value, allowance: float = GLANCE_WORK) -> Value:
+    """A value far away, if it comes cheaply; otherwise None."""
+    try:
+        with meter.allowing(allowance), meter.scouting():
+            return roots.attempt(function, at)
+    except (TooCostly, RecursionError):
+        meter.spend(0)
+        return None

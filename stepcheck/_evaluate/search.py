@@ -1,0 +1,168 @@
+"""Two local searches: for the least gap of an inequality, and for the simplest counterexample."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from flint import fmpq
+
+from stepcheck._evaluate.axes import Axis, size_of
+from stepcheck._evaluate.data import Style
+from stepcheck._evaluate.domain import Probe, Unknown
+from stepcheck._evaluate.exact import I, Value, fraction, is_exact, rational
+from stepcheck._evaluate.examine import Examiner, Reading, Verdict
+from stepcheck._evaluate.failures import TooCostly
+from stepcheck._evaluate.meter import meter
+from stepcheck._evaluate.probes import Prober
+from stepcheck._evaluate.roots import recognise, simplest_near
+from stepcheck._evaluate.values import HALF, ONE, ZERO, Infinity, ball, magnitude, midpoint
+
+FINEST_STEP = -34  # binary logarithm, relative to the coordinate
+MOST_ENTRIES = 8
+_SIMPLE = (ZERO, ONE, -ONE, fmpq(2), HALF, fmpq(-2), fmpq(3), -HALF, I, fmpq(4), fmpq(1, 3), -I)
+
+
+def closeness(reading: Reading) -> float:
+    """How nearly an inequality fails: log₂ of its gap, relative to its sides if neither is zero."""
+    sides = (reading.left, reading.right)
+    if (
+        reading.verdict is not Verdict.HOLDS
+        or reading.difference is None
+        or Infinity in map(type, sides)
+    ):
+        return math.inf
+    sizes = [magnitude(side) for side in sides]
+    gap = abs(ball(reading.difference))
+    if min(sizes) > -math.inf:
+        gap /= abs(ball(sides[0])) + abs(ball(sides[1]))
+    if gap.contains(0):
+        return -math.inf
+    return float(gap.log()) / math.log(2)
+
+
+def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) -> Iterator[Probe]:
+    """Hooke and Jeeves's pattern search. It yields the points that deserve a full examination."""
+    entries = dict(start.entries) if len(start.entries) <= MOST_ENTRIES else {}
+    here = replace(start.probe, entries={k: v for k, v in entries.items() if is_exact(v)})
+    moves: list[tuple[Unknown, Value, bool]] = [(key, ONE, False) for key in here.entries]
+    for axis in prober.axes:
+        moves += [(axis.position, unit, axis.whole) for unit in (ONE, I)[: 2 - axis.real]]
+    steps = [max(int(max(magnitude(here.get(u)), -60)) - 2, 0 if w else -99) for u, _, w in moves]
+    steps = [-3 if step < -60 else step for step in steps]
+    floors = [0 if move[2] else step + FINEST_STEP for move, step in zip(moves, steps, strict=True)]
+    ceilings = [step + 40 for step in steps]
+    least = closeness(start)
+
+    def better(probe: Probe | None, unknown: Unknown) -> bool:
+        nonlocal here, least
+        probe = probe and prober.domain.settle(probe, [unknown])
+        if probe is None:
+            return False
+        reading = look(probe)
+        broken = reading.verdict in (Verdict.FAILS, Verdict.TIED, Verdict.SUSPECT)
+        value = -math.inf if broken else closeness(reading)
+        if not value < least:
+            return False
+        here, least = probe, value
+        return True
+
+    try:
+        while least > -math.inf and any(s >= f for s, f in zip(steps, floors, strict=True)):
+            before = here
+            for j, (unknown, unit, _) in enumerate(moves):
+                if steps[j] < floors[j]:
+                    continue
+                step = unit * fmpq(2) ** steps[j]
+                if better(here.put(unknown, here.get(unknown) + step), unknown):
+                    steps[j] += 1
+                elif better(here.put(unknown, here.get(unknown) - step), unknown):
+                    steps[j] += 1
+                    moves[j] = (unknown, -unit, moves[j][2])
+                else:
+                    steps[j] -= 2
+            if len(moves) > 1 and here is not before:
+                while better(_beyond(before, here), moves[0][0]):
+                    pass
+            if any(step > ceiling for step, ceiling in zip(steps, ceilings, strict=True)):
+                break
+    except TooCostly:
+        pass
+    yield here
+    yield from _familiar(here, prober)
+
+
+def _beyond(before: Probe, here: Probe) -> Probe | None:
+    """As far again in the direction just travelled: this follows a narrow valley."""
+    meter.spend(10)
+    values = tuple(b * 2 - a for a, b in zip(before.values, here.values, strict=True))
+    entries = {
+        key: value * 2 - before.entries.get(key, value) for key, value in here.entries.items()
+    }
+    too_far = any(magnitude(value) > 400 for value in values)
+    return None if too_far else replace(here, values=values, entries=entries)
+
+
+def _familiar(probe: Probe, prober: Prober) -> Iterator[Probe]:
+    """The same point in round numbers: a gap often closes exactly at one."""
+    for bits in (8, 24):
+        rounded = probe
+        for axis in prober.axes:
+            value = probe.values[axis.position]
+            if type(value) is fmpq and not axis.whole:
+                guess = simplest_near(value, bits, 2 ** (bits // 3 + 1))
+                guess = recognise(value, bits) if guess is None and bits > 8 else guess
+                rounded = rounded.put(axis.position, value if guess is None else guess)
+        settled = prober.domain.settle(rounded)
+        if settled is not None:
+            yield settled
+
+
+def _simpler(axis: Axis, value: Value) -> Iterator[Value]:
+    yield from (simple for simple in _SIMPLE if axis.real <= (type(simple) is fmpq))
+    middle = midpoint(value)
+    if axis.whole:
+        yield from map(fmpq, range(5, 12))
+        yield from (fmpq((middle * share).floor()) for share in (fmpq(1, 1000), HALF, fmpq(7, 8)))
+        return
+    height = midpoint(ball(value).imag)
+    for denominator in (1, 2, 4, 10, 100, 10**3, 10**4, 10**6, 10**9, 10**12):
+        x, y = (rational(fraction(v).limit_denominator(denominator)) for v in (middle, height))
+        yield x + I * y
+
+
+def simplest(found: Reading, prober: Prober, examiner: Examiner, digits: int) -> Reading:
+    """A counterexample that is as easy to check by hand as the remaining work allows."""
+
+    def fails(probe: Probe | None) -> bool:
+        nonlocal found
+        reading = probe and examiner.examine(probe, digits)
+        if reading is None or reading.verdict is not Verdict.FAILS:
+            meter.spend(0)
+            return False
+        if reading.diverges and not found.diverges:
+            return False
+        found = reading
+        return True
+
+    domain = prober.domain
+    try:
+        for _ in range(3):
+            before = found
+            for axis in sorted(prober.axes, key=lambda axis: not axis.whole):
+                now = found.probe.values[axis.position]
+                for value in _simpler(axis, now):
+                    if size_of(value) < size_of(now) and axis.admits(value):
+                        moved = found.probe.put(axis.position, value)
+                        if fails(domain.settle(moved, [axis.position])):
+                            break
+            if found.entries and (found.probe.style > Style.SIMPLE or found.probe.entries):
+                for style in Style:
+                    simpler = style < found.probe.style or bool(found.probe.entries)
+                    moved = replace(found.probe, style=style, entries={})
+                    if simpler and style < Style.EQUAL and fails(domain.settle(moved)):
+                        break
+            if found is before:
+                break
+    except TooCostly:
+        pass
+    return found

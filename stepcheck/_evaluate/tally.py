@@ -1,0 +1,195 @@
+"""Weigh the readings of one statement into an observation."""
+
+import math
+from collections import Counter
+from enum import Enum, auto
+
+from stepcheck._evaluate import display
+from stepcheck._evaluate.domain import Domain
+from stepcheck._evaluate.examine import Reading, Verdict
+from stepcheck._evaluate.failures import MayDiverge, Undefined
+from stepcheck._evaluate.observation import Finding, Observation
+from stepcheck._evaluate.values import magnitude
+from stepcheck._state.statement import Statement
+
+MODERATE_BITS = 3  # at coordinates within a factor 8 of 1, a tie is no effect of saturation
+
+
+class Role(Enum):
+    ORDINARY = auto()
+    ESSENTIAL = auto()  # the observation is incomplete without it
+    EXTRA = auto()  # it can speak against the statement; its failure to speak means nothing
+    EXTREME = auto()  # the same, and estimates of errors are not trusted to doubt with
+
+
+class Tally:
+    def __init__(self, statement: Statement, domain: Domain, digits: int) -> None:
+        self._statement = statement
+        self._domain = domain
+        self._asked = digits
+        self.agreed: list[Reading] = []
+        self.refutation: Reading | None = None
+        self.right_at_refutation: object = None
+        self.doubt: Reading | None = None
+        self.complete = True
+        self.conclusive = False
+        self.deepest = 0.0  # the most digits to which any point was checked
+        self.notes: list[str] = []
+        self._divergence: Reading | None = None
+        self._skipped: list[Reading] = []
+        self._unknown: list[tuple[Reading, Role]] = []
+        self._held: Counter[Role] = Counter()
+        self._is_open = False  # some point was neither settled nor certainly left out
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether every point so far was settled by exact arithmetic or by enclosures."""
+        return not self._is_open and bool(self.agreed) and all(r.certain for r in self.agreed)
+
+    def record(self, reading: Reading, role: Role) -> None:
+        lenient = self._statement.wherever_defined
+        if reading.verdict is not Verdict.HOLDS:
+            silent = (Verdict.ONE_UNDEFINED, Verdict.BOTH_UNDEFINED) if lenient else ()
+            self._is_open |= reading.estimated or reading.verdict not in (Verdict.OUTSIDE, *silent)
+        match reading.verdict:
+            case Verdict.HOLDS:
+                self.agreed.append(reading)
+                self._held[role] += 1
+            case Verdict.FAILS if lenient and reading.diverges and self._domain.variables:
+                self._divergence = self._divergence or reading
+            case Verdict.FAILS:
+                self.refutation = reading
+            case Verdict.ONE_UNDEFINED | Verdict.BOTH_UNDEFINED | Verdict.NOT_REAL if lenient:
+                self._skipped.append(reading)
+            case Verdict.BOTH_UNDEFINED:
+                self._skipped.append(reading)
+                self.complete = False
+            case Verdict.TIED if role is not Role.ESSENTIAL and not _is_moderate(reading, role):
+                self._unknown.append((reading, role))
+            case Verdict.SUSPECT if role is Role.EXTREME:
+                self._unknown.append((reading, role))
+            case Verdict.UNKNOWN:
+                self._unknown.append((reading, role))
+                self.complete &= role not in (Role.ORDINARY, Role.ESSENTIAL)
+            case Verdict.OUTSIDE:
+                pass
+            case _:
+                self.doubt = self.doubt or reading
+
+    def observation(self) -> Observation:
+        refutation = self.refutation or (None if self.agreed else self._divergence)
+        if refutation is not None:
+            return self._refuted(refutation)
+        if self.doubt is not None:
+            reason, hint = self._explain(self.doubt)
+            return Observation(Finding.DOUBTFUL, len(self.agreed), reason=reason, hint=hint)
+        if reason := self._too_little():
+            return Observation(Finding.SILENT, reason=reason, notes=tuple(self.notes))
+        least = min(reading.digits for reading in self.agreed)
+        if not self._domain.variables and not self._domain.data.present:
+            least = max(least, self.deepest)
+        else:
+            least = least if least == math.inf else min(least, self._asked)
+            if least < self._asked <= self.deepest:
+                self.notes.append(f"One point was checked to {self._asked} digits or more.")
+        sampled = any(reading.sampled for reading in self.agreed)
+        shown = next((r for r in self.agreed if r.counterpart is not None), self.agreed[0])
+        right = next((r.right for r in self.agreed if r.probe is shown.probe), None)
+        return Observation(
+            Finding.AGREES,
+            points=len({id(reading.probe) for reading in self.agreed}),
+            digits=None if least == math.inf else int(least),
+            complete=self.complete and not self._domain.data.unchecked,
+            conclusive=self.conclusive,
+            statistical=sampled,
+            example=display.sample(shown, self._domain, right),
+            notes=(*self.notes, *self._omissions()),
+        )
+
+    def _refuted(self, reading: Reading) -> Observation:
+        if self._domain.is_partial:
+            return Observation(
+                Finding.SILENT,
+                reason="The numeric witness cannot make data that meet the hypotheses.",
+            )
+        return Observation(
+            Finding.REFUTED,
+            points=len(self.agreed),
+            statistical=reading.sampled,
+            counterexample=display.sample(reading, self._domain, self.right_at_refutation),
+            refuted_at=display.exact_point(reading, self._domain),
+        )
+
+    def _too_little(self) -> str:
+        missed = [r for r, role in self._unknown if role in (Role.ORDINARY, Role.ESSENTIAL)]
+        ordinary = sum(role is Role.ORDINARY for _, role in self._unknown)
+        suspicious = [r for r in missed if r.failure is MayDiverge]
+        if self._statement.wherever_defined and self.agreed:
+            suspicious, missed = [], [r for r in missed if r.failure is not MayDiverge]
+            ordinary = min(ordinary, len(missed))
+        held = self._held[Role.ORDINARY] + self._held[Role.ESSENTIAL]
+        enough = len(missed) <= held and 2 * ordinary <= self._held[Role.ORDINARY]
+        if self.agreed and enough and not suspicious:
+            return ""
+        if missed or self._unknown:
+            reading = (suspicious or missed or [self._unknown[0][0]])[0]
+            reason = reading.reason or "the sides cannot be told apart"
+            return f"It cannot be evaluated{self._where(reading)}: {reason}."
+        if self._skipped:
+            return f"It has no value{self._where(self._skipped[0])}: {self._skipped[0].reason}."
+        return "No point was found that meets the hypotheses."
+
+    def _where(self, reading: Reading) -> str:
+        return display.where(reading, self._domain)
+
+    def _omissions(self) -> list[str]:
+        notes = []
+        if self._skipped and not self._statement.wherever_defined:
+            notes.append(f"Neither side has a value{self._where(self._skipped[0])}.")
+        if self._divergence is not None:
+            notes.append(f"It diverges{self._where(self._divergence)}, which was left out.")
+        for reading, role in self._unknown:
+            if role in (Role.ORDINARY, Role.ESSENTIAL):
+                notes.append(f"It was not evaluated{self._where(reading)}: {reading.reason}.")
+                break
+        return notes
+
+    def _explain(self, reading: Reading) -> tuple[str, str]:
+        where = self._where(reading)
+        left, right = display.text(reading.left), display.text(reading.right)
+        if reading.verdict is Verdict.ONE_UNDEFINED:
+            side, failure = next(
+                (name, value)
+                for name, value in (("left", reading.left), ("right", reading.right))
+                if isinstance(value, Undefined)
+            )
+            hint = "Add a hypothesis that excludes this point." if where else ""
+            if failure.remedy and where:
+                hint = f"If that point is not meant, add {failure.remedy} to the hypotheses."
+            elif "not integers" in failure.reason:
+                hint = "Declare the symbols in its ends with integer=True."
+            return f"The {side} side has no value{where}: {failure.reason}.", hint
+        if reading.verdict is Verdict.NOT_REAL:
+            return (
+                f"A side of the inequality is not real{where}: left {left}, right {right}.",
+                "Declare the symbols with real=True, or add hypotheses that keep both sides real.",
+            )
+        if reading.verdict is Verdict.TIED and reading.sampled:
+            return f"The error bars of the two sides overlap{where}.", "Draw more samples."
+        if reading.verdict is Verdict.TIED:
+            return (
+                f"The sides agree to {int(reading.digits)} digits{where}: they may be equal.",
+                "If they are, the inequality is not strict there.",
+            )
+        other = right if reading.counterpart is None else display.text(reading.counterpart)
+        return (
+            f"The sides seem to differ{where} ({left} against {other}), "
+            "but a second computation could not confirm it.",
+            "Check that point by hand, or split the statement into simpler steps.",
+        )
+
+
+def _is_moderate(reading: Reading, role: Role) -> bool:
+    sizes = [magnitude(value) for value in reading.probe.values]
+    plain = all(abs(size) <= MODERATE_BITS or size == -math.inf for size in sizes)
+    return plain or role is Role.ORDINARY
