@@ -1,17 +1,14 @@
 """Time the edit loop on a copy of the bundled derivations, in units of T = `import sympy`.
 
-    python benchmarks/edit_loop.py              no cache, nothing changed, one edit, --watch
-    python benchmarks/edit_loop.py --signs 50   swap one + or − at a time, with a warm cache
+    python benchmarks/edit_loop.py [--edits N] [--seed N]
 
 An edit swaps a + or − that is chosen at random, so it breaks a step and the time includes the
-diagnosis. With --signs, every swap that leaves the run green is listed, and the exit code is 1.
+diagnosis.
 """
 
 import argparse
-import ast
 import json
 import random
-import re
 import shutil
 import statistics
 import subprocess
@@ -20,57 +17,12 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[1]
+from source_typos import CHECKOUT, FORMULA, Typo, typos_in
+
 COMMAND = [sys.executable, str(CHECKOUT / "verify.py")]
 TARGETS = {"no cache": 20, "nothing changed": 2, "one edit": 4, "one edit, --watch": 1}
-
-
-@dataclass(frozen=True)
-class Sign:
-    file: Path
-    offset: int
-
-    @contextmanager
-    def swapped(self) -> Iterator[None]:
-        original = self.file.read_bytes()
-        other = b"-" if original[self.offset] == ord("+") else b"+"
-        save(self.file, original[: self.offset] + other + original[self.offset + 1 :])
-        try:
-            yield
-        finally:
-            save(self.file, original)
-
-    def __str__(self) -> str:
-        text = self.file.read_bytes()
-        line = text.count(b"\n", 0, self.offset)
-        marked = text[: self.offset] + b">>" + text[self.offset :]
-        place = f"{self.file.parent.name}/{self.file.name}:{line + 1}"
-        return f"{place}: {marked.splitlines()[line].decode().strip()}"
-
-
-def save(file: Path, content: bytes) -> None:
-    draft = file.with_suffix(".draft")
-    draft.write_bytes(content)
-    draft.replace(file)
-
-
-def signs(folder: Path) -> Iterator[Sign]:
-    """Each + and − outside functions that draw figures and outside strings."""
-    for file in sorted(folder.rglob("*.py")):
-        if "figure" in file.stem or "figure" in file.parent.name:
-            continue
-        text = file.read_bytes()
-        starts = [0, *(match.end() for match in re.finditer(b"\n", text))]
-        for node in ast.walk(ast.parse(text)):
-            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-                after = starts[node.left.end_lineno - 1] + node.left.end_col_offset
-                gap = re.compile(rb"(?:[\s)]|#.*)*").match(text, after)
-                yield Sign(file, gap.end())
-            elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-                yield Sign(file, starts[node.lineno - 1] + node.col_offset)
 
 
 def timed(command: list[str], folder: Path, codes: tuple[int, ...] = (0,)) -> float:
@@ -105,7 +57,7 @@ def watching(folder: Path) -> Iterator[Iterator[dict | None]]:
             process.terminate()
 
 
-def measure(folder: Path, edits: list[Sign]) -> None:
+def measure(folder: Path, edits: list[Typo]) -> None:
     units: list[float] = []
     times: dict[str, list[float]] = {name: [] for name in TARGETS}
 
@@ -115,14 +67,14 @@ def measure(folder: Path, edits: list[Sign]) -> None:
 
     record("no cache", timed(COMMAND, folder))
     half = len(edits) // 2
-    for sign in edits[:half]:
+    for typo in edits[:half]:
         record("nothing changed", timed(COMMAND, folder))
-        with sign.swapped():
+        with typo.planted():
             record("one edit", timed(COMMAND, folder, (0, 1, 2)))
     with watching(folder) as reports:
         time.sleep(4 * statistics.median(units))  # nobody saves before the workers have started
-        for sign in edits[half:]:
-            with sign.swapped():
+        for typo in edits[half:]:
+            with typo.planted():
                 start = time.perf_counter()
                 next(reports)
                 record("one edit, --watch", time.perf_counter() - start)
@@ -135,37 +87,19 @@ def measure(folder: Path, edits: list[Sign]) -> None:
         print(f"{name:20}{median:7.1f} T{slowest:7.1f} T{target:7} T")
 
 
-def swap_each(folder: Path, edits: list[Sign]) -> int:
-    timed(COMMAND, folder)
-    unnoticed = 0
-    with watching(folder) as reports:
-        for sign in edits:
-            with sign.swapped():
-                summary = next(reports)
-            next(reports)
-            if summary and not any(summary[status] for status in ("fail", "undecided", "error")):
-                unnoticed += 1
-                print(f"still green: {sign}", flush=True)
-    print(f"{len(edits) - unnoticed} of {len(edits)} swaps turned the run red")
-    return int(unnoticed > 0)
-
-
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--edits", type=int, default=9, help="edits to time, in each mode")
-    parser.add_argument("--signs", type=int, metavar="N", help="swap N signs; 0 swaps them all")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copytree(CHECKOUT / "derivations", folder / "derivations")
-        edits = list(signs(folder / "derivations"))
+        typos = typos_in(folder / "derivations")
+        edits = [typo for typo in typos if typo.kind == "sign" and typo.context == FORMULA]
         random.Random(arguments.seed).shuffle(edits)
-        if arguments.signs is not None:
-            return swap_each(folder, edits[: arguments.signs or None])
         measure(folder, edits[: 2 * arguments.edits])
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -65,8 +65,11 @@ def fingerprints(
 ) -> dict[str, Fingerprint]:
     """The fingerprint of each step that has one."""
     graph = _Graph(importer)
+    # A step that needs data is cached only while it is skipped, and then none of its code runs.
     found = {
-        name: graph.fingerprint([step, *(steps[other] for other in outlines[name].depends)])
+        name: graph.fingerprint(
+            [step, *(steps[other] for other in outlines[name].depends)], step._needs is None
+        )
         for name, step in steps.items()
     }
     return {name: known for name, known in found.items() if known is not None}
@@ -93,6 +96,7 @@ class _Node:
 class _Graph:
     def __init__(self, importer: Importer) -> None:
         self.importer = importer
+        self.formulas: dict[int, _Node] = {}
         self._nodes: dict[object, _Node] = {}
         # A file may have set these, and a counterpart would compute with them unawares.
         flint, context = sys.modules.get("flint"), decimal.getcontext()
@@ -105,11 +109,11 @@ class _Graph:
             self._nodes[key] = _Node(subject)
         return self._nodes[key]
 
-    def fingerprint(self, subjects: Iterable[object]) -> Fingerprint | None:
+    def fingerprint(self, subjects: Iterable[object], with_code: bool) -> Fingerprint | None:
         met = list(dict.fromkeys(map(self.node, subjects)))
         numbers = {node: number for number, node in enumerate(met)}
         total = hashlib.sha256(self._ambient)
-        for node in met:
+        for node in (node for node in met if with_code or _is_inert(node.subject)):
             if node.digest is None:
                 node.digest = _Description(self, node).digest()
             if not node.digest:
@@ -119,7 +123,8 @@ class _Graph:
                     numbers[child] = len(met)
                     met.append(child)
             total.update(b"%b%r" % (node.digest, [numbers[child] for child in node.children]))
-        return Fingerprint(total.hexdigest(), not all(_is_inert(node.subject) for node in met))
+        runs_code = with_code and not all(_is_inert(node.subject) for node in met)
+        return Fingerprint(total.hexdigest(), runs_code)
 
 
 class _Description:
@@ -128,13 +133,16 @@ class _Description:
     def __init__(self, graph: _Graph, node: _Node) -> None:
         self._graph, self._importer, self._node = graph, graph.importer, node
         self._owns = graph.importer.owns
-        self._words: list[str] = []
+        self._words: list[object] = []
 
     def digest(self) -> bytes:
         try:
             self._open(self._node.subject)
         except Exception:  # noqa: BLE001 - taking an unknown object apart runs its author's code
             return b""
+        return self._summary()
+
+    def _summary(self) -> bytes:
         return hashlib.sha256(ascii(self._words).encode()).digest()
 
     def _add(self, value: Any) -> None:
@@ -157,7 +165,7 @@ class _Description:
             self._words.append(name)
         elif (
             is_dataclass(value)
-            and not isinstance(value, Step | _Source)
+            and not isinstance(value, Step | _Source | type)
             and self._library_name(kind)
         ):
             self._record(value)
@@ -172,13 +180,15 @@ class _Description:
         self._words.append(")")
 
     def _formula(self, formula: Basic) -> None:
-        content = formula._hashable_content()
-        if content is formula._args or content == formula.args:
-            self._group("formula", (type(formula), *formula.args))
-        elif formula.args and not (formula.is_Symbol or formula.is_Indexed):
-            self._group("formula", (type(formula), srepr(formula), *formula.args))
-        else:
-            self._group("formula", (type(formula), *formula.args, content))
+        # Formulas share most of their parts. Equal ones can differ, as 1 and 1.0 do, so go by id.
+        known = self._graph.formulas.get(id(formula))
+        if known is None:
+            inner = _Description(self._graph, known := _Node(formula))
+            inner._group("formula", _formula_parts(formula))
+            known.digest = inner._summary()
+            self._graph.formulas[id(formula)] = known
+        self._words.append(known.digest)
+        self._node.children += known.children
 
     def _record(self, record: Any) -> None:
         names = [field.name for field in fields(record)]
@@ -319,6 +329,15 @@ class _Description:
         if not reach.is_predictable(module) or (file and not is_installed(file)):
             raise _Unknown
         self._words.append(f"library {module}")
+
+
+def _formula_parts(formula: Basic) -> tuple[object, ...]:
+    content = formula._hashable_content()
+    if content == formula.args:
+        return type(formula), *formula.args
+    if formula.args and not (formula.is_Symbol or formula.is_Indexed):
+        return type(formula), srepr(formula), *formula.args
+    return type(formula), *formula.args, content
 
 
 def _is_inert(subject: object) -> bool:

@@ -5,6 +5,7 @@ importer reads each file once in a load, never uses a .pyc, and runs a file once
 is imported by. `remove` forgets all of it, so that a warm worker can load afresh.
 """
 
+import builtins
 import linecache
 import os
 import sys
@@ -32,6 +33,8 @@ class Importer:
         """`entering` hears each time that another file, or none, becomes the one that runs."""
         self.inputs: dict[str, str] = {}  # every path that was read or looked for
         self.modules: dict[str, ModuleType] = {}  # by path
+        self.libraries: set[str] = set()  # the other modules that those have imported so far
+        self._builtins = {**vars(builtins), "__import__": self._import}
         self._plan = plan
         self._entering = entering
         self._sources: dict[str, bytes] = {}
@@ -121,6 +124,7 @@ class Importer:
         self._running.append(path)
         self._entering(path)
         try:
+            vars(module)["__builtins__"] = self._builtins
             exec(self.code(path), vars(module))
         except BaseException:
             del self.modules[path]
@@ -128,6 +132,12 @@ class Importer:
         finally:
             self._running.pop()
             self._entering(self._running[-1] if self._running else None)
+
+    def _import(self, *arguments: Any, **keywords: Any) -> ModuleType:
+        module = builtins.__import__(*arguments, **keywords)
+        if not self.owns(module.__name__):
+            self.libraries.add(module.__name__)
+        return module
 
     def _search(self, name: str, folders: Sequence[str] | None) -> ModuleSpec | None:
         if name in self._pinned:

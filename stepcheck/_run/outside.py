@@ -4,7 +4,6 @@ What it learnt there is in no fingerprint, so what follows from it must not be c
 running half of that guard; `reach` looks at the code beforehand.
 """
 
-import builtins
 import os
 import sys
 from collections.abc import Iterator
@@ -38,41 +37,22 @@ class Outside:
         self._importer = importer
 
     @contextmanager
-    def watching(self, loading: bool = False) -> Iterator[None]:
+    def watching(self) -> Iterator[None]:
         global _hooked
         if not _hooked:
             sys.addaudithook(_audit)
             _hooked = True
         _watched.append(self)
         try:
-            if loading:
-                with self._watching_imports():
-                    yield
-            else:
-                yield
+            yield
         finally:
             _watched.pop()
 
-    @contextmanager
-    def _watching_imports(self) -> Iterator[None]:
-        """While files load there is no one function to look at, so go by what they import."""
-        original = builtins.__import__
-
-        def importing(name: str, *arguments: Any, **keywords: Any) -> Any:
-            module = original(name, *arguments, **keywords)
-            importer = sys._getframe(1).f_code.co_filename
-            if importer in self._importer.modules and not self._importer.owns(module.__name__):
-                self.consulted |= not is_predictable(module.__name__)
-            return module
-
-        builtins.__import__ = importing
-        try:
-            yield
-        finally:
-            builtins.__import__ = original
-        self.consulted |= any(
-            uses_hidden_inputs(self._importer.code(path)) for path in self._importer.modules
-        )
+    def consulted_while_loading(self) -> bool:
+        """There is no one function to look at then, so go by all that the files import."""
+        surprising = not all(map(is_predictable, self._importer.libraries))
+        codes = map(self._importer.code, self._importer.modules)
+        return self.consulted or surprising or any(map(uses_hidden_inputs, codes))
 
     def hear(self, event: str, subject: object) -> None:
         path = None

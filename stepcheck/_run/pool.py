@@ -11,6 +11,8 @@ from stepcheck._run.process import Cause, Events, Job, Lost, Worker
 
 # Often enough to stop a job that allocates gigabytes a second, and too seldom to cost anything.
 _LOOK_SECONDS = 0.05
+# A load that is out of date may finish, to keep its worker warm, unless a new worker is quicker.
+_SUPERSEDED_SECONDS = 1.0
 
 LOADER = ("sympy", "stepcheck._run.tasks")
 JUDGE = (*LOADER, "stepcheck._judge.step", "stepcheck._run.warm")
@@ -59,7 +61,8 @@ class Pool:
     def next(self) -> tuple[Job, Any]:
         """Wait for a job to end. Its value may be a Lost, or the StepcheckError that it raised."""
         while True:
-            self._dispatch()
+            if self._events.empty():  # or else a job might go to a worker that has died
+                self._dispatch()
             try:
                 worker, kind, value = self._events.get(timeout=_LOOK_SECONDS)
                 ended = self._hear(worker, kind, value) if worker in self._workers else None
@@ -124,15 +127,23 @@ class Pool:
         if not self._events.empty():
             return None
         for worker in list(self._workers):
-            if worker.job is not None and (lost := worker.overrun()) is not None:
+            if worker.job is None:
+                continue
+            lost = worker.overrun()
+            if self._superseded(worker) and worker.waited > _SUPERSEDED_SECONDS:
+                self._retire(worker)
+            elif lost is not None:
                 self._retire(worker)
                 return self._end(worker, lost)
         return None
 
     def _end(self, worker: Worker, value: Any) -> tuple[Job, Any] | None:
-        job, worker.job = worker.job, None
-        superseded = job is worker.setup and job is not self._setup
-        return None if job is None or superseded else (job, value)
+        job = None if self._superseded(worker) else worker.job
+        worker.job = None
+        return None if job is None else (job, value)
+
+    def _superseded(self, worker: Worker) -> bool:
+        return worker.job is worker.setup and worker.job is not self._setup
 
     def _retire(self, worker: Worker) -> None:
         worker.kill()

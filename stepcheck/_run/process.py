@@ -29,6 +29,7 @@ _MEMORY_BYTES = 4 << 30
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # SymPy iterates over sets, and a verdict must not vary between runs
+    "SYMPY_CACHE_SIZE": "20000",  # with the default of 1,000, nothing survives to the next load
     # Idle BLAS threads spin, which the judge's CPU clock would charge to the step.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -81,7 +82,7 @@ class Worker:
         self.provisional: Any = None
         self.setup: Job | None = None  # the last job that was to prepare it for others
         self._events = events
-        self._waited = self._looked = 0.0
+        self.waited = self._looked = 0.0
         self._cpu_before: float | None = None
         launched: queue.SimpleQueue[subprocess.Popen[bytes] | OSError] = queue.SimpleQueue()
         # Linux ends a worker with the thread that started it, so that thread must outlive it.
@@ -99,7 +100,7 @@ class Worker:
             channel.send(self._process.stdin, (job.target, job.arguments + more_arguments))
 
     def restart_clock(self) -> None:
-        self._waited, self._looked, self._cpu_before = 0.0, time.monotonic(), None
+        self.waited, self._looked, self._cpu_before = 0.0, time.monotonic(), None
 
     def overrun(self) -> Lost | None:
         """Look at the running job, and say whether it has used more than it may."""
@@ -107,7 +108,7 @@ class Worker:
 
         assert self.job is not None
         now = time.monotonic()
-        self._waited += min(now - self._looked, _LONGEST_GAP)
+        self.waited += min(now - self._looked, _LONGEST_GAP)
         self._looked = now
         try:
             process = psutil.Process(self._process.pid)
@@ -122,8 +123,8 @@ class Worker:
         if memory > memory_limit():
             return Lost(Cause.MEMORY, f"{memory_limit() / 2**30:.2g} GiB", self.provisional)
         used, allowed = cpu - self._cpu_before, self.job.seconds
-        crowded = not self.job.wall_clock and _IDLE_SHARE * self._waited < used < allowed
-        if self._waited > allowed * (_BUSY_FACTOR if crowded else 1):
+        crowded = not self.job.wall_clock and _IDLE_SHARE * self.waited < used < allowed
+        if self.waited > allowed * (_BUSY_FACTOR if crowded else 1):
             return Lost(Cause.TIME, provisional=self.provisional)
         return None
 

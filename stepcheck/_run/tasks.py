@@ -59,7 +59,7 @@ def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
             if quiet:
                 stack.enter_context(redirect_stdout(_sink()))
                 stack.enter_context(redirect_stderr(_sink()))
-            with _held.outside.watching(loading=True):
+            with _held.outside.watching():
                 loaded.run()
     except StepcheckError as error:
         return Catalogue((), _held.news(), error=error)
@@ -67,7 +67,7 @@ def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
     if fingerprinting:
         _held.fingerprints = fingerprints(loaded.steps, loaded.outlines, loaded.importer)
     manuscripts = any(file.lower().endswith(".tex") for file in plan.files)
-    repeatable = not (_held.outside.consulted or manuscripts)
+    repeatable = not (manuscripts or _held.outside.consulted_while_loading())
     # What loading read has gone into the steps, and so into their fingerprints.
     _held.outside.consulted = False
     entries = tuple(

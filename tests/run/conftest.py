@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from stepcheck._cli import main
-from stepcheck._run import session
+from stepcheck._run import cache, session
 from stepcheck._run.pool import Pool
 
 PREAMBLE = """\
@@ -110,4 +110,6 @@ def pool():
 def project(tmp_path, monkeypatch, capsys, pool):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(session, "Pool", lambda size: pool)
+    # An edit to the engine while these tests run must not look like a miss.
+    monkeypatch.setattr(cache, "environment", lambda: "0" * 64)
     return Project(tmp_path.resolve(), capsys)

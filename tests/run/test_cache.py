@@ -50,6 +50,12 @@ WAYS = {
         "lambda n: A().k * n",
         {},
     ),
+    "record": (
+        "import dataclasses, typing\n@@dataclasses.dataclass(frozen=True)\nclass A:\n k: int\n"
+        "class B(typing.NamedTuple):\n a: A\nb = B(A(@))",
+        "lambda n: B(A(b.a.k)).a.k * n",
+        {},
+    ),
     "enum": ("import enum\nclass A(enum.Enum):\n K = @", "lambda n: A.K.value * n", {}),
     "imported": ("from h import g", "g", {"h.py": "def g(n): return @ * n"}),
     "attribute": ("import h", "lambda n: h.k * n", {"h.py": "k = @"}),
@@ -200,7 +206,8 @@ def test_a_cached_report_is_the_report(project):
 
 
 def test_nothing_changed_needs_no_worker(project, monkeypatch, pool):
-    project.derive("a.py", ARGUMENT)
+    data = 'd.claim("data", 1, "==", 1, counterpart=lambda: next(ks), needs=("data", "x"))'
+    project.derive("a.py", ARGUMENT + "ks = (k for k in [1])\n" + data)
     project.check("a.py")
     monkeypatch.setattr(pool, "grow", None)
     assert project.check("a.py").code == 0
