@@ -60,7 +60,7 @@ class Reading(Step):
     A reading of kind CLAIM has exactly one claim. The others have `_words`, or `_stated`.
     """
 
-    _stated: Statement | None = None  # a definition, as it was read
+    _stated: Statement | None = None  # as it was read, for display: its decimals are names
     _reason: str = ""  # why it is not checked
     _hint: str = ""  # what would get it checked
     _signs: tuple[Sign, ...] = ()

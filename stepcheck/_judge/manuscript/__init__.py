@@ -48,7 +48,7 @@ def judge_reading(
 
 def _outcome(step: Reading, result: Result) -> Outcome:
     """Whatever was substituted to reach the verdict, the link is shown as it was read."""
-    shown: Formula = formula(step._claims[0].statement)
+    shown: Formula = formula(step._stated or step._claims[0].statement)
     result = replace(result, statement=shown, notes=result.notes + step._notes)
     checked = result.status not in (Status.SKIPPED, Status.DEFINED)
     return Outcome(result, (result,) if checked else ())
@@ -225,7 +225,8 @@ class _Case:
     def _no_identity(self, trial: Trial) -> Result:
         if trial.doubt:
             return self._set_aside(f"it does not follow from the definitions, but {trial.doubt}")
-        return self._set_aside(intent.likely_nature(trial), _INSIST)
+        hint = _INSIST if intent.is_balanced(trial) else ""
+        return self._set_aside(intent.likely_nature(trial), hint)
 
     def _set_aside(self, reason: str, hint: str = "") -> Result:
         shown = formula(self.statement)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 
-from sympy import Basic, Ge, Gt, Indexed, Lt, Ne, Symbol, Tuple, binomial, factorial
+from sympy import Basic, Eq, Ge, Gt, Indexed, Lt, Ne, Symbol, Tuple, binomial, factorial
 from sympy.core.relational import Relational
 
 from stepcheck._evaluate.observation import Finding
@@ -93,8 +93,8 @@ def others(step: Reading, trial: Trial) -> Iterator[Domain]:
     def within(*conditions: Basic) -> Domain:
         return Domain(base.conditions + conditions, base.integers)
 
-    stated = [r.condition for r in step._remarks if r.condition.rel_op != "=="]
-    stated = [c for c in stated if free_variables(c) & set(free) and not c.has(Indexed)]
+    stated = [r.condition for r in step._remarks if not r.condition.has(Eq, Indexed)]
+    stated = [c for c in stated if free_variables(c) & set(free)]
     if stated:
         spoken_of = free_variables(Tuple(*stated))
         rest = (c for c in base.conditions if free_variables(c).isdisjoint(spoken_of))

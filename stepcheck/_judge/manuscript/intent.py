@@ -98,7 +98,7 @@ def small_repairs(step: Reading, trial: Trial) -> Accept:
     before = trial.statement
 
     def accept(after: Statement) -> bool:
-        if after.given != before.given:
+        if after.given != before.given or (step._redefines and after.lhs != before.lhs):
             return False
         if (after.lhs, after.rhs) == (before.lhs, before.rhs):
             return after.relation is not before.relation
@@ -117,10 +117,10 @@ def likely_nature(trial: Trial) -> str:
     """The reason to give for a false relation that shows no sign of being an identity."""
     left, right = _names(trial.statement)
     if not is_equation(trial):
-        return "it does not hold in general, and is taken for a constraint"
-    if left and right and left != right:
+        return "it is not true in general, and is taken for a constraint"
+    if left != right and (len(left | right) > 1 or (left and right)):
         return "its sides have different variables, so it leans on the text"
-    return "it does not hold in general, and is taken for a condition or an equation to be solved"
+    return "it is not true in general, and is taken for an equation to be solved"
 
 
 def _with_definitions(term: Basic) -> Basic:

@@ -11,7 +11,6 @@ The stages, in order:
 At every stage, what is unknown or ambiguous is refused, and costs only the step that it is in.
 """
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def read_manuscript(path: Path) -> Manuscript:
     """Raises LoadError where the file as a whole is refused."""
     document = Document(path.resolve())
     document.read()
-    displays = Displays(re.sub(r"[^\w-]", "-", path.stem), document.displays)
+    displays = Displays(path, document.displays)
     for display in document.displays:
         displays.add(display)
     for directive in document.directives:

@@ -60,8 +60,6 @@ def _differential_at(items: list[Item] | Run, position: int) -> bool:
     if items[position].text == r"\partial" or items[position + 1].kind != "NAME":
         return False
     if items[position].scripts or items[position + 1].power is not None:
-        if items[position].kind == "NAME" and position + 2 < len(items):
-            return False
         raise Unreadable("integrals over a volume, or over a power, are not read")
     return True
 
@@ -151,7 +149,7 @@ def derivative(reader: "Reader", item: Item, cursor: Cursor) -> list[Expr]:
             raise ambiguous("a bracket after a derivative may be a point or a factor")
         body, outside = reader.run(operand), []
     else:
-        body, outside = _acted_on(reader, cursor)
+        body, outside = _acted_on(reader, cursor, names)
     del reader.bound[-len(names) :]
     reached = reader.knowledge.reach(written.mentioned(body))
     if reached and (absent := set(names) - reached):
@@ -184,8 +182,8 @@ def _orders(reader: "Reader", fraction: Item) -> list[tuple[Symbol, Expr]]:
     return orders
 
 
-def _acted_on(reader: "Reader", cursor: Cursor) -> tuple[Expr, list[Expr]]:
-    """The rest of the term, up to the next derivative: ∂f ∂g is a product of two."""
+def _acted_on(reader: "Reader", cursor: Cursor, names: list[str]) -> tuple[Expr, list[Expr]]:
+    """The rest of the term, up to a derivative of something else."""
     term = [item for item in cursor.term() if item.kind != "THIN"]
     several = len(term) > 1 and not is_operator(term[0])
     if several and reader.departs_from(Convention.DERIVATIVE):
@@ -194,7 +192,10 @@ def _acted_on(reader: "Reader", cursor: Cursor) -> tuple[Expr, list[Expr]]:
         return written.multiply(reader.factor(cursor)), []
     factors = reader.operand(cursor)
     cut = next((i for i, f in enumerate(factors) if i and isinstance(f, sympy.Derivative)), None)
-    return written.multiply(factors[:cut]), [] if cut is None else factors[cut:]
+    outside = [] if cut is None else factors[cut:]
+    if reader.knowledge.reach(written.mentioned(sympy.Tuple(*outside))) & set(names):
+        raise ambiguous("∂f ∂g may be a product of derivatives, or the derivative of a product")
+    return written.multiply(factors[:cut]), outside
 
 
 def limit(reader: "Reader", item: Item, cursor: Cursor) -> list[Expr]:
@@ -208,7 +209,7 @@ def limit(reader: "Reader", item: Item, cursor: Cursor) -> list[Expr]:
             if len(texts) > len(marked) and texts[-len(marked) :] == marked and not side:
                 texts, side = texts[: -len(marked)], sign
     target = reader.text(texts)
-    if variable.name in written.free_names(target):
+    if target.has(variable):
         raise Unreadable("the variable of a limit stands in its target")
     reader.bound.append(variable.name)
     inner, outside = covered(reader.operand(cursor), [variable.name])

@@ -87,7 +87,7 @@ class Chain:
                 named, body = (left, right) if relation == v.DEFINES else (right, left)
                 if head := head_of(named, body, self._knowledge):
                     self._define(head, body, blank)
-                return _defined(blank, source, left.value, right.value)
+                return _defined(blank, source, left.shown, right.shown)
             if refusal := left.refusal or right.refusal:
                 raise refusal
             return self._claim(blank, Link(left, relation, right), start, previous)
@@ -121,14 +121,14 @@ class Chain:
         if head is None:
             if not left.is_a_name or right.value is None or self._is_meaningful(left):
                 return None
-            return _defined(blank, source, left.value, right.value)
+            return _defined(blank, source, left.shown, right.shown)
         if right.value is None:
             knowledge.definitions.pop(head.name, None)
             self._head = head
             return _defined(blank, source, None, None)
         if head.name in knowledge.reach(written.mentioned(right.value)):
             return None
-        step = _defined(blank, source, head.shown, right.value)
+        step = _defined(blank, source, head.shown, right.shown)
         earlier = knowledge.definitions.get(head.name)
         restated = earlier is not None and len(earlier.parameters) == len(head.parameters)
         if relation == "=" and left.value is not None and (restated or self._surroundings.insisted):

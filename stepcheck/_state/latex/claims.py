@@ -75,6 +75,7 @@ def as_claim(blank: Reading, link: Link, knowledge: Knowledge) -> Reading:
         blank,
         _kind=Kind.CLAIM,
         _words="",
+        _stated=_with_decimals(statement, link),
         _claims=(Claim(finished(statement), blank._location),),
         _notes=(f"taken to be integers: {', '.join(inferred)}",) if inferred else (),
         _signs=blank._signs + signs,
@@ -120,6 +121,14 @@ def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
     if relation is Relation.CLOSE:
         raise Unreadable("an approximation is checked only against a rounded decimal")
     return Statement(lhs, relation, rhs, wherever_defined=True)
+
+
+def _with_decimals(statement: Statement, link: Link) -> Statement | None:
+    shown = {side.value: side.shown for side in (link.left, link.right) if side.notes.digits}
+    if not shown:
+        return None
+    rhs = statement.rhs if statement.decimal else shown.get(statement.rhs, statement.rhs)
+    return replace(statement, lhs=shown.get(statement.lhs, statement.lhs), rhs=rhs)
 
 
 def _differentiated(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import sympy
 
@@ -48,9 +49,10 @@ _MODULAR = v.commands("pmod bmod mod")
 class Displays:
     """Collects the steps of the displays that it is given, in reading order."""
 
-    def __init__(self, stem: str, displays: list[Display]) -> None:
+    def __init__(self, main: Path, displays: list[Display]) -> None:
         self.steps: list[Reading] = []
-        self._stem = stem
+        self._main = str(main.resolve())
+        self._stem = re.sub(r"[^\w-]", "-", main.stem)
         self._knowledge = Knowledge()
         self._names: Counter[str] = Counter()
         self._count = 0
@@ -208,6 +210,9 @@ class Displays:
                     around.beside.relations.append(relation)
         return around
 
+    def _origin(self, file: str) -> str:
+        return "line " if file == self._main else f"{Path(file).stem}:"
+
     def _blank(self, display: Display, token: Token, label: str, own: bool = True) -> Reading:
         """A named step. Only a link on the label's own row has the label as its whole name."""
         label = "-".join(label.split())
@@ -218,7 +223,7 @@ class Displays:
             name = f"{base}-{self._names[base] + 1}"
         self._taken.add(name)
         section = Section(self._stem, number=display.heading[0], title=display.heading[1])
-        shown = name if label else f"line {token.place.line}"
+        shown = name if label else f"{self._origin(token.place.path)}{token.place.line}"
         return Reading(f"{self._stem}.{name}", Kind.SKIPPED, section, token.place, _label=shown)
 
 

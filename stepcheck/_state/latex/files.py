@@ -84,7 +84,8 @@ class Files:
             )
         if b"\0" in data:
             problem = f"{path.name} is not text, or is in UTF-16."
-            raise LoadError(problem, "Save it as UTF-8.", place)
+            line = data.count(b"\n", 0, data.index(b"\0")) + 1
+            raise LoadError(problem, "Save it as UTF-8.", Location(str(path), line))
         lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
         return "\n".join(map(_decode_line, lines))
 

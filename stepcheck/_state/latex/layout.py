@@ -134,7 +134,7 @@ def _cut(tokens: list[Token], environment: str) -> tuple[list[_Piece], dict[int,
                 piece.tokens.append(token.saying(UNCLEAR))
                 nesting.open.clear()
         if not nesting.outside(text):
-            if nesting.hard or text not in ("&", v.ROW):
+            if nesting.hard or text not in ("&", v.ROW, v.GAP):
                 piece.tokens.append(token)
             continue
         if text == "&":
@@ -205,6 +205,7 @@ class _Joiner:
         related = bool(split_chain(piece.tokens)[1])
         if target := self._continued(piece, related):
             self._extend(target, piece, related)
+            self._demote_a_list(target)
         elif main is not None and self._is_aside(piece, related):
             main.asides.append(self._begin(piece, related))
         else:
@@ -213,6 +214,15 @@ class _Joiner:
             if main is not None and v.ROW not in piece.before:
                 main.implication |= clause.implication
             self.clauses.append(clause)
+
+    def _demote_a_list(self, clause: Clause) -> None:
+        """n = 1 looks like a formula of its own until ", 2, ..." follows."""
+        if len(self.clauses) < 2 or clause is not self.clauses[-1] or not clause.listed:
+            return
+        main = self.clauses[-2]
+        if clause.row == main.rows[len(main.tokens) - 1] and _is_simple(clause.tokens[:1]):
+            main.asides.append(self.clauses.pop())
+            self._latest[main.column] = self._latest[clause.column] = main
 
     def _is_remark(self, piece: _Piece, main: Clause | None) -> bool:
         """Take a tag or a comment aside. A condition in brackets only loses the brackets."""

@@ -74,6 +74,10 @@ def too_deep() -> Unreadable:
     return Unreadable(f"it nests deeper than the limit of {limits.DEEPEST_NESTING} levels")
 
 
+def _lone_bar() -> Unreadable:
+    return Unreadable("a bar has no partner: conditions and sets are not read")
+
+
 def name_in(texts: Sequence[str]) -> str | None:
     """The name that these tokens spell, if they are one letter with or without accents."""
     kept = [text for text in texts if text not in ("{", "}")]
@@ -101,7 +105,7 @@ class _Scanner:
             self._scan(self._rest.pop())
         if self._open:
             if "|" in self._open:
-                raise Unreadable("a bar has no partner: conditions and sets are not read")
+                raise _lone_bar()
             raise Unreadable(f"the bracket {self._open[-1]} is not closed")
 
     def _peek(self) -> str:
@@ -282,6 +286,8 @@ class _Scanner:
                 raise Unreadable(reason)
         if is_words(text) or is_upright(text):
             raise Unreadable(f'the meaning of "{inside(text).strip()}" is not known')
+        if v.closes(text) and "|" in self._open:
+            raise _lone_bar()
         if v.closes(text):
             raise Unreadable(f"the bracket {text} has no partner")
         if text.endswith(" "):

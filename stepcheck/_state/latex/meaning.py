@@ -34,6 +34,7 @@ class Notes:
     integers: set[str] = field(default_factory=set)
     ranges: list[Boolean] = field(default_factory=list)  # under which its sums have terms
     decimals: dict[Expr, Expr] = field(default_factory=dict)  # each with its rounding error
+    digits: dict[Expr, str] = field(default_factory=dict)  # ... and as it was printed
     doubts: list[str] = field(default_factory=list)
     guarded: bool = False
 
@@ -205,6 +206,7 @@ class Reader:
         value = Rational(*Decimal(digits).as_integer_ratio())
         if places := len(digits.partition(".")[2]):
             self.notes.decimals[value] = Rational(1, 2 * 10**places)
+            self.notes.digits[value] = digits
         return value
 
 

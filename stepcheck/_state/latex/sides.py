@@ -50,6 +50,13 @@ class Side:
         return match["digits"] + (f"e{exponent}" if exponent else "")
 
     @property
+    def shown(self) -> Expr | None:
+        """The value for display, with 0.98 and not 49/50."""
+        names = {value: Symbol(digits) for value, digits in self.notes.digits.items()}
+        names |= {-value: written.negative(name) for value, name in names.items() if value}
+        return None if self.value is None else written.replaced(self.value, names)
+
+    @property
     def trails_off(self) -> bool:
         """As 3.1415… does."""
         return r"\dots" in self.texts and "." in self.decimal
@@ -120,6 +127,7 @@ def reader_for(texts: list[str], knowledge: Knowledge, literal: bool) -> Reader:
     reader = Reader(Usage(loose=letters if literal else set()), knowledge)
     if literal:
         raised = {a for a, b in pairwise(texts) if b == "^"}
+        reader.bound += letters & knowledge.functions
         reader.bound += (letters & {"i"}) | ({"e"} & set(texts[:1]) - raised)
     return reader
 
