@@ -84,7 +84,7 @@ def _resting_on(names: Sequence[str], outlines: Mapping[str, Outline]) -> dict[s
 
 
 def _typos(session: Session, names: list[str]) -> list[tuple[str, int]]:
-    counts = dict(session.run("stepcheck._judge.mutation:count", [(name,) for name in names]))
+    counts = dict(session.run("stepcheck._run.mutating:count", [(name,) for name in names]))
     for position, count in counts.items():
         if isinstance(count, Lost):
             raise _not_planted(session, names[position], count)
@@ -98,9 +98,7 @@ def _trials(
     seconds = _STEPS_OF_PATIENCE * patience(session.settings.timeout)
     done: dict[int, Trial] = {}
     with Progress(len(calls), title="Planting typos") as progress:
-        for position, value in session.run(
-            "stepcheck._judge.mutation:trial", calls, seconds=seconds
-        ):
+        for position, value in session.run("stepcheck._run.mutating:trial", calls, seconds=seconds):
             name = typos[position][0]
             done[position] = _after(session, name, value) if isinstance(value, Lost) else value
             progress.finished(name)

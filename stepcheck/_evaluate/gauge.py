@@ -21,6 +21,7 @@ from stepcheck._evaluate.examine import Examiner, Verdict
 from stepcheck._evaluate.failures import Expired, Misuse, NoJet, NoValue
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.values import ball
+from stepcheck._evaluate.witness import _LOCK
 from stepcheck._results import Settings
 from stepcheck._state.problem import Problem
 from stepcheck._state.terms import Point
@@ -148,11 +149,12 @@ class Gauge:
         return probe
 
     def _metered(self, work: Callable[[], T]) -> T | None:
-        meter.start(math.inf)
-        try:
-            with meter.at(PRECISION_BITS, GOAL_BITS), meter.allowing(self._allowance):
-                return work()
-        except _NO_VALUE:
-            return None
-        finally:
-            self.work += meter.work
+        with _LOCK:
+            meter.start(math.inf)
+            try:
+                with meter.at(PRECISION_BITS, GOAL_BITS), meter.allowing(self._allowance):
+                    return work()
+            except _NO_VALUE:
+                return None
+            finally:
+                self.work += meter.work

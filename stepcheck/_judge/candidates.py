@@ -18,7 +18,7 @@ from stepcheck._typeset import formula
 from stepcheck._typos import Edit, Slip, edits, vocabulary_of
 from stepcheck._typos.trees import at, size
 
-# How unlikely each kind of typo is. One unit is worth one more sign in the mended formula.
+# How unlikely each kind of typo is.
 _SLIP_COSTS = {
     Slip.SIGN: 0,
     Slip.DIGIT: 0,
@@ -31,6 +31,8 @@ _SLIP_COSTS = {
     Slip.BRACKETS: 2,
 }
 RARITY_COST = 1.5
+# For each sign by which the formula grows: what was meant is mostly the simpler.
+SIGN_COST = 0.3
 # The left side is mostly the thing to be found, and the right side what was worked out by hand.
 LEFT_COST = 0.75
 RELATION_COST = 2
@@ -87,7 +89,9 @@ class Candidate:
         if result is None or _trivialises(self.edit, result, self.definition is None):
             return None
         mended = self._with(result)
-        return replace(mended, cost=mended.cost + (size(result) - size(self.edit.whole)) / 2)
+        return replace(
+            mended, cost=mended.cost + SIGN_COST * (size(result) - size(self.edit.whole))
+        )
 
     def change(self) -> Formula:
         if self.edit is None:
@@ -191,7 +195,10 @@ def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:
     """Whether it holds because what was claimed is gone: x = x, 0 = 0, or a term that cancels."""
     before, after = (edit.whole, result) if is_pair else ((edit.whole,), (result,))
     if is_pair and after[0] == after[1]:
-        numerical = edit.slip in (Slip.SIGN, Slip.FACTOR, Slip.EXPONENT, Slip.DIGIT)
+        # SymPy multiplies 2*(x + 1) out, so a true claim can have the same text on both sides.
+        above = (at(edit.whole, path[:i]) for path, _ in edit.changes for i in range(1, len(path)))
+        arithmetic = all(node.is_Add or node.is_Mul for node in above)
+        numerical = arithmetic and edit.slip in (Slip.SIGN, Slip.FACTOR)
         return not numerical or _content(result) < _content(edit.whole)
     removed = sum(_content(at(edit.whole, path)) - _content(new) for path, new in edit.changes)
     # Like terms may merge, but nothing beyond the edit may vanish.

@@ -40,6 +40,8 @@ RIVAL_MARGIN = 0.6
 LARGEST_FORMULA = 600
 MOST_SECONDS = 5.0
 SHARE_OF_TIME_LEFT = 0.6
+# A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
+TOLERATED: tuple[type[Exception], ...] = (RecursionError, NotImplementedError, *UNBUILDABLE)
 
 Accept = Callable[[Statement], bool]
 
@@ -71,12 +73,12 @@ class _Search:
     discrepancy: Discrepancy | None = None
     judgements: int = 0
     glances: int = 0
+    unsuited: list[tuple[Candidate, Mended]] = field(default_factory=list)
     tried: set[object] = field(default_factory=set)
 
     def run(self) -> Diagnosis | None:
         seconds = min(MOST_SECONDS, self.context.seconds_left * SHARE_OF_TIME_LEFT)
-        # A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
-        with suppress(OutOfTime, RecursionError, NotImplementedError, *UNBUILDABLE):
+        with suppress(OutOfTime, *TOLERATED):
             limited(seconds, self._search)
         shown = self.discrepancy.shown() if self.discrepancy else Diagnosis()
         diagnosis = replace(shown, repairs=tuple(self.repairs))
@@ -93,6 +95,10 @@ class _Search:
         for survivors in self._rounds():
             self._offer(self._ranked(survivors))
             if self.repairs or self.judgements >= MOST_JUDGEMENTS:
+                return
+        # The step may hold a second typo, in a neighbour.
+        for candidate, mended in self.unsuited[:MOST_REPAIRS]:
+            if self._survives_a_glance(mended) and self._judge(candidate, mended):
                 return
 
     def _rounds(self) -> Iterator[Iterable[Candidate]]:
@@ -141,7 +147,7 @@ class _Search:
         return found
 
     def _slack(self, candidate: Candidate, mended: Mended) -> float:
-        """Every weaker bound holds too, so the tightest comes first. It matters in octaves only."""
+        """Every weaker bound holds too, so the tightest comes first."""
         statement = mended.claim.statement
         if candidate.edit is None or not _is_bound(statement) or mended.definition:
             return 0
@@ -153,34 +159,37 @@ class _Search:
         return round(abs(left - right) / max(abs(left), abs(right)), 4)
 
     def _offer(self, ranked: list[tuple[Candidate, Mended]]) -> None:
-        """Those that also suit the links on either side come first."""
+        """Those that do not suit the links on either side are put by."""
         best: float | None = None
-        unsuited = []
         for candidate, mended in ranked:
             if best is not None and (mended.cost > best + RIVAL_MARGIN or candidate.edit is None):
                 continue
-            if not self._survives_a_glance(candidate, mended):
+            if not self._is_new(candidate, mended):
                 continue
             if self._breaks_a_neighbour(mended):
-                unsuited.append((candidate, mended))
-            elif self._judge(candidate, mended):
+                self.unsuited.append((candidate, mended))
+            elif self._survives_a_glance(mended) and self._judge(candidate, mended):
                 best = mended.cost if best is None else best
                 if _is_bound(mended.claim.statement):
                     return
-        if best is None and unsuited:
-            self._judge(*unsuited[0])
 
-    def _survives_a_glance(self, candidate: Candidate, mended: Mended) -> bool:
+    def _is_new(self, candidate: Candidate, mended: Mended) -> bool:
         key = (mended.claim.statement, mended.definition and mended.definition.body)
         if key in self.tried or self.glances >= MOST_GLANCES:
             return False
         self.tried.add(key)
-        restricts = mended.claim.statement.given != self.claim.statement.given
         # The sieve may have learnt a point since this candidate went through it.
         if candidate.edit is not None and self.glances and not self.sieve.admits(mended.problem):
             return False
         self.glances += 1
+        return True
+
+    def _survives_a_glance(self, mended: Mended) -> bool:
+        restricts = mended.claim.statement.given != self.claim.statement.given
         seen = self.sieve.glance(mended.problem)
+        if seen.finding is Finding.AGREES and _is_bound(mended.claim.statement):
+            # A bound that is nearly right is false only in a corner, which the sieve should learn.
+            seen = watch(mended.problem, self.context)
         if seen.refuted_at is not None and not restricts:
             self.sieve.learn(seen.refuted_at)
         # A hypothesis that leaves a single point has emptied the claim.
@@ -188,7 +197,7 @@ class _Search:
 
     def _breaks_a_neighbour(self, mended: Mended) -> bool:
         """Whether a link that shares a side with the claim is false after the repair."""
-        claims: tuple[Claim, ...] = getattr(self.context, "neighbours", ())
+        claims = self.context.neighbours
         if self.claim not in claims or mended.definition is not None:
             return False
         own = claims.index(self.claim)

@@ -13,7 +13,7 @@ from stepcheck._judge.claim import judge_claim
 from stepcheck._judge.context import Context
 from stepcheck._prove.algebra import tidy
 from stepcheck._prove.vocabulary import Stuck
-from stepcheck._results import Evidence, Location
+from stepcheck._results import Evidence, Location, Result, Status
 from stepcheck._state.chain import Claim
 from stepcheck._state.moves import Algebra
 from stepcheck._state.quantity import Definition
@@ -36,9 +36,10 @@ def same_statement(original: Claim, edited: Claim, context: Context) -> bool:
     else:
         same = Statement(old, Relation.EQUAL, new, before.given)
         same = replace(same, wherever_defined=before.wherever_defined)
-    if _proved(Claim(same, original.location, at=original.at), context):
+    verdict = _judged(Claim(same, original.location, at=original.at), context)
+    if verdict.evidence is Evidence.PROVED:
         return True
-    if before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC) and original.by:
+    if before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC) and verdict.status is Status.PASS:
         # Two proofs that end in the same other side also show it.
         return _proved(edited, context) and _proved(original, context)
     rescaled = before.relation is not Relation.CLOSE and _is_multiple(before, after)
@@ -61,5 +62,8 @@ def _is_multiple(before: Statement, after: Statement) -> bool:
 
 
 def _proved(claim: Claim, context: Context) -> bool:
-    fresh = Context(context.settings, context.definitions, context.lemmas)
-    return judge_claim(claim, fresh).evidence is Evidence.PROVED
+    return _judged(claim, context).evidence is Evidence.PROVED
+
+
+def _judged(claim: Claim, context: Context) -> Result:
+    return judge_claim(claim, Context(context.settings, context.definitions, context.lemmas))

@@ -1,10 +1,10 @@
-"""Would the checks notice a typo? These functions run in workers, one typo to a call.
+"""Would the checks notice a typo?
 
 A typo counts as caught only if a run with it would turn red. The numeric witness is asked first,
 in its quick form, because a counterexample is both the cheapest and the best way to be caught.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,14 +12,15 @@ from sympy import Expr, Integral, Limit, Sum
 
 from stepcheck._budget import OutOfTime, limited
 from stepcheck._evaluate import observe
-from stepcheck._evaluate.observation import Finding
+from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge.change import describe, phrase
+from stepcheck._judge.claim import ignore, watch
 from stepcheck._judge.context import Context
 from stepcheck._judge.equivalence import same_definition, same_statement
-from stepcheck._judge.step import context_of, judge_step
+from stepcheck._judge.recall import remembering
+from stepcheck._judge.step import context_of, judge_step, with_earlier_links
 from stepcheck._mutation import Fate, Trial
 from stepcheck._results import BROKEN, Formula, Settings, Status
-from stepcheck._run.worker import provisional
 from stepcheck._state.moves import Use
 from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import Definitions
@@ -38,6 +39,8 @@ MEASUREMENT_COST = 2_000
 
 Steps = Mapping[str, Step]
 
+# After any of these a claim cannot pass, whatever the prover finds.
+_OBJECTIONS = (Finding.REFUTED, Finding.DOUBTFUL, Finding.MALFORMED)
 _mutants = lru_cache(maxsize=1024)(mutants)
 
 
@@ -46,25 +49,41 @@ def count(steps: Steps, name: str) -> int:
     return len(_mutants(steps[name]))
 
 
-def trial(steps: Steps, name: str, index: int, later: Sequence[str], settings: Settings) -> Trial:
-    """Plant one typo. `later` names the steps that rest on this one, and pass without the typo."""
+def trial(
+    steps: Steps,
+    name: str,
+    index: int,
+    later: Sequence[str],
+    settings: Settings,
+    provisional: Callable[[Trial], None] = ignore,
+) -> Trial:
+    """Plant one typo. `later` names the steps that rest on this one, and pass without the typo.
+
+    `provisional` hears which step is being judged, in case that never ends.
+    """
     original, mutant = steps[name], _mutants(steps[name])[index]
     blank = Trial(mutant.edit.slip, *_wording(original, mutant), Fate.SURVIVED)
+    provisional(blank)
     edited = {**steps, name: mutant.step}
     changed = {type(d.head): d for d in [mutant.definition] if d is not None}
-    users = _users(original, mutant, [steps[other] for other in later], steps, settings)
-    provisional(blank)
 
-    def refutes(step: Step) -> bool:
+    def objection(step: Step) -> Trial | None:
         context = context_of(step, edited, settings, changed)
-        return any(_refuted(problem, context) for problem in _problems(step, mutant, context))
+        findings = (_look(problem, context) for problem in _problems(step, mutant, context))
+        objections = [seen for seen in _up_to_refutation(findings) if seen.finding in _OBJECTIONS]
+        if not objections:
+            return None
+        if objections[-1].finding is Finding.REFUTED:
+            return replace(blank, fate=Fate.REFUTED, noticed_by=step.id)
+        return replace(blank, fate=Fate.UNPROVED, noticed_by=step.id, reason=objections[0].reason)
 
-    if refutes(mutant.step):
-        return replace(blank, fate=Fate.REFUTED, noticed_by=name)
+    if found := objection(mutant.step):
+        return found
     if _equivalent(original, mutant, context_of(original, steps, settings)):
         return replace(blank, fate=Fate.EQUIVALENT)
-    if changed and (refuter := next(filter(refutes, users), None)):
-        return replace(blank, fate=Fate.REFUTED, noticed_by=refuter.id)
+    users = _users(original, mutant, [steps[other] for other in later], steps, settings)
+    if changed and (found := next(filter(None, map(objection, users)), None)):
+        return found
     for step in (mutant.step, *users):
         provisional(replace(blank, noticed_by=step.id))
         verdict = judge_step(step, edited, settings, changed=changed, diagnosing=False).verdict
@@ -129,15 +148,23 @@ def _problems(step: Step, mutant: Mutant, context: Context) -> Iterator[Problem]
             yield Problem(claim.statement.plain(), context.definitions, claim.counterpart, claim.at)
 
 
-def _refuted(problem: Problem, context: Context) -> bool:
-    seconds = context.seconds_left
+def _look(problem: Problem, context: Context) -> Observation:
+    problem, seconds = remembering(problem), context.seconds_left
     try:
         seen = limited(
             seconds, lambda: observe(problem, context.settings, seconds=seconds, quick=True)
         )
     except OutOfTime:
-        return False
-    return seen.finding is Finding.REFUTED
+        return Observation(Finding.SILENT)
+    # Only a counterexample is as certain at a glance as it would be in a run.
+    return watch(problem, context) if seen.finding in _OBJECTIONS[1:] else seen
+
+
+def _up_to_refutation(findings: Iterator[Observation]) -> Iterator[Observation]:
+    for seen in findings:
+        yield seen
+        if seen.finding is Finding.REFUTED:
+            return
 
 
 def _equivalent(original: Step, mutant: Mutant, context: Context) -> bool:
@@ -145,7 +172,9 @@ def _equivalent(original: Step, mutant: Mutant, context: Context) -> bool:
         assert original._definition is not None
         return same_definition(original._definition, mutant.definition, context)
     return all(
-        same_statement(original._claims[i], mutant.step._claims[i], context)
+        same_statement(
+            original._claims[i], mutant.step._claims[i], with_earlier_links(context, original, i)
+        )
         for i in sorted({position for position, _ in mutant.places})
     )
 

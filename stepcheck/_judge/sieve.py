@@ -7,6 +7,7 @@ from stepcheck._evaluate.gauge import Gauge
 from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge.candidates import Candidate
 from stepcheck._judge.context import Context
+from stepcheck._judge.recall import remembering
 from stepcheck._state.problem import Problem
 from stepcheck._state.terms import Point
 
@@ -72,7 +73,7 @@ class Sieve:
     def glance(self, problem: Problem, point: Point | None = None) -> Observation:
         """The numeric witness in its quick form: at `point`, or else at a few of its own."""
         return observe(
-            problem,
+            remembering(problem),
             self._context.settings,
             seconds=self._context.seconds_left,
             suggestions=() if point is None else (point,),

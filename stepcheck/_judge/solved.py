@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from sympy import Add, Expr, Rational, S, sqrt
+from sympy import Add, Expr, Rational, S, floor, sqrt
 
 from stepcheck._evaluate.gauge import Gauge
 from stepcheck._judge.candidates import Candidate, of_edit, sides
@@ -63,7 +63,7 @@ def digits(claim: Claim, definitions: Definitions, sample: Sample | None) -> Ite
     except ValueError:
         return
     unit = 2 * rounded(statement.decimal)[1]
-    offset = math.floor((Rational(value) - statement.rhs) / unit + S.Half)
+    offset = int(floor((Rational(value) - statement.rhs) / unit + S.Half))
     restated = with_last_digit(statement, offset)
     words = phrase(f"with {restated.decimal} in place of {statement.decimal}")
     yield Candidate(claim, definitions, restated=restated, words=words, cost=-1)

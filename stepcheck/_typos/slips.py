@@ -88,7 +88,8 @@ def _stands_alone(site: Site) -> bool:
 def signs(site: Site, _: Vocabulary) -> Variants:
     node = site.node
     if _stands_alone(site):
-        plain = site.role is not Role.INDEX and not node.is_Add
+        counts = site.role is Role.INDEX or (site.role is Role.ARGUMENT and node.is_integer)
+        plain = not counts and not node.is_Add
         plain &= not (site.role is Role.BASE or node in (S.Infinity, S.NegativeInfinity))
         yield Slip.SIGN, Rarity.PLANTED if plain else Rarity.COMMON, negated(node)
     if isinstance(node, Add) and 2 < len(node.args) <= MOST_TERMS_PAIRED:
@@ -103,13 +104,15 @@ def numbers(site: Site, _: Vocabulary) -> Variants:
     if node.is_Rational and site.role is not Role.EXPONENT:
         for number in _near(node):
             if number != 0 or site.role not in (Role.FACTOR, Role.BASE):
-                planted = site.role is Role.BASE and abs(number) == abs(node) + 1
+                # Any other number is planted with a sign and a factor, below.
+                bare = site.role is Role.BASE or (node == 0 and site.role is not Role.BOUND)
+                planted = bare and abs(number) == abs(node) + 1
                 yield Slip.FACTOR, Rarity.PLANTED if planted else Rarity.COMMON, number
     if isinstance(node, Add):
         yield from _common_factors(node)
     if not _stands_alone(site) or (node.is_Number and not node.is_Rational):
         return
-    plain = not node.is_Add and site.role in (Role.WHOLE, Role.TERM, Role.EXPONENT)
+    plain = not node.is_Add and site.role not in (Role.BASE, Role.BOUND, Role.INDEX)
     yield Slip.FACTOR, Rarity.PLANTED if plain else Rarity.COMMON, scaled(node, S(2))
     yield Slip.FACTOR, Rarity.COMMON, scaled(node, S.Half)
     if any(factor.is_Pow and factor.exp in (S.Half, -S.Half) for factor in factors_of(node)):

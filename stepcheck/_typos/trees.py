@@ -15,6 +15,8 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from stepcheck._state.quantity import Quantity
+
 Path = tuple[int, ...]  # positions in `args`, from the top
 
 # What SymPy raises on a formula that has no meaning: i < 0, or matrices of different shapes.
@@ -24,7 +26,8 @@ _SHAPED = (sympy.MatrixSymbol, sympy.Identity, sympy.OneMatrix, sympy.ZeroMatrix
 
 
 class Role(Enum):
-    WHOLE = auto()  # a side, an argument, a summand, an entry of a matrix
+    WHOLE = auto()  # a side, a summand, an entry of a matrix, what a known function is applied to
+    ARGUMENT = auto()  # of one of the author's quantities
     TERM = auto()
     FACTOR = auto()
     BASE = auto()
@@ -73,6 +76,8 @@ def _children(node: Basic) -> list[tuple[Path, Role, tuple[Symbol, ...]]]:
             return [((2,), Role.WHOLE, ())]
         case sympy.Heaviside():
             return [((0,), Role.WHOLE, ())]
+        case Quantity():
+            return [((i,), Role.ARGUMENT, ()) for i in positions]
         case Pow() | sympy.MatPow():
             return [((0,), Role.BASE, ()), ((1,), Role.EXPONENT, ())]
     if isinstance(node, (*_SHAPED, sympy.MatrixBase, sympy.Lambda, sympy.Order, sympy.Set)):

@@ -20,6 +20,13 @@ j, m = sp.symbols("j m", integer=True)
 psi = sp.IndexedBase("psi", real=True)
 
 
+@pytest.fixture(autouse=True)
+def no_excuses(monkeypatch):
+    """Neither an exception nor a slow machine may pass for an empty diagnosis."""
+    monkeypatch.setattr(diagnosing, "TOLERATED", ())
+    monkeypatch.setattr(diagnosing, "MOST_SECONDS", 60)
+
+
 def judged(step):
     return judge_step(step, {step.id: step}, Settings()).verdict
 
@@ -42,10 +49,10 @@ def changes(found):
         (Sum(j, (j, 1, n)), n * (n + 1) / 3, n * (n + 1) / 2),
         (Sum(j**3, (j, 1, n)), n**2 * (n + 1) ** 3 / 4, n**2 * (n + 1) ** 2 / 4),
         (2**n - 1, Sum(2**j, (j, 0, n)), Sum(2**j, (j, 0, n - 1))),
-        (Sum(2 * j, (j, 1, n)), n**2, n**2 + n),
+        (Sum(j * 2**j, (j, 1, n)), n * 2 ** (n + 1) + 2, 2 ** (n + 1) * (n - 1) + 2),
         ((K + kappa) * (K - kappa) + 1, K**2 - a**2 + 1, K**2 - kappa**2 + 1),
         (Integral(exp(-a * z**2), (z, -oo, oo)), sqrt(2 * pi / a), sqrt(pi / a)),
-        (Integral(z**5 * exp(-z), (z, 0, oo)), S(24), S(120)),
+        (Integral(z**5 * exp(-z), (z, 0, oo)), S(140), S(120)),
         (Limit((1 - sp.cos(a * z)) / z**2, z, 0), a / 2, a**2 / 2),
         (sp.Derivative(sp.sin(x) ** 2, x), sp.cos(2 * x), sp.sin(2 * x)),
     ],
@@ -80,7 +87,7 @@ def test_a_lost_factor_shows_as_a_ratio():
         ((sqrt(x**2) + 1, "==", x + 1), "for x > 0"),
         ((sp.atan(x) + sp.atan(1 / x), "==", pi / 2), "for x > 0"),
         ((sp.Max(x, y), "==", x), "for x > y"),
-        ((2**n, ">", n**2), "for n ≥ 5"),
+        ((sp.Max(n, 3), "==", n), "for n ≥ 3"),
     ],
     ids=str,
 )
@@ -151,7 +158,7 @@ def test_a_definition_is_mended_to_its_counterpart():
 def test_the_typo_may_be_in_a_definition_that_nothing_else_checks():
     paper, density = Derivation("d"), quantity("g")
     paper.define("g", density(z), 1 / (pi * (1 + z**4)))
-    found = judged(paper.claim("c", density(x) * (1 + x * x) * pi + x, "==", x + 1)).diagnosis
+    found = judged(paper.claim("c", density(x), "==", sp.Derivative(sp.atan(x), x) / pi)).diagnosis
     assert changes(found)[0] == "with z² in place of z⁴ in the definition of g(z)"
 
 

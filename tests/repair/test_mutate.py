@@ -34,7 +34,7 @@ def test_an_equivalent_typo_is_set_aside_and_the_rest_are_refuted():
     step = Derivation("d").claim("c", Sum(j, (j, 1, n)), "==", n * (n + 1) / 2, by=induction(n))
     found = trials(step)
     (same,) = having(Fate.EQUIVALENT, found)
-    assert "0" in same
+    assert same.startswith("Σⱼ₌₀")
     assert len(having(Fate.REFUTED, found)) == len(found) - 1 > 10
 
 
@@ -70,9 +70,9 @@ def test_a_definition_needs_a_counterpart_or_a_step_that_notices():
 
 def test_a_typo_in_an_assumption_leaves_the_proof_that_quotes_it_open():
     paper = Derivation("d")
-    trusted = paper.assume("a", Sum(1 / j**2, (j, 1, sp.oo)), "==", sp.pi**2 / 6)
+    trusted = paper.assume("a", sp.besselj(0, n) + sp.besselj(2, n), "==", 2 * sp.besselj(1, n) / n)
     assert Fate.SURVIVED in {trial.fate for trial in trials(trusted)}
-    user = paper.claim("c", 6 * trusted.lhs, "==", sp.pi**2, by=[trusted, algebra()])
+    user = paper.claim("c", n * trusted.lhs, "==", n * trusted.rhs, by=[trusted, algebra()])
     found = trials(trusted, user)
     assert having(Fate.SURVIVED, found) == having(Fate.REFUTED, found) == []
     assert {t.noticed_by for t in found if t.fate is Fate.UNPROVED} == {"d.c"}
