@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 DIMENSION = 20
 SAMPLES = 200
+DATA_SETS = 600
 SIZES = (2, 4, 6, 8)  # of a multiplet
 LARGE_SIZES = (10, 30, 90)
 
@@ -199,9 +200,12 @@ def theory_and_sample(size: int, overlaps: Sequence[str], counts: range, axes: A
             psi.append(boundary[0] / psi[0])
         theory = partial(multiplets.separability, DIMENSION, psi=psi, boundary=boundary)
         plot(axes, counts, theory, f"C{colour}", label=rf"$\rho = {rho}$")
-        shown = counts[:: len(counts) // 16]
-        shares = [float(sampled_separability(DIMENSION, q, gram, 0, SAMPLES).value) for q in shown]
-        errors = [2 * sqrt(share * (1 - share) / SAMPLES) for share in shares]
+        shown = [q for q in counts if 0.005 < theory(q) < 0.995]
+        shown = shown[:: 1 + len(shown) // 10]
+        shares = [
+            float(sampled_separability(DIMENSION, q, gram, 0, DATA_SETS).value) for q in shown
+        ]
+        errors = [2 * sqrt(share * (1 - share) / DATA_SETS) for share in shares]
         axes.errorbar(shown, shares, errors, fmt=f"C{colour}o", ms=3, lw=0.8)
     axes.set(xlabel="$q$", ylabel=r"$\hat c_{n,q}$", title=f"Multiplets of k = {size} points")
     axes.legend(loc="upper right")
@@ -209,11 +213,11 @@ def theory_and_sample(size: int, overlaps: Sequence[str], counts: range, axes: A
 
 paper.figure(
     mean_field.eq27,
-    f"Mean field (lines) against {SAMPLES} random data sets at each dot, for n = {DIMENSION}, "
+    f"Mean field (lines) against {DATA_SETS} random data sets at each dot, for n = {DIMENSION}, "
     "with two standard errors. All overlaps in a multiplet equal ρ, and the boundary values are "
     "the appendix's. From k = 3 on the recurrence is an approximation.",
     partial(theory_and_sample, 2, ["-1/2", "1/2"], range(8, 41)),
-    partial(theory_and_sample, 3, ["-2/5", "1/2"], range(4, 37)),
+    partial(theory_and_sample, 3, ["-2/5", "1/2"], range(4, 31)),
 )
 
 
@@ -228,14 +232,16 @@ def explore(axes: Axes, size: int, chance: float) -> None:
             q = len(loads)
             loads.append(q * (len(chances) + 1) / DIMENSION)
             shares.append(float(multiplets.separability(DIMENSION, q, chances)))
-        axes.plot(loads, shares, style, label=label)
+        axes.plot(loads[1:], shares[1:], style, label=label)
     middle = float(multiplets.critical_size(DIMENSION, psi))
     spread = float(multiplets.transition_width(DIMENSION, psi, digits=6))
     edges = [(middle + sign * spread / 2) / DIMENSION for sign in (-1, 1)]
     axes.plot(edges, [0.5, 0.5], "C1", label=r"$p_c \pm \Delta p/2$")
-    axes.set(xlim=(0, 14), xlabel=r"$\alpha = p/n$", ylabel=r"$\hat c_{n,q}$")
+    axes.set(xscale="log", xlim=(0.5, 24), xlabel=r"$\alpha = p/n$", ylabel=r"$\hat c_{n,q}$")
+    axes.set_xticks([0.5, 1, 2, 4, 8, 16], ["0.5", "1", "2", "4", "8", "16"])
+    axes.minorticks_off()
     axes.set_title(f"p_c = {middle:.1f}, Δp = {spread:.1f}")
-    axes.legend(loc="upper right")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, columnspacing=1)
 
 
 paper.figure(
@@ -243,5 +249,5 @@ paper.figure(
     f"Move the sliders. The curve is the recurrence (27) at n = {DIMENSION}, for multiplets of k "
     "points whose ψ_m all equal ψ. The bar is the transition that (48) and (49) predict.",
     explore,
-    sliders={"k": range(1, 7), "ψ": [i / 20 for i in range(21)]},
+    sliders={"k": range(1, 7), "ψ": [0, 0.1, 0.2, 0.3, 0.4, *(i / 20 for i in range(10, 21))]},
 )

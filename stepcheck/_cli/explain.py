@@ -6,10 +6,9 @@ import sys
 from stepcheck._cli.options import add_common_options, open_session
 from stepcheck._judge.graph import ExitCode
 from stepcheck._report.explain import explain
-from stepcheck._report.lesson import Lesson, path_to
+from stepcheck._report.lesson import Lesson
 from stepcheck._report.progress import Progress
 from stepcheck._report.screen import Screen
-from stepcheck._results import BROKEN
 from stepcheck._teach.gather import expositions
 
 
@@ -27,9 +26,9 @@ def main(argv: list[str]) -> int:
     with open_session(arguments, detail=True) as session, Progress() as progress:
         names = [outline.id for outline in session.load(arguments.selectors)]
         report = session.check(progress=progress)
-        steps = path_to(names, report) if arguments.from_start else [report.by_id[n] for n in names]
-        lesson = Lesson(report, expositions(session, [step.outline.id for step in steps]))
+        told = list(report.by_id) if arguments.from_start else names
+        lesson = Lesson(report, expositions(session, told))
     screen = Screen.of(sys.stdout)
-    explain(screen, steps, lesson, numbered=arguments.from_start)
+    explain(screen, names, lesson, arguments.from_start)
     screen.write(sys.stdout)
-    return ExitCode.BROKEN if any(step.status in BROKEN for step in steps) else 0
+    return ExitCode.BROKEN if report.roots else 0

@@ -1,38 +1,48 @@
 """One step told in the terminal: what it says, why it holds, and how that was checked."""
 
+from dataclasses import replace
+
 from stepcheck._glyphs import width
 from stepcheck._report import wording
 from stepcheck._report.findings import show_erratum, show_failure, show_sample
-from stepcheck._report.lesson import Exposition, Lesson, checks
+from stepcheck._report.lesson import Exposition, Lesson, checks, path_to
 from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, STYLES, Screen, Span
 from stepcheck._results import BROKEN, Formula, ProofLine, Status, StepResult
 
 # Deeper parts of a proof are not indented further, or no room would be left for them.
 DEEPEST = 5
+ACTION_COLUMN = 30
 
 
-def explain(screen: Screen, steps: list[StepResult], lesson: Lesson, numbered: bool) -> None:
-    """Tell `steps` in turn. A numbered path has already shown what each step rests on."""
+def explain(screen: Screen, names: list[str], lesson: Lesson, from_start: bool = False) -> None:
+    """Tell these steps in full; `from_start`, after all they rest on, whose proofs are left out."""
+    report, chosen = lesson.report, set(names)
+    steps = path_to(names, report) if from_start else [report.by_id[name] for name in names]
     for number, step in enumerate(steps, start=1):
         screen.blank()
-        _show_head(screen, step, lesson, f"{number}/{len(steps)}  " if numbered else "")
+        _show_head(screen, step, lesson, f"{number}/{len(steps)}  " if from_start else "")
         _show_statement(screen, lesson.exposition(step))
         if step.outline.why and step.outline.why != step.outcome.verdict.reason:
             _heading(screen, "Why")
             screen.say((step.outline.why, PLAIN), indent=2)
-        _show_grounds(screen, step, lesson, brief=numbered)
+        _show_grounds(screen, step, lesson, brief=from_start)
         if step.status in BROKEN:
             screen.blank()
             show_failure(screen, step, lesson.report)
-        else:
-            _show_proof(screen, step)
+        elif step.outline.id in chosen:
+            _show_proof(screen, step, lesson)
             _show_example(screen, step)
         if step.outcome.erratum is not None:
             _heading(screen, "Erratum", MAGENTA)
             show_erratum(screen, step, indent=2)
-        for note in wording.notes(step):
-            _heading(screen, "Note")
+        if notes := wording.notes(step):
+            _heading(screen, "Notes" if notes[1:] else "Note")
+        for note in notes:
             screen.say((note, PLAIN), indent=2)
+    for root in dict.fromkeys(step.caused_by for step in steps):
+        if root is not None and root not in chosen and not from_start:
+            screen.blank()
+            show_failure(screen, report.by_id[root], report)
 
 
 def _heading(screen: Screen, title: str, style: str = BOLD) -> None:
@@ -105,7 +115,7 @@ def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool)
             screen.say((f"{label}  ", BOLD), *said, indent=2, hang=4)
 
 
-def _show_proof(screen: Screen, step: StepResult) -> None:
+def _show_proof(screen: Screen, step: StepResult, lesson: Lesson) -> None:
     results = checks(step)
     if step.status is not Status.PASS:
         return
@@ -115,6 +125,8 @@ def _show_proof(screen: Screen, step: StepResult) -> None:
         if several:
             screen.say((result.statement, BOLD), indent=2, hang=4)
         for line in result.proof:
+            if quoted := lesson.quoted(step, line):
+                line = replace(line, action=f"by {lesson.report.label(quoted, step)}")
             _show_line(screen, line, 2 + 2 * several)
         if not result.proof:
             screen.say((wording.without_proof(result), PLAIN), indent=2 + 2 * several)
@@ -123,6 +135,12 @@ def _show_proof(screen: Screen, step: StepResult) -> None:
 
 def _show_line(screen: Screen, line: ProofLine, margin: int) -> None:
     indent = margin + 2 * min(line.depth, DEEPEST)
+    column = max(ACTION_COLUMN - indent, width(screen.text(line.action)) + 2)
+    flat = screen.text(line.formula or "")
+    # What is short reads well enough on one line, and keeps the argument in sight.
+    if line.formula is not None and indent + column + width(flat) <= screen.width:
+        screen.say((screen.text(line.action).ljust(column), CYAN), (flat, PLAIN), indent=indent)
+        return
     screen.say((line.action, CYAN), indent=indent, hang=2)
     if line.formula is not None:
         _show_formula(screen, line.formula, line.drawing, indent + 4)

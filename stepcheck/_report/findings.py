@@ -1,5 +1,7 @@
 """A broken step or an erratum in full: where, what is wrong, and what to do next."""
 
+from dataclasses import replace
+
 from stepcheck._report import wording
 from stepcheck._report.report import Report
 from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, PLAIN, STYLES, Screen, Span
@@ -106,7 +108,13 @@ def show_erratum(screen: Screen, step: StepResult, indent: int) -> None:
     erratum = step.outcome.erratum
     assert erratum is not None
     screen.say(("printed  ", DIM), (erratum.printed, PLAIN), indent=indent, hang=11)
-    screen.say(("correct  ", DIM), (step.outcome.verdict.statement, PLAIN), indent=indent, hang=11)
+    parts = wording.parts(screen.text(step.outcome.verdict.statement))
+    matching = [part for part in parts if wording.corrects(part, screen.text(erratum.printed))]
+    for number, part in enumerate(matching or parts):
+        shown = replace(erratum.printed, text=part.rstrip(";"), ascii=part.rstrip(";"))
+        screen.say(
+            (" " * 9 if number else "correct  ", DIM), (shown, PLAIN), indent=indent, hang=11
+        )
     if erratum.counterexample is None:
         screen.say(("The printed form was not refuted.", PLAIN), indent=indent)
     else:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from stepcheck._report.report import Report
-from stepcheck._results import Formula, Result, StepResult
+from stepcheck._report.wording import corrects
+from stepcheck._results import Formula, ProofLine, Result, StepResult
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,20 @@ class Lesson:
         """How `step` is stated; failing that, the report's line for it."""
         fallback = Exposition(words=step.outcome.verdict.statement.text)
         return self.expositions.get(step.outline.id, fallback)
+
+    def corrections(self, step: StepResult) -> list[Formula]:
+        """The parts of `step` to set beside its misprint."""
+        assert step.outcome.erratum is not None
+        printed = step.outcome.erratum.printed.text
+        formulas = [display.formula for display in self.exposition(step).displays]
+        return [formula for formula in formulas if corrects(formula.text, printed)] or formulas
+
+    def quoted(self, step: StepResult, line: ProofLine) -> str | None:
+        """The id of the lemma that a line of the proof of `step` applies."""
+        names = step.outline.lemmas
+        return next(
+            (n for n in names if line.action in (f"by {n}", f"by {n.partition('.')[2]}")), None
+        )
 
 
 def checks(step: StepResult) -> tuple[Result, ...]:

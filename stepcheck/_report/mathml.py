@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -18,9 +19,11 @@ _TOKEN = re.compile(
     r"|(?P<gap> (?:[-+=<>]|:=|\\(?:le|ge|ne|approx|sim)) |\\text\{,? )|\\."
 )
 _UPRIGHT = re.compile(r"\\mathrm(?=\{[A-Za-z]+\})")
+_WORD_GAP = re.compile(r"\\text\{ (if|as|within) \}")
+_OPERAND_EXPECTED = frozenset("([{,;=<>≤≥≈∼~≔→")
 _TIGHT = {"lspace": "0", "rspace": "0"}
 _SCRIPTED = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
-_TALL = frozenset({"mfrac", "mtable", "msqrt"})
+_TALL = frozenset({"mfrac", "mtable"})
 
 
 @lru_cache(maxsize=8192)
@@ -51,6 +54,7 @@ def _pieces(latex: str) -> list[str]:
 def _for_converter(latex: str) -> str:
     """Respell what the converter reads wrongly."""
     latex = _UPRIGHT.sub(r"\\operatorname", latex).replace(":=", r"\coloneq ")
+    latex = _WORD_GAP.sub(r"\\enspace \\text{\1}\\enspace ", latex)
     return latex.replace(r"\mathbf{1}", r"\text{𝟏}").replace(r"\mathbf{0}", r"\text{𝟎}")
 
 
@@ -74,6 +78,12 @@ def _written(node: Element, small: bool) -> str:
         attributes["mathvariant"] = "normal"
     elif text == "/" or (tag == "mo" and text in "()[]⟨⟩|‖" and not attributes):
         tag, attributes = "mo", {"stretchy": "false", **_TIGHT}
+    elif text == ";":
+        tag = "mo"
+    elif text in ("∞", "∂"):
+        tag, attributes = "mi", {}
+    elif tag == "mo" and text == "~":
+        text = "∼"
     elif tag == "mo" and small:
         attributes |= _TIGHT
     elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "→"):
@@ -88,6 +98,9 @@ def _written(node: Element, small: bool) -> str:
     elif tag == "mrow" and len(node) and node[0].get("fence") and not _is_tall(node):
         for fence in (node[0], node[-1]):
             fence.set("stretchy", "false")
+    for before, sign in pairwise(node if tag == "mrow" else ()):
+        if _text(sign) == "−" and _text(before) in _OPERAND_EXPECTED:
+            sign.set("form", "prefix")
     scripted = node.tag in _SCRIPTED
     inside = "".join(_written(child, small or (scripted and i > 0)) for i, child in enumerate(node))
     listed = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())

@@ -37,8 +37,19 @@ Span = tuple[str | Formula, str]  # text and style
 
 # Control characters and changes of direction in a user's text would command the terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_SIGN = re.compile(r"[-−+=<>≤≥≈∼~:]+ ")
-_RELATION = re.compile(r"[=<>≤≥≈∼~:]+ |(if|as|within|attained) ")
+_SIGN = re.compile(r"[-−+=<>≤≥≈∼~:]+")
+_BEFORE_SIGN = re.compile(f" {_SIGN.pattern} ")
+# How many empty columns at the end of a line it is worth to break at each joint of a formula.
+_JOINTS = (
+    (re.compile(r"(?<=;) "), 70),
+    (re.compile(r" +(?:attained|given) "), 60),
+    (re.compile(r"(?<!attained) (?:if|as|within) "), 50),
+    (re.compile(r"(?<=,) "), 38),
+    (re.compile(r" [=<>≤≥≈∼~:]+ "), 30),
+    (_BEFORE_SIGN, 14),
+)
+_PER_BRACKET = 28
+_BESIDE_SIGN = 12
 
 
 @dataclass
@@ -79,7 +90,8 @@ class Screen:
         whole = "".join(text for text, _ in texts)
         room = self.width - indent
         start = 0
-        for number, line in enumerate(wrap(whole, room, room - hang)):
+        maths = any(isinstance(text, Formula) and text.latex for text, _ in spans)
+        for number, line in enumerate(wrap(whole, room, room - hang, maths)):
             start = whole.index(line, start)
             margin = " " * (indent + (hang if number else 0))
             self.lines.append(margin + self._restyled(texts, start, start + len(line)))
@@ -105,15 +117,15 @@ class Screen:
         stream.flush()
 
 
-def wrap(text: str, first: int, rest: int) -> list[str]:
-    """Break `text` into lines of these widths, by preference before a relation or a sign.
+def wrap(text: str, first: int, rest: int, maths: bool = False) -> list[str]:
+    """Break `text` into lines of these widths; mathematics, at its loosest joints.
 
     A word that is too long, such as a path, stays whole, so that it can be copied.
     """
     lines = []
     room, depth = first, 0
     while width(text) > room:
-        cut, depth = _best_break(text, room, depth)
+        cut, depth = _best_break(text, room, depth, maths)
         if cut is None:
             break
         lines.append(text[:cut].rstrip())
@@ -121,22 +133,23 @@ def wrap(text: str, first: int, rest: int) -> list[str]:
     return [*lines, text.rstrip()] if text.strip() or not lines else lines
 
 
-def _best_break(text: str, room: int, depth: int) -> tuple[int | None, int]:
+def _best_break(text: str, room: int, depth: int, maths: bool) -> tuple[int | None, int]:
     """Where to break, and how many brackets are open there."""
-    best: tuple[int, int, int] | None = None
+    breaks: list[tuple[int, int, int]] = []
     used = 0
     for word in re.finditer(r" *[^ ]+(?= )", text):
         used += width(word[0])
-        if used > room and best is not None:
+        if used > room and breaks:
             break
-        depth += sum(map(word[0].count, "([{")) - sum(map(word[0].count, ")]}"))
-        after = word.end() + 1
-        # In columns: how much emptiness at the end of the line each kind of break is worth.
-        merit = 30 if word[0][-1] == ";" else 8 if word[0][-1] == "," else 0
-        merit += 24 if _RELATION.match(text, after) else 16 if _SIGN.match(text, after) else 0
-        merit -= 12 * max(depth, 0) + (20 if _SIGN.fullmatch(word[0].strip() + " ") else 0)
-        best = max(best or (-10_000, 0, 0), (used + merit, word.end(), depth))
-    return (None, depth) if best is None else best[1:]
+        merit = -_BESIDE_SIGN if _SIGN.fullmatch(word[0].strip()) else 0
+        if maths:
+            depth += sum(map(word[0].count, "([{")) - sum(map(word[0].count, ")]}"))
+            joints = (worth for joint, worth in _JOINTS if joint.match(text, word.end()))
+            merit += next(joints, 0) - _PER_BRACKET * max(depth, 0)
+        elif _BEFORE_SIGN.match(text, word.end()):
+            merit -= _BESIDE_SIGN
+        breaks.append((used + merit, word.end(), depth))
+    return max(breaks)[1:] if breaks else (None, depth)
 
 
 def _has_unicode(stream: TextIO) -> bool:

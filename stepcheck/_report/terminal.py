@@ -28,10 +28,8 @@ from stepcheck._report.screen import (
 )
 from stepcheck._results import BROKEN, Status, StepResult
 
-# A label of up to this width shares a column with the equation numbers.
-SHORT_LABEL = 5
-# Up to this many inherited assumptions are named in a row; more go by their numbers.
-NAMED_ASSUMPTIONS = 2
+# Room for an equation number and a gap. A longer label pushes its statement along.
+LABEL_COLUMN = 6
 
 
 def print_report(report: Report, stream: TextIO | None = None) -> None:
@@ -87,52 +85,60 @@ def show_report(screen: Screen, report: Report) -> None:
 
 
 def _show_row(screen: Screen, step: StepResult, report: Report, column: int) -> None:
+    """Status, label and statement, with each further part on a line; the evidence at the right."""
     label = screen.text(step.outline.label)
-    label += " " * (max(SHORT_LABEL - width(label), 0) + 1 + (width(label) > SHORT_LABEL))
-    margin = 2 + column + SHORT_LABEL + 1
-    start = 2 + column + width(label)
-    statement = screen.text(step.outcome.verdict.statement)
+    label += " " * max(LABEL_COLUMN - width(label), 2)
+    margin, start = 2 + column + LABEL_COLUMN, 2 + column + width(label)
     room = screen.width - margin
-    if width(statement) <= screen.width - start or start == margin:
-        lines = wrap(statement, screen.width - start, room - 2)
-    else:  # after a long label, the statement is better off on lines of its own
-        lines = ["", *wrap(statement, room, room - 2)]
+    statement = step.outcome.verdict.statement
+    maths = bool(statement.latex)
+    text = screen.text(statement)
+    parts = wording.parts(text) if maths and width(text) > screen.width - start else [text]
+    # After a long label, a statement that must be broken is better off on lines of its own.
+    below = start > margin and width(text) > screen.width - start
+    lines = [(start, "")] if below else []
+    for part in parts:
+        first, *rest = wrap(part, room, room - 2 * maths, maths)
+        lines += [(margin if lines else start, first), *((margin + 2 * maths, r) for r in rest)]
     style = DIM if step.status in (Status.BLOCKED, Status.SKIPPED) else PLAIN
     status = screen.styled(step.status.upper().ljust(column), STYLES[step.status])
-    rows = [f"  {status}{screen.styled(label, BOLD)}{screen.styled(lines[0], style)}"]
-    ends = [start + width(lines[0])]
-    for number, line in enumerate(lines[1:]):
-        indent = margin + (2 if lines[0] or number else 0)
-        rows.append(" " * indent + screen.styled(line, style))
-        ends.append(indent + width(line))
-    beside = -1 if lines[0] else 0
-    remark = _remark(screen, step, report, screen.width - ends[beside] - 2, room)
-    free = screen.width - ends[beside] - width(remark)
-    if remark and free >= 2:
-        rows[beside] += " " * free + screen.styled(remark, DIM)
+    rows = [f"  {status}{screen.styled(label, BOLD)}{screen.styled(lines[0][1], style)}"]
+    rows += [" " * indent + screen.styled(line, style) for indent, line in lines[1:]]
+    beside = 0 if below else -1
+    free = screen.width - lines[beside][0] - width(lines[beside][1])
+    remark = _remark(screen, step, report, free - 2, room + LABEL_COLUMN)
+    if remark and width(remark) <= free - 2:
+        rows[beside] += " " * (free - width(remark)) + _dimmed(screen, remark)
     elif remark:
-        rows += [" " * margin + screen.styled(line, DIM) for line in wrap(remark, room, room)]
+        fits = width(remark) <= room + LABEL_COLUMN
+        wrapped = [remark] if fits else wrap(remark, room, room)
+        indent = screen.width - width(remark) if fits else margin
+        rows += [" " * indent + _dimmed(screen, line) for line in wrapped]
     screen.lines += [row.rstrip() for row in rows]
-    if step.assumes and step.status not in BROKEN and step.assumes != (step.outline.id,):
-        screen.say((f"assuming {_assumed(step, report)}", CYAN), indent=margin, hang=2)
-    if step.status not in BROKEN:
-        for note in (*step.outline.notes, *step.outcome.verdict.notes):
-            if not note.startswith("not confirmed numerically") or step.limited_by:
-                screen.say((f"note: {note}", DIM), indent=margin, hang=2)
+    for note in () if step.status in BROKEN else wording.notes(step):
+        screen.say((f"note: {note}", DIM), indent=margin, hang=2)
     if step.status is Status.SKIPPED and step.outcome.verdict.hint:
         screen.say((f"hint: {step.outcome.verdict.hint}", DIM), indent=margin, hang=2)
 
 
 def _remark(screen: Screen, step: StepResult, report: Report, beside: int, below: int) -> str:
     """The evidence: in full where there is room, and without the method where that saves a line."""
-    tail = " · erratum" if step.outcome.erratum is not None and step.status not in BROKEN else ""
+    more = []
+    if step.status not in BROKEN:
+        more += ["erratum"] if step.outcome.erratum is not None else []
+        more += [f"assuming {assumed}"] if (assumed := _assumed(step, report)) else []
     full, brief = (
-        screen.text((wording.standing(step, report, brief) + tail).removeprefix(" · "))
+        screen.text(" · ".join(filter(None, [wording.standing(step, report, brief), *more])))
         for brief in (False, True)
     )
     if width(full) <= beside:
         return full
     return brief if width(brief) <= beside or width(full) > below else full
+
+
+def _dimmed(screen: Screen, remark: str) -> str:
+    evidence, assuming, names = remark.partition("assuming ")
+    return screen.styled(evidence, DIM) + screen.styled(assuming + names, CYAN)
 
 
 def _show_folded(screen: Screen, steps: list[StepResult], report: Report, column: int) -> None:
@@ -147,9 +153,10 @@ def _show_folded(screen: Screen, steps: list[StepResult], report: Report, column
 
 
 def _assumed(step: StepResult, report: Report) -> str:
+    """One assumption by its name; several by their numbers in the list at the end."""
     names = sorted(set(step.assumes) - {step.outline.id}, key=report.assumptions.__getitem__)
-    if len(names) <= NAMED_ASSUMPTIONS:
-        return " and ".join(report.label(name, step) for name in names)
+    if len(names) < 2:
+        return report.label(names[0], step) if names else ""
     return f"[{_ranges(report.assumptions[name] for name in names)}]"
 
 
@@ -179,10 +186,13 @@ def _show_assumptions(screen: Screen, report: Report) -> None:
 
 
 def show_summary(screen: Screen, report: Report) -> None:
-    spans: list[Span] = []
+    lines: list[list[Span]] = [[]]
     for status, text in wording.tally(report):
-        spans += [(", " if spans else "", PLAIN), (text, STYLES[status])]
-    screen.say(*spans, hang=2)
+        if lines[-1] and sum(len(str(t)) for t, _ in lines[-1]) + len(text) >= screen.width:
+            lines.append([])
+        lines[-1] += [(text, STYLES[status]), (", ", PLAIN)]
+    for spans in (*lines[:-1], lines[-1][:-1]):
+        screen.say(*spans, hang=2)
     steps = report.steps
     facts = [f"Checked {report.checked:,} of {wording.count(len(steps), 'step')}"]
     if errata := sum(s.outcome.erratum is not None and s.status not in BROKEN for s in steps):

@@ -3,9 +3,10 @@
 import os
 import re
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
-from stepcheck._glyphs import GREEK, SUBSCRIPTS
+from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS
 from stepcheck._report.report import Report
 from stepcheck._results import (
     BROKEN,
@@ -35,6 +36,7 @@ CHECKED = {
 }
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
+_RELATION = re.compile(" [:=<>≤≥≈∼~]+ ")
 _VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+)|(\d+)|\[([-\d]+)\])?")
 
 
@@ -98,6 +100,10 @@ def variable(name: str) -> str:
     if parts is None:
         return name
     letter, index = GREEK.get(parts[1], parts[1]), parts[2] or parts[3] or parts[4] or ""
+    for accent, mark in ACCENTS.items():
+        bare = letter.removesuffix(accent)
+        if bare != letter and (len(bare) == 1 or bare in GREEK):
+            letter = GREEK.get(bare, bare) + mark
     index = index.replace("-", "−")
     if all(character in SUBSCRIPTS for character in index):
         return letter + "".join(SUBSCRIPTS[character] for character in index)
@@ -106,6 +112,7 @@ def variable(name: str) -> str:
 
 def value(text: str) -> str:
     """A number as the numeric witness wrote it, with the proper signs."""
+    text = re.sub(r"(?<=\d)\*I\b", "i", text)
     return re.sub(r"\boo\b", "∞", re.sub(r"(?<![A-Za-z])-", "−", text))
 
 
@@ -160,3 +167,18 @@ def without_proof(result: Result) -> str:
         return f"Settled by {result.method or 'exact evaluation'}."
     found = agreement(result, result.evidence is Evidence.STATISTICAL)
     return f"No exact proof was found. The sides agree: {found}."
+
+
+def parts(text: str) -> list[str]:
+    """The statements that stand in a step's line, between its outermost semicolons."""
+    cuts, depth = [0], 0
+    for mark in re.finditer(r"[][(){}]|; ", text):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if mark[0] == "; " and depth == 0:
+            cuts.append(mark.end())
+    return [text[start:end].rstrip() for start, end in pairwise([*cuts, len(text)])]
+
+
+def corrects(part: str, printed: str) -> bool:
+    """Whether this part of a step has the same left side as its misprinted form."""
+    return _RELATION.split(part, 1)[0] == _RELATION.split(printed, 1)[0]

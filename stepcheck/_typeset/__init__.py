@@ -1,5 +1,6 @@
 """Mathematics as text: on one line, in two dimensions, and in LaTeX."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 from sympy import Basic, ImmutableMatrix, MatrixBase, sympify
@@ -12,6 +13,7 @@ from stepcheck._state.statement import Statement
 from stepcheck._state.steps import Step
 from stepcheck._typeset.arithmetic import as_written
 from stepcheck._typeset.boxes import Box, Glyph, joined
+from stepcheck._typeset.indices import with_plain_indices
 from stepcheck._typeset.layout import conditions, layout
 from stepcheck._typeset.line import ASCII, UNICODE
 from stepcheck._typeset.picture import draw
@@ -69,10 +71,11 @@ def written(box: Box) -> Formula:
 
 def _box(term: Printable) -> Box:
     if isinstance(term, Statement):
+        lhs, rhs = with_plain_indices(term.lhs, term.rhs)
         with as_written(term.wherever_defined):
-            return statement_box(term)
+            return statement_box(replace(term, lhs=lhs, rhs=rhs))
     if isinstance(term, Definition):
         return definition_box(term)
     if isinstance(term, MatrixBase):
         return layout(ImmutableMatrix(term))
-    return layout(sympify(term, strict=True))
+    return layout(*with_plain_indices(sympify(term, strict=True)))

@@ -97,12 +97,12 @@ def _factor_order(factor: Expr) -> tuple[int, int, str]:
         return 8, 0, ""
     if exponent.is_Rational and abs(exponent.p) == 1 and exponent.q == 2:
         return 5, not base.is_number, ""
+    if base.is_Add or isinstance(base, sympy.Indexed):
+        return (3 if base.is_Add else 6), 0, ""
     if base.is_Atom and not base.is_Symbol:
         return (0 if base.is_Number else 1), 0, ""
     if base.is_Symbol:
         return (2 if exponent.is_Number else 4), 0, base.name.lower()
-    if base.is_Add or isinstance(base, sympy.Indexed):
-        return (3 if base.is_Add else 6), 0, ""
     return 7, sum(len(argument.args) for argument in base.args), ""
 
 

@@ -120,7 +120,7 @@ def _plain_notation(applied: Quantity) -> str:
 
 
 def _changed_arguments(applied: Quantity, shown: set[int]) -> list[Box]:
-    """An argument is left out only while it is the usual one: Ψ₁, Ψ₁(k + 1), Ψ₁(k = 2)."""
+    """An argument is left out only while it is the usual one: Ψ₁, Ψ₁[k + 1], Ψ₁[k = 2]."""
     usual = applied.definition.parameters if applied.definition else ()
     changed: list[Box] = []
     for position, (parameter, argument) in enumerate(zip(usual, applied.args, strict=False)):
@@ -134,9 +134,12 @@ def _changed_arguments(applied: Quantity, shown: set[int]) -> list[Box]:
 
 
 def _with_slot(template: str, number: int) -> str:
-    """One more argument, in the notation's own final brackets if it has them."""
+    """One more argument, in the notation's own final brackets if it has them.
+
+    New brackets are square, since round ones would read as a factor.
+    """
     closed = re.fullmatch(r"(.+?)((?:\\right)?\))", template.rstrip())
-    return f"{closed[1]}; #{number}{closed[2]}" if closed else f"{template}(#{number})"
+    return f"{closed[1]}; #{number}{closed[2]}" if closed else f"{template}[#{number}]"
 
 
 def _operator(term: Basic) -> Box | None:

@@ -9,7 +9,9 @@ from stepcheck._typeset.line import SIGNS, UNICODE, Line, gap, script
 from stepcheck._typeset.tex import is_tall, stacked_level, starts_with_number
 
 # A formula that is wider is broken before a relation or a sign. It leaves a margin in 80 columns.
-WIDTH = 72
+WIDTH = 68
+# A left side up to this wide does not get a line to itself.
+SHORT_SIDE = 12
 
 _SMALL = Line(unicode=True, tight=True)
 # The top, the middle and the bottom of each tall fence.
@@ -30,10 +32,14 @@ class _Picture:
 def draw(box: Box) -> str:
     """`box` in two dimensions."""
     lines: list[list[_Picture]] = [[]]
-    for piece in _breakable(box):
-        if lines[-1] and sum(p.width for p in lines[-1]) + piece.width > WIDTH:
-            lines.append([_text("  ")])
-        lines[-1].append(piece)
+    for side in _sides(box):
+        for number, piece in enumerate(side):
+            # A side that does not fit on this line starts a new one, with its relation.
+            coming = piece.width if number else sum(p.width for p in side)
+            used = sum(p.width for p in lines[-1])
+            if used > (0 if number else SHORT_SIDE) and used + coming > WIDTH:
+                lines.append([_text("    " if number else "  ")])
+            lines[-1].append(piece)
     drawn = ["\n".join(row.rstrip() for row in _beside(*line).rows) for line in lines]
     return ("\n\n" if any("\n" in line for line in drawn) else "\n").join(drawn)
 
@@ -45,18 +51,23 @@ def _breakable(box: Box) -> list[_Picture]:
         terms = [_picture(term, Level.OPEN) for _, term in box.terms]
         signs[0] = "" if not box.terms[0][0] else "−" if len(terms[0].rows) == 1 else "− "
         return [_beside(_text(sign), term) for sign, term in zip(signs, terms, strict=True)]
-    if not isinstance(box, b.Phrase):
-        return [_picture(box)]
-    pieces: list[_Picture] = []
+    if isinstance(box, b.Phrase):
+        return [piece for side in _sides(box) for piece in side]
+    return [_picture(box)]
+
+
+def _sides(box: Box) -> list[list[_Picture]]:
+    """The pieces of `box`, grouped by the relations and words between them."""
+    sides: list[list[_Picture]] = []
     waiting = _text("")
-    for item in box.items:
+    for item in box.items if isinstance(box, b.Phrase) else [box]:
         if isinstance(item, b.Glyph) and item.text.endswith(" "):
             waiting = _beside(waiting, _text(item.text))
         else:
             first, *rest = _breakable(item)
-            pieces += [_beside(waiting, first), *rest]
+            sides.append([_beside(waiting, first), *rest])
             waiting = _text("")
-    return pieces
+    return sides
 
 
 def _text(text: str) -> _Picture:

@@ -1,5 +1,7 @@
 """Write a layout in LaTeX."""
 
+import re
+
 from stepcheck._typeset import boxes as b
 from stepcheck._typeset.boxes import Box, Level
 from stepcheck._typeset.notation import filled, level_of
@@ -120,9 +122,15 @@ def _written(box: Box, small: bool) -> str:
         case b.Grid():
             return _environment("pmatrix", [" & ".join(map(tex, row)) for row in box.rows])
         case b.Notation():
-            return filled(box.latex, box, lambda *argument: f" {tex(*argument)}")
+            return filled(_growing(box.latex), box, lambda *argument: f" {tex(*argument)}")
         case b.Phrase():
             return "".join(tex(item, small=small) for item in box.items)
+
+
+def _growing(template: str) -> str:
+    """A notation's brackets must grow with what is put between them."""
+    template = re.sub(r"\[(#\d+)\]$", r"\\left[\1\\right]", template)
+    return re.sub(r"(?<!\\left)\(([^()]*#[^()]*)(?<!\\right)\)", r"\\left(\1\\right)", template)
 
 
 def _environment(name: str, rows: list[str]) -> str:
@@ -136,7 +144,7 @@ def _product(factors: tuple[Box, ...], small: bool) -> str:
         if i and starts_with_number(factor):
             written += r" \cdot "
         elif i:
-            spaced = isinstance(factor, b.Call) or isinstance(factors[i - 1], b.Call | b.Root)
+            spaced = isinstance(factor, b.Call) or isinstance(factors[i - 1], b.Call)
             written += r" \, " if spaced else " "
         # A slash in a script would take in the factors after it.
         slashed = small and not isinstance(factor, b.Fraction)

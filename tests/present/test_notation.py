@@ -17,6 +17,7 @@ moment = quantity("moment", text="⟨θ^{#1}⟩_{#2}")
 theta = quantity("theta", text="θ_{#2}^{#1}", latex=r"\theta_{#2}^{#1}")
 twice = quantity("twice", text="2#1")
 definition = Derivation("d").define("eq17", Psi1(k), Sum(psi[r], (r, 2, k)))
+invented, twin = sp.Dummy("i1", integer=True), sp.Dummy("l", integer=True)
 bell = exp(-(z**2) / 2)
 replica = (1 - q) * sp.Identity(n) + q * sp.OneMatrix(n, n)
 
@@ -29,8 +30,8 @@ replica = (1 - q) * sp.Identity(n) + q * sp.OneMatrix(n, n)
             "⟨θ²⟩ₖ = k² − k + ½ − 2(k − 1)Ψ₁ + 2Ψ₂",
         ),
         (moment(1, k - 1), "⟨θ⟩ₖ₋₁"),
-        (Psi1(k + 1) - Psi1(k), "Ψ₁(k + 1) − Ψ₁"),
-        (Psi1(2), "Ψ₁(k = 2)"),
+        (Psi1(k + 1) - Psi1(k), "Ψ₁[k + 1] − Ψ₁"),
+        (Psi1(2), "Ψ₁[k = 2]"),
         (sqrt(2 / pi) * sqrt(pi) * x / sqrt(2 - 2 * q), "x√2/√(2(1 − q))"),
         (sqrt(pi) * sqrt(2 - 2 * q), "√(2π(1 − q))"),
         (sqrt(2 / pi) * f(x), "√(2/π) f(x)"),
@@ -51,6 +52,8 @@ replica = (1 - q) * sp.Identity(n) + q * sp.OneMatrix(n, n)
         (sp.Determinant(replica), "det((1 − q)Iₙ + q𝟏_{n×n})"),
         (every(r, psi[r] >= 0, psi[r] <= 1), "0 ≤ ψᵣ ≤ 1 for all r"),
         (sp.Dummy("j"), "j"),
+        (Sum(psi[invented] * l, (invented, 1, n)), "Σⱼ₌₁ⁿ lψⱼ"),
+        (Sum(psi[twin] * l, (twin, 1, l)), "Σⱼ₌₁ˡ lψⱼ"),
         (Symbol("thetahat_0"), "θ̂₀"),
         (Symbol("xprime"), "x′"),
         (Symbol("learning_rate") * x, "learning_rate x"),

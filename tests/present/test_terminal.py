@@ -18,7 +18,6 @@ from stepcheck._glyphs import width
 from stepcheck._report import progress
 from stepcheck._report.explain import explain
 from stepcheck._report.json import to_json
-from stepcheck._report.lesson import path_to
 from stepcheck._report.screen import Screen, wrap
 from stepcheck._report.terminal import failure_text, print_error, print_report, show_report
 from stepcheck._results import Location
@@ -60,8 +59,8 @@ def test_without_unicode(report):
 
 def test_explained(lesson):
     screen = Screen()
-    explain(screen, path_to(["demo.eq4"], lesson.report), lesson, numbered=True)
-    explain(screen, [lesson.report.by_id["demo.gaussian-tail"]], lesson, numbered=False)
+    explain(screen, ["demo.eq4"], lesson, from_start=True)
+    explain(screen, ["demo.eq3", "demo.gaussian-tail"], lesson)
     assert_golden("explain.txt", f"{screen}\n")
 
 
@@ -70,7 +69,7 @@ def test_explained(lesson):
 def test_no_line_is_too_wide(lesson, columns, unicode):
     screen = Screen(columns, unicode)
     show_report(screen, lesson.report)
-    explain(screen, list(lesson.report.steps), lesson, numbered=False)
+    explain(screen, list(lesson.report.by_id), lesson)
     assert [line for line in screen.lines if width(line) > columns] == []
 
 
@@ -85,7 +84,10 @@ def test_colour_changes_nothing_else(report, monkeypatch):
 
 
 def test_a_line_breaks_before_a_relation_and_outside_brackets():
-    assert wrap("f(a + b) + g(c + d) = h(e + f)", 26, 26) == ["f(a + b) + g(c + d)", "= h(e + f)"]
+    assert wrap("f(a + b) + g(c + d) = h(e + f)", 26, 26, maths=True) == [
+        "f(a + b) + g(c + d)",
+        "= h(e + f)",
+    ]
     assert wrap("a/very/long/path.py:3 b", 10, 10) == ["a/very/long/path.py:3", "b"]
 
 

@@ -110,9 +110,9 @@ function graph(root) {
     document.getElementById("chosen").hidden = !chosen;
     if (chosen) {
       const label = chosen.row.querySelector(".label").textContent;
-      const steps = (count) => `${count} step${count === 1 ? "" : "s"}`;
+      const steps = (count) => `${count || "no"} step${count > 1 ? "s" : ""}`;
       document.getElementById("chosen-text").textContent =
-        `${label} rests on ${steps(below.size)} and carries ${steps(above.size)}.`;
+        `${label} rests on ${steps(below.size)} and supports ${steps(above.size)}.`;
       document.getElementById("chosen-link").href = chosen.row.href;
     }
     draw();
