@@ -34,7 +34,6 @@ from stepcheck._evaluate.values import (
     finite,
     is_zero,
     loose,
-    magnitude,
     plain_integer,
     sharpen,
     sign,

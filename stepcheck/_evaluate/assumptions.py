@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 from sympy import Basic
 
 from stepcheck._evaluate.exact import Exact, Value
@@ -81,7 +81,11 @@ def allows(symbol: Basic) -> Test:
             tests.append((test, facts[name]))
             settled.update(implied.split() if facts[name] else ())
 
+    any_real = tests in ([], [(_is_real, True)])
+
     def allowed(value: Value) -> bool:
+        if any_real and type(value) in (arb, fmpq):
+            return True
         value = innermost(value)
         if type(value) is Infinity:
             return not facts.get("finite")

@@ -19,7 +19,7 @@ from stepcheck._state.binding import free_variables
 
 DENOMINATORS = (7, 11, 13, 17, 19, 23, 29, 31)  # so that ordinary values rarely coincide
 CIRCLE = (I * 4 + 3) * fmpq(1, 5)
-_COMPLEX_EDGES = (I, -I, I * 2, I * -2, I * HALF, CIRCLE, fmpq(-7, 3), fmpq(7, 3), -HALF)
+_COMPLEX_EDGES = (I, I * -2, fmpq(-7, 3), -I, I * 2, I * HALF, CIRCLE, fmpq(7, 3), -HALF)
 _COMPLEX_EXTRAS = (
     *(I + 1, I - 1, -I - 1, 1 - I, I * -HALF, I * PI, -I * PI, I * PI * 2, -CIRCLE),
     *(I * fmpq(sign * 47, 7) + fmpq(x, 11) for sign in (1, -1) for x in (5, -61, 80)),
@@ -151,13 +151,15 @@ class Axis:
             for other, s in ((before, -1), (after, 1))
         )
 
-    def essential(self, dice: Random) -> list[Value]:
+    def essential(self, dice: Random, sparing: bool = False) -> list[Value]:
         """Where claims break most often: a statement is not complete without these."""
         values = [ZERO, ONE, -ONE, *self.edges]
         if self.whole:
             values += [fmpq(2), fmpq(3), fmpq(-2), *self.nearly(self.edges)]
-        values += around(self.marks, self.whole, dice)
-        return self._keep(values if self.real else [*values, *_COMPLEX_EDGES])
+        if not sparing or len(self.marks) > 2:
+            values += around(self.marks, self.whole, dice)
+        cuts = _COMPLEX_EDGES[: 3 if sparing else None]
+        return self._keep(values if self.real else [*values, *cuts])
 
     def extras(self, constants: Sequence[Value]) -> list[Value]:
         values = [*map(fmpq, (2, -2, 3, 4, 5, -3)), *constants]

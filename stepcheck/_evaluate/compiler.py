@@ -9,28 +9,18 @@ from itertools import count
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq
-from sympy import Basic, Expr, Symbol
-from sympy.core.function import AppliedUndef
+from flint import ctx
+from sympy import Basic, Symbol
 
-from stepcheck._evaluate import borrowed, counting  # noqa: F401 (they fill FUNCTIONS)
-from stepcheck._evaluate.arithmetic import (
-    FUNCTIONS,
-    call,
-    divide,
-    integer_power,
-    power,
-    reciprocal,
-)
+from stepcheck._evaluate import archive
+from stepcheck._evaluate.archive import fingerprint
 from stepcheck._evaluate.assumptions import allows
-from stepcheck._evaluate.elementary import ON_REAL_BALLS, part
-from stepcheck._evaluate.exact import Exact, Value
+from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.failures import OutOfReach, Undefined
-from stepcheck._evaluate.meter import meter
-from stepcheck._evaluate.special import inverse_gamma
-from stepcheck._evaluate.values import HALF, ONE, ZERO
+from stepcheck._evaluate.meter import EXACT_BITS, meter
 from stepcheck._state.binding import free_variables
 from stepcheck._state.quantity import Definition, Definitions, Quantity
+from stepcheck._state.terms import Every
 
 Frame = dict[int, Value]
 Code = Callable[[Frame], Value]
@@ -39,11 +29,11 @@ Code = Callable[[Frame], Value]
 Varying = frozenset[Symbol] | None
 Builder = Callable[["Compiler", Any, Varying], Code]
 
-# Filled by `nodes`, `conditions` and the calculus modules. Looked up along a node's base classes.
+# Filled by `operations`, `nodes` and the calculus modules. Looked up along a node's base classes.
 BUILDERS: dict[type, Builder] = {}
-PARTS = ("re", "im", "conjugate", "Abs", "arg")
 LOOPS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 CALL_COST = 6
+DEEPEST_RECURSION = 250
 
 
 def builds(*kinds: type) -> Callable[[Builder], Builder]:
@@ -75,10 +65,13 @@ def unsupported(reason: str) -> Code:
 class Compiler:
     """One for each observation. `data` and `measure` give values to what has no formula."""
 
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: Definitions, known: Sequence[Basic] = ()) -> None:
         self.definitions = definitions
         self.data: Any = None
-        self.measure: Callable[[Definition, Sequence[Value]], Value] | None = None
+        self.measure: Any = None
+        self.known = known  # hypotheses that hold wherever anything is evaluated
+        self._depth = 0
+        self._inlining: set[type] = set()
         self.memory: dict[Hashable, tuple[Value, bool, object]] = {}
         self.levels = count(1)  # for jets
         self._slots: dict[Hashable, int] = {}
@@ -96,7 +89,7 @@ class Compiler:
                 self._compiled[term] = self._build(term, None)
             return self._compiled[term]
         if not (term.is_Rational or term.is_Symbol) and varying.isdisjoint(free_variables(term)):
-            return self._hoist(self.code(term))
+            return self.hoist(self.code(term))
         return self._build(term, varying)
 
     def codes(self, terms: Sequence[Basic], varying: Varying = None) -> list[Code]:
@@ -104,8 +97,7 @@ class Compiler:
 
     def remember(self, name: Hashable, values: Sequence[Value], work: Callable[[], Value]) -> Value:
         """`work()`, once for the same `values` and accuracy at one point."""
-        keys = [(int(v.p), int(v.q)) if type(v) is fmpq else id(v) for v in values]
-        key = (name, ctx.prec, meter.goal, meter.symbolic, *keys)
+        key = (name, ctx.prec, meter.goal, meter.symbolic, *map(fingerprint, values))
         known = self.memory.get(key)
         if known is None:
             # Keeping `values` alive keeps their ids unique.
@@ -114,13 +106,67 @@ class Compiler:
         return known[0]
 
     def remembered(self, term: Basic, code: Code) -> Code:
-        slots = sorted(map(self.slot, free_variables(term)))
+        """For an infinite process: its value is kept for this point, and for later statements."""
+        slots = [self.slot(symbol) for symbol in sorted(free_variables(term), key=str)]
         name = self.slot(term)
-        return lambda frame: self.remember(
-            name, [frame.get(slot) for slot in slots], lambda: code(frame)
-        )
+        meaning = archive.meaning(term, self.definitions)
 
-    def _hoist(self, code: Code) -> Code:
+        def work(frame: Frame, values: list[Value]) -> Value:
+            if meaning is None or meter.exact_bits < EXACT_BITS:  # nested in another
+                return code(frame)
+            memory, self.memory = self.memory, {}
+            try:
+                return archive.recall(meaning, values, lambda: code(frame))
+            finally:
+                self.memory = memory
+
+        def value(frame: Frame) -> Value:
+            values = [frame.get(slot) for slot in slots]
+            return self.remember(name, values, lambda: work(frame, values))
+
+        return value
+
+    def inline(self, applied: Quantity, varying: frozenset[Symbol]) -> Code | None:
+        """A short definition inside a loop, with all that the loop does not move done once."""
+        definition = self.definitions[type(applied)]
+        body = definition.body
+        if body is None or body.has(*LOOPS) or type(applied) in self._inlining:
+            return None
+        if body.has(type(applied)) or any(isinstance(h, Every) for h in definition.given):
+            return None
+        moves = [not varying.isdisjoint(free_variables(a)) for a in applied.args]
+        inner = frozenset(p for p, m in zip(definition.parameters, moves, strict=True) if m)
+        bindings = [
+            (self.slot(parameter), self.code(argument, varying), allows(parameter))
+            for parameter, argument in zip(definition.parameters, applied.args, strict=True)
+        ]
+        self._inlining.add(type(applied))
+        value, *given = self.codes([body, *definition.given], inner)
+        self._inlining.remove(type(applied))
+        cost = 2 + weight(body, inner)
+
+        def bind(own: Frame, frame: Frame, chosen: list[Any]) -> Frame:
+            for slot, argument, test in chosen:
+                own[slot] = argument(frame)
+                if not test(own[slot]):
+                    raise Undefined(f"{type(applied).__name__} is used outside its definition")
+            return own
+
+        still = [binding for binding, m in zip(bindings, moves, strict=True) if not m]
+        moving = [binding for binding, m in zip(bindings, moves, strict=True) if m]
+        own_frame = self.hoist(lambda frame: bind({}, frame, still))
+
+        def code(frame: Frame) -> Value:
+            meter.spend(cost * meter.light)
+            own = bind(own_frame(frame), frame, moving)
+            for condition in given:
+                if not condition(own):
+                    raise Undefined(f"{type(applied).__name__} is used outside its definition")
+            return value(own)
+
+        return code
+
+    def hoist(self, code: Code) -> Code:
         key = next(self._hoisted)
 
         def once(frame: Frame) -> Value:
@@ -145,7 +191,11 @@ class Compiler:
     def _define(self, definition: Definition) -> Callable[[list[Value]], Value]:
         slots = [self.slot(parameter) for parameter in definition.parameters]
         tests = [allows(parameter) for parameter in definition.parameters]
-        given = self.codes(definition.given)
+        given = self.codes([h for h in definition.given if not isinstance(h, Every)])
+        # Which entries matter is known only once the body has read them.
+        late = self.codes(
+            [h for h in definition.given if isinstance(h, Every) and h not in self.known]
+        )
         body = None if definition.body is None else self.code(definition.body)
         cost = CALL_COST + sum(map(weight, definition.parts))
         kind = type(definition.head)
@@ -157,160 +207,17 @@ class Compiler:
             inside = all(test(value) for test, value in zip(tests, arguments, strict=True))
             if not (inside and all(condition(frame) for condition in given)):
                 raise Undefined(f"{kind.__name__} is used outside its definition")
-            if body is None:
-                assert self.measure is not None
-                return self.measure(definition, arguments)
-            return body(frame)
+            if self._depth > DEEPEST_RECURSION:
+                raise OutOfReach(f"the recursion of {kind.__name__} is too deep")
+            self._depth += 1
+            try:
+                value = self.measure(definition, arguments) if body is None else body(frame)
+            finally:
+                self._depth -= 1
+            if not all(condition(frame) for condition in late):
+                raise Undefined(f"{kind.__name__} is used outside its definition")
+            return value
 
         if plain:
             return compute
         return lambda arguments: self.remember(kind, arguments, lambda: compute(arguments))
-
-
-@builds(Symbol)
-def _symbol(compiler: Compiler, term: Symbol, _: Varying) -> Code:
-    slot = compiler.slot(term)
-
-    def code(frame: Frame) -> Value:
-        value = frame[slot]
-        return value.ball() if type(value) is Exact and not meter.symbolic else value
-
-    return code
-
-
-@builds(sympy.Rational)
-def _rational(_: Compiler, term: Expr, __: Varying) -> Code:
-    value = HALF if term is sympy.S.Half else fmpq(term.p, term.q)
-    return lambda _: value
-
-
-def _operands(compiler: Compiler, term: Expr, varying: Varying) -> tuple[list[Code], list[Code]]:
-    """The operands that a loop need not repeat, and the others."""
-    if varying is None or not term.is_commutative:
-        return [], compiler.codes(term.args, varying)
-    still = [a for a in term.args if varying.isdisjoint(free_variables(a))]
-    return compiler.codes(still), compiler.codes([a for a in term.args if a not in still], varying)
-
-
-def _sum_of(codes: list[Code]) -> Code:
-    first, *rest = codes
-    if not rest:
-        return first
-    if len(rest) == 1:
-        second = rest[0]
-        return lambda frame: first(frame) + second(frame)
-
-    def code(frame: Frame) -> Value:
-        total = first(frame)
-        for term in rest:
-            total = total + term(frame)
-        return total
-
-    return code
-
-
-def _product_of(codes: list[Code]) -> Code:
-    first, *rest = codes
-    if not rest:
-        return first
-    if len(rest) == 1:
-        second = rest[0]
-        return lambda frame: first(frame) * second(frame)
-
-    def code(frame: Frame) -> Value:
-        total = first(frame)
-        for factor in rest:
-            total = total * factor(frame)
-        return total
-
-    return code
-
-
-@builds(sympy.Add, sympy.Mul, sympy.MatAdd, sympy.MatMul)
-def _operation(compiler: Compiler, term: Expr, varying: Varying) -> Code:
-    combine = _sum_of if isinstance(term, sympy.Add) else _product_of
-    still, moving = _operands(compiler, term, varying)
-    return combine([compiler._hoist(combine(still)), *moving] if still else moving)
-
-
-def _blame(failure: Undefined, term: Basic) -> None:
-    failure.remedy = failure.remedy or f"Ne({term}, 0)"
-
-
-@builds(sympy.Pow)
-def _power(compiler: Compiler, term: Expr, varying: Varying) -> Code:
-    exponent = compiler.code(term.exp, varying)
-    whole = int(term.exp) if term.exp.is_Integer else None
-    if whole is not None and whole < 0 and isinstance(term.base, sympy.gamma | sympy.factorial):
-        # As in SymPy and in print, 1/(−1)! is zero.
-        argument = compiler.code(term.base.args[0], varying)
-        shift = ONE if isinstance(term.base, sympy.factorial) else ZERO
-        return lambda frame: integer_power(inverse_gamma(argument(frame) + shift), -whole)
-    base = compiler.code(term.base, varying)
-
-    def code(frame: Frame) -> Value:
-        value = base(frame)
-        if whole == 2 and type(value) is arb:
-            return value * value
-        raised_to = exponent(frame)
-        try:
-            return reciprocal(value) if whole == -1 else power(value, raised_to)
-        except Undefined as failure:
-            _blame(failure, term.base)
-            raise
-
-    return code
-
-
-@builds(sympy.Function, sympy.Max, sympy.Min, sympy.UnevaluatedExpr)
-def _function(compiler: Compiler, term: Expr, varying: Varying) -> Code:
-    name = type(term).__name__
-    if not type(term).__module__.startswith("sympy.") or name not in FUNCTIONS:
-        return unsupported(f"the function {name} cannot be evaluated")
-    arguments = compiler.codes(term.args[: 2 if name == "KroneckerDelta" else None], varying)
-    if name == "log" and len(arguments) == 2:
-        return lambda frame: divide(*(call("log", argument(frame)) for argument in arguments))
-    if name == "bell" and len(arguments) == 3:
-        return unsupported("partial Bell polynomials cannot be evaluated")
-    if len(arguments) != 1:
-        return lambda frame: call(name, *[argument(frame) for argument in arguments])
-    (argument,) = arguments
-    method = getattr(arb, name) if name in ON_REAL_BALLS else None
-    apply = part if name in PARTS else call
-
-    def code(frame: Frame) -> Value:
-        value = argument(frame)
-        if method is not None and type(value) is arb:
-            result = method(value)
-            if result.is_finite():
-                return result
-        try:
-            return apply(name, value)
-        except Undefined as failure:
-            if type(value) is fmpq and value == 0:
-                _blame(failure, term.args[0])
-            raise
-
-    return code
-
-
-@builds(Quantity)
-def _quantity(compiler: Compiler, term: Quantity, varying: Varying) -> Code:
-    kind = type(term)
-    if kind not in compiler.definitions:
-        return unsupported(f"{kind.__name__} has no definition")
-    arguments = compiler.codes(term.args, varying)
-    # The body is compiled on first use, since it may hold this very node.
-    return lambda frame: compiler.quantity(kind)([argument(frame) for argument in arguments])
-
-
-@builds(AppliedUndef)
-def _unknown_function(compiler: Compiler, term: Expr, varying: Varying) -> Code:
-    arguments = compiler.codes(term.args, varying)
-    return lambda frame: compiler.data.applied(term.func, [code(frame) for code in arguments])
-
-
-@builds(sympy.Indexed)
-def _entry(compiler: Compiler, term: Expr, varying: Varying) -> Code:
-    indices, base = compiler.codes(term.indices, varying), term.base
-    return lambda frame: compiler.data.entry(base, [index(frame) for index in indices])

@@ -17,11 +17,12 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.arithmetic import call, divide, imaginary_unit
 from stepcheck._evaluate.assumptions import allows
-from stepcheck._evaluate.compiler import Code, Compiler, Frame, weight
+from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds, unsupported, weight
 from stepcheck._evaluate.exact import I, Value
 from stepcheck._evaluate.failures import OutOfReach, Outside, Undefined
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.values import HALF, ONE, ZERO, integer, loose, midpoint
+from stepcheck._state.quantity import Quantity
 from stepcheck._state.terms import Every
 
 Key = tuple[Any, tuple[int, ...]]  # what the entry belongs to, and its indices
@@ -72,6 +73,37 @@ def _indices(entry: Basic) -> tuple[Basic, ...]:
     return tuple(entry.indices if isinstance(entry, sympy.Indexed) else entry.args)
 
 
+def _is_read_along(loop: Any) -> bool:
+    readers = loop.function.atoms(sympy.Indexed, AppliedUndef, Quantity)
+    return any(
+        reader.has(variable) and (variable.is_integer or not isinstance(reader, Quantity))
+        for reader in readers
+        for variable, *ends in loop.limits
+        if any(end.is_infinite for end in ends)
+    )
+
+
+@builds(Every)
+def _every(compiler: Compiler, term: Every, _: Varying) -> Code:
+    """Whether it holds of the entries that have been read; the others can be made to fit."""
+    slot, condition = compiler.slot(term.index), compiler.code(term.condition)
+    entries = [e for e in term.condition.atoms(sympy.Indexed) if term.index in e.indices]
+    if not entries:
+        return unsupported("a condition on every integer cannot be evaluated")
+
+    def code(frame: Frame) -> Value:
+        indices = {
+            at[entry.indices.index(term.index)]
+            for owner, at in compiler.data.drawn
+            for entry in entries
+            if owner == entry.base and len(at) == len(entry.indices)
+        }
+        meter.spend(5 * len(indices))
+        return all(condition(frame | {slot: fmpq(index)}) for index in sorted(indices))
+
+    return code
+
+
 class Data:
     def __init__(self, compiler: Compiler, parts: Sequence[Basic], given: Sequence[Basic]) -> None:
         self._compiler = compiler
@@ -91,7 +123,11 @@ class Data:
         }
         self.present = bool(applied) or any(p.has(sympy.Indexed, sympy.MatrixSymbol) for p in parts)
         # Under an infinite sum or integral, only data that decay give a value.
-        self._decaying = self.present and any(p.has(sympy.oo, -sympy.oo) for p in parts)
+        self._decaying = self.present and any(
+            loop.has(sympy.oo, -sympy.oo) and _is_read_along(loop)
+            for part in parts
+            for loop in part.atoms(sympy.Sum, sympy.Product, sympy.Integral)
+        )
         for hypothesis in given:
             if isinstance(hypothesis, Every):
                 for condition in sympy.And.make_args(hypothesis.condition):

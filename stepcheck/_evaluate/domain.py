@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import combinations
 
 import sympy
 from flint import acb, acb_mat, arb, ctx, fmpq
@@ -67,7 +68,9 @@ class Domain:
         self.variables = sorted(statement.variables | named, key=_rank)
         self.seed = seed
         self.definitions = problem.definitions
-        self.compiler = Compiler(problem.definitions)
+        self.compiler = Compiler(
+            problem.definitions, [h for h in statement.given if not free_variables(h)]
+        )
         for variable in self.variables:  # so that a variable's slot is its position
             self.compiler.slot(variable)
         self.parts = [*statement.parts, *(p for d in self.definitions.values() for p in d.parts)]
@@ -179,7 +182,9 @@ class Domain:
             if self._solves(probe):
                 return probe
             plan = self._plan(probe, frozen)
-            exact = self._solve_exactly(probe, plan)
+            exact = (
+                self._solve_exactly(probe, plan) if _is_triangular(plan, self.variables) else None
+            )
             if exact is not None and self._solves(exact):
                 return exact
             return self._solve_nearly(exact or probe, [unknown for _, unknown in plan])
@@ -304,6 +309,13 @@ class Domain:
 def _text(term: Basic) -> str:
     """Printing with SymPy is slow, and the same hypothesis is broken again and again."""
     return str(term)
+
+
+def _is_triangular(plan: list[tuple[Expr, Unknown]], variables: list[Symbol]) -> bool:
+    return not any(
+        isinstance(unknown, int) and variables[unknown] in free_variables(gauge)
+        for (gauge, _), (_, unknown) in combinations(plan, 2)
+    )
 
 
 def _rank(variable: Symbol) -> tuple[str, str]:

@@ -139,7 +139,7 @@ class Examiner:
                 lacking = max(digits - reading.digits, 0) * BITS_PER_DIGIT
                 more = goal if self.strict else int(min(lacking + 16, 2 * goal))
                 goal, precision = goal + more, precision + 2 * more
-            elif not symbolic and (reading.verdict is Verdict.UNSETTLED or self.strict):
+            elif not symbolic and (reading.digits < 2 or reading is not best or self.strict):
                 symbolic = True
             else:
                 goal += 0 if meter.estimated else 2 * precision

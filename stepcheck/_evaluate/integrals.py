@@ -1,7 +1,7 @@
 """Definite integrals: cut the range at the integrand's landmarks, and refine the worst piece."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -19,7 +19,7 @@ from stepcheck._evaluate.landmarks import Body, Bound, glance
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.quadrature import Gauss, Piece, Shape, Trapezoid
 from stepcheck._evaluate.series import Series
-from stepcheck._evaluate.values import ZERO, Infinity, ball, magnitude, two_to
+from stepcheck._evaluate.values import ZERO, Infinity, ball, magnitude, rounding_error, two_to
 
 LOOP_EXACT_BITS = 600  # inside an infinite process, exactness is of no use
 NEAR = 4  # a knee within this many of its widths of a cut needs no cut of its own
@@ -28,6 +28,8 @@ DIVERGENCE_BITS = 1_000  # a pole that is nearer than this to an end is taken to
 CELL = 0.9  # of a half-period: a whole one could hide a wave that never dies away
 WAVE_BITS = 120  # oscillating tails cost too much beyond this
 MOST_PIECES = 900
+ROOT_SLACK = 1 << 14  # rounding errors by which two computations of one kink may differ
+MOST_GAUSS_BITS = 400  # beyond this the nodes cost more than they save
 SETTLED_BITS = 16  # rules that agree to fewer bits say nothing about their error
 
 
@@ -47,7 +49,8 @@ class _Range:
         self.kinks = [mark.position for mark in self.marks if mark.width is None]
         self.cuts = [end for end in (low, high) if end is not None]
         for kink in self.kinks:
-            if self._inside(kink) and not any(kink.overlaps(cut) for cut in self.cuts):
+            near = kink + arb(0, rounding_error(kink) * ROOT_SLACK)
+            if self._inside(kink) and not any(near.overlaps(cut) for cut in self.cuts):
                 self.cuts.append(kink)
         self.centre = None if self.cuts else self._centre()
         for position, width in sorted(self.knees, key=lambda knee: knee[1]):
@@ -55,7 +58,17 @@ class _Range:
             if self.centre is None and lonely and self._inside(position):
                 self.cuts.append(position)
         self.cuts.sort(key=arb.mid)
+        self.cuts += [cut for ends in pairwise(self.cuts) for cut in self._shoulders(*ends)]
+        self.cuts.sort(key=arb.mid)
         self.finest = min((magnitude(width) for _, width in self.knees), default=math.inf) - 6
+
+    def _shoulders(self, low: arb, high: arb) -> Iterator[arb]:
+        """Cuts that part a narrow knee at either end from the long stretch between."""
+        for end, direction in ((low, 1), (high, -1)):
+            widths = [w for position, w in self.knees if abs(position - end) <= NEAR * w]
+            reach = min(widths) * (meter.goal**0.5 + NEAR + 2) if widths else None
+            if reach is not None and high - low > 5 * reach:
+                yield (end + direction * reach).mid()
 
     def _inside(self, x: arb) -> bool:
         return bool((self.low is None or x > self.low) and (self.high is None or x < self.high))
@@ -103,6 +116,8 @@ class _Range:
             reach = (self.finest, 0.0)
             return Trapezoid(self.function, Shape.FINITE, (low, high), low, reach, self._diverges)
 
+        if meter.goal > MOST_GAUSS_BITS:
+            return robust()
         length = high - low
         for mark in self.marks:
             distance = (low - mark.position).max(mark.position - high).max(0)

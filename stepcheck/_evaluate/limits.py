@@ -20,7 +20,6 @@ from stepcheck._evaluate.failures import (
     Diverges,
     MayDiverge,
     OutOfReach,
-    TooCostly,
     Undefined,
     Unsettled,
 )
@@ -39,6 +38,7 @@ COMPANIONS = 12  # further points at each height, if the body oscillates
 PERSISTENT = math.log2(0.9)  # a swing that keeps this much of its size over all heights stays
 SAMPLE_WORK = 150_000
 ENOUGH_BITS = 60
+LOSS_STEP = 28  # the goal rises in steps, so that inner integrals can be reused
 
 
 class _Approach:
@@ -49,6 +49,7 @@ class _Approach:
         self._target = target
         self._side = side
         self._whole = whole
+        self._lost = LOSS_STEP  # bits that cancel in a costly body
         goal = target()
         self._endless = type(goal) is Infinity
         self._towers = self._endless or ball(goal).is_zero()
@@ -175,46 +176,73 @@ class _Approach:
 
     def extrapolated(self) -> Value:
         found = Estimate(arb(0))
-        places: list[fmpq] = []
-        values: list[Value] = []
-        try:
-            with meter.allowing((meter.ceiling - meter.work) * 0.8):
-                for place in self._moderate():
-                    more = int(magnitude(place)) + 24
-                    with meter.at(ctx.prec + 3 * more, meter.goal + more):
-                        values.insert(0, finite(ball(self._function(self._place(place)))))
-                        places.insert(0, place)
-                        if len(values) > 3:
-                            found = best(*_extrapolations(places, values), _doubted(found, values))
-                    if _is_settled(found, min(meter.goal, 2 * ENOUGH_BITS)):
-                        break
-        except TooCostly:
-            meter.spend(0)
+        if not self._whole:
+            first = 16 if meter.careful else 6
+            found = self._along([fmpq(3 << (4 * j + first)) for j in range(14)], 8)
+        if not _is_settled(found, 30):  # odd and even integers
+            near = [fmpq(round(6 * 1.2**j) + j % 2 + 5 * meter.careful) for j in range(36)]
+            found = self._along(near, meter.goal // 2)
         if not _is_settled(found, 30):
             raise MayDiverge("a limit does not settle")
-        if self._whole and self._waves:
-            raise OutOfReach("a costly sequence that oscillates")
         meter.stalled |= not _is_settled(found, meter.goal)
         return found.ball()
 
-    def _moderate(self) -> list[fmpq]:
-        if self._whole:  # odd and even
-            return [fmpq(round(6 * 1.23**j) + j % 2 + 5 * meter.careful) for j in range(34)]
-        return [fmpq(3 << (4 * j + (16 if meter.careful else 6))) for j in range(14)]
+    def _along(self, schedule: list[fmpq], guard: int) -> Estimate:
+        found = Estimate(arb(0))
+        places: list[fmpq] = []
+        values: list[Value] = []
+        try:
+            with meter.allowing((meter.ceiling - meter.work) * 0.6):
+                for place in dict.fromkeys(schedule):
+                    values.insert(0, self._accurate(place, guard))
+                    places.insert(0, place)
+                    if len(values) > 2:
+                        with meter.at(2 * ctx.prec):
+                            found = best(*_extrapolations(places, values), _doubted(found, values))
+                    if _is_settled(found, min(meter.goal, 2 * ENOUGH_BITS)):
+                        break
+        except (OutOfReach, Unsettled):
+            meter.spend(0)
+        return found
+
+    def _accurate(self, u: fmpq, guard: int) -> Value:
+        """The value at u to `guard` bits beyond the goal, whatever cancels on the way."""
+        wanted = meter.goal + guard
+        goal, precision = wanted + self._lost, ctx.prec + guard + 2 * self._lost
+        for _ in range(4):
+            meter.estimated, was_estimated = False, meter.estimated
+            try:
+                with meter.at(precision, goal):
+                    value = finite(ball(self._function(self._place(u))))
+                lacking = max(min(wanted - accuracy(value), magnitude(value) + wanted), -wanted)
+            except Unsettled:
+                lacking = math.inf
+            estimated, meter.estimated = meter.estimated, meter.estimated or was_estimated
+            if lacking <= guard:
+                if estimated:  # the next point is likely to lose more
+                    self._lost += LOSS_STEP * (lacking > guard - 4)
+                return value
+            if estimated:
+                self._lost += LOSS_STEP * math.ceil(min(lacking, wanted) / LOSS_STEP)
+                goal, precision = wanted + self._lost, ctx.prec + guard + 2 * self._lost
+            else:
+                precision = int(min(precision + lacking + 32, 4 * precision, MOST_BITS))
+        raise Unsettled("too many digits cancel")
 
 
 def _doubted(found: Estimate, values: list[Value]) -> Estimate:
     """An earlier estimate stands only while the values keep approaching it."""
-    closer = magnitude(values[0] - found.value) <= magnitude(values[2] - found.value)
+    now = magnitude(values[0] - found.value)
+    closer = now <= max(magnitude(values[2] - found.value), found.error + 2)
     return found if closer else Estimate(found.value)
 
 
 def _extrapolations(places: list[fmpq], values: list[Value]) -> Iterator[Estimate]:
     steps = [1 / arb(place) for place in places]
-    changes = [magnitude(a - b) for a, b in pairwise(values[:4])]
-    if changes[0] > changes[2]:  # not settling: extrapolation would invent a value
-        return
-    yield Estimate(values[0], max(changes[0] + 4, magnitude(radius(values[0]))))
+    last, earlier = values[0] - values[1], values[-2] - values[-1]
+    if magnitude(last) > magnitude(earlier) and not last.contains(0):
+        return  # not settling: extrapolation would invent a value
+    yield Estimate(values[0], spread(*values[:3]) + 2)
     yield extrapolate(steps, values)
     yield extrapolate([step.sqrt() for step in steps], values)
 

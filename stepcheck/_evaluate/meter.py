@@ -42,6 +42,15 @@ class Meter:
         self.starved = False  # some method stopped short for want of working precision
         self.stalled = False  # some method stopped short, and more precision will not help
 
+    @property
+    def flags(self) -> tuple[bool, bool, bool]:
+        return self.estimated, self.starved, self.stalled
+
+    def absorb(self, flags: tuple[bool, bool, bool]) -> None:
+        self.estimated |= flags[0]
+        self.starved |= flags[1]
+        self.stalled |= flags[2]
+
     def spend(self, units: float) -> None:
         self.work += units
         if self.work > self.ceiling:
@@ -95,7 +104,7 @@ class Meter:
     @contextmanager
     def scouting(self) -> Iterator[None]:
         """For values that guide a method and do not enter its result."""
-        before = self.estimated, self.starved, self.stalled
+        before = self.flags
         try:
             yield
         finally:

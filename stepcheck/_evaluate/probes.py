@@ -13,12 +13,12 @@ from stepcheck._evaluate.arithmetic import divide
 from stepcheck._evaluate.axes import Axis, around, ascending, distinct, is_real
 from stepcheck._evaluate.data import Style
 from stepcheck._evaluate.domain import Domain, Probe, Unknown
-from stepcheck._evaluate.exact import PI, I, Value, fraction, is_exact
+from stepcheck._evaluate.exact import PI, Value, fraction, is_exact
 from stepcheck._evaluate.failures import NoValue
 from stepcheck._evaluate.features import Feature, Kind, degree, features
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.roots import coefficients
-from stepcheck._evaluate.values import HALF, ONE, ZERO, ball, integer, magnitude, midpoint
+from stepcheck._evaluate.values import HALF, ONE, ZERO, midpoint
 from stepcheck._state.binding import free_variables
 from stepcheck._state.statement import Statement
 from stepcheck._state.terms import Point
@@ -163,15 +163,15 @@ class Prober:
     def _along(self, axis: Axis, values: Iterable[Value]) -> Iterator[Probe | None]:
         return (self.pinned({axis.position: value}) for value in values)
 
-    def essential(self) -> Iterator[Probe | None]:
+    def essential(self, sparing: bool) -> Iterator[Probe | None]:
         """Zero, ±1, edges, cuts, the statement's own kinks and poles, and equal parameters."""
         sides = (self._statement.lhs, self._statement.rhs)
         gauges = self._gauges([*self._joint, *sides], Kind.KINK)[:MOST_GAUGES]
         return interleaved(
             [
-                *(self._along(axis, axis.essential(self.dice)) for axis in self.axes),
+                *(self._along(axis, axis.essential(self.dice, sparing)) for axis in self.axes),
                 *(self._on_zeros(axis, gauges) for axis in self.axes),
-                self._coincidences(),
+                self._coincidences(sparing),
                 self._edge_data(),
             ]
         )
@@ -189,9 +189,9 @@ class Prober:
             if axis.admits(value):
                 yield self._settled(probe, [axis.position]) if self._joint else probe
 
-    def _coincidences(self) -> Iterator[Probe | None]:
+    def _coincidences(self, sparing: bool) -> Iterator[Probe | None]:
         if len(self.axes) > 1:
-            for value in (ZERO, ONE, -ONE):
+            for value in (ZERO, ONE, -ONE)[: 1 if sparing else 3]:
                 yield self.pinned({a.position: value for a in self.axes if a.admits(value)})
         for first, second in islice(combinations(self.axes, 2), 10):
             base = self._base()

@@ -166,7 +166,7 @@ class Trapezoid(Piece):
         offset = offset * self._scale
         x = self._ends[1] - offset if upper else self._ends[0] + offset
         self.evaluations += 1
-        meter.spend(NODE_COST * meter.light)
+        meter.spend(NODE_COST * meter.light + meter.heavy)
         try:
             term = ball(self._function(x.mid())) * weight
         except (Unsettled, Undefined):

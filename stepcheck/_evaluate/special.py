@@ -5,7 +5,7 @@ A call into Arb cannot be interrupted, so arguments at which it would run for lo
 
 from collections.abc import Callable
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb, ctx, fmpq, fmpz
 
 from stepcheck._evaluate.arithmetic import (
     FUNCTIONS,
@@ -24,6 +24,7 @@ from stepcheck._evaluate.arithmetic import (
 )
 from stepcheck._evaluate.exact import Value, narrow
 from stepcheck._evaluate.failures import OutOfReach, Undefined, Unsettled
+from stepcheck._evaluate.identities import RULES
 from stepcheck._evaluate.jets import Jet, innermost
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.values import (
@@ -38,6 +39,7 @@ from stepcheck._evaluate.values import (
     sign,
 )
 
+ASYMPTOTIC_ERFC = 1 << 20
 ORDER_BITS = 11  # orders and parameters stay below 2¹¹: Arb's series grow with them
 ARGUMENT_BITS = 1 << 14  # Arb reduces huge arguments at a precision as large as their exponent
 
@@ -193,6 +195,26 @@ def _bell_curve(x: Value) -> Value:
     return call("exp", -(x * x)) * power(pi(), -HALF) * 2
 
 
+def _erfc(x: Value) -> Value:
+    x = ball(x)
+    if type(x) is not arb or not x > ASYMPTOTIC_ERFC:
+        modest(x, bits=ARGUMENT_BITS)
+        return x.erfc()
+    # Arb only bounds it out here. The series alternates, so its error is below its next term.
+    square = x * x
+    term, total, k = arb(1), arb(0), 0
+    while magnitude(term) > -ctx.prec:
+        k += 1
+        total, term = total + term, -term * (2 * k - 1) / (2 * square)
+        meter.spend(2 * meter.light)
+    return (total + arb(0, term.abs_upper())) * (-square).exp() / (x * arb.const_sqrt_pi())
+
+
+def _erf_by_complement(x: Value) -> Value:
+    """So that exact arithmetic sees how far from ±1 it is, however near."""
+    return sign(x) * (1 - call("erfc", x * sign(x))) if type(ball(x)) is arb else None
+
+
 def _inverse_erf(name: str, centre: int) -> None:
     def rule(x: Value) -> Value:
         x = real(x)
@@ -221,7 +243,8 @@ def _fresnel_slope(name: str) -> Rule:
 
 
 _unary("erf", "erf", 20, _bell_curve, fmpq)
-_unary("erfc", "erfc", 22, lambda x: -_bell_curve(x), lambda s: fmpq(1 - s))
+FUNCTIONS["erfc"] = Function(_erfc, 18, slope=lambda x: -_bell_curve(x), ends=lambda s: fmpq(1 - s))
+RULES["erf"] = _erf_by_complement
 _unary("erfi", "erfi", 25, lambda x: _bell_curve(x * imaginary_unit()), Infinity)
 _unary("Ei", "ei", 40, _over_x("exp"), pole=0)
 _unary("li", "li", 40, lambda x: reciprocal(call("log", x)), pole=1)

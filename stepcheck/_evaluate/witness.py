@@ -5,6 +5,7 @@ probed at a hundred and a costly one at a dozen, the same on every run.
 """
 
 import math
+import sys
 import threading
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -12,7 +13,7 @@ from itertools import islice
 import sympy
 from flint import ctx
 
-from stepcheck._evaluate import derivatives, limits, nodes, sums  # noqa: F401 (they add builders)
+from stepcheck._evaluate import derivatives, limits, nodes, operations, sums  # noqa: F401
 from stepcheck._evaluate.counterparts import Counterparts
 from stepcheck._evaluate.domain import Domain, Probe
 from stepcheck._evaluate.exact import is_exact
@@ -31,19 +32,21 @@ from stepcheck._state.statement import Relation
 from stepcheck._state.terms import Point
 
 # Work is in units of about a microsecond.
-POINT_WORK = 2_500_000  # the most for one point that must be evaluated
+POINT_WORK = 2_000_000  # the most for one point that must be evaluated
 LEAST_WORK, PROBES_WORTH = 6_000, 45  # the optional probes get this, plus so many points' cost ...
 MOST_WORK = {False: 45_000, True: 110_000}  # ... up to this, without and with infinite processes
-ESSENTIAL_WORK = 1_200_000
+ESSENTIAL_WORK = (150_000, 900_000)  # the first and fifteen points, up to the second
+COSTLY_POINT = 6_000  # beyond this, fewer edges are essential and fewer digits are sought
 ENUMERATION_WORK, ENUMERATED = 600_000, 5_000
 PLANNING_WORK = 150_000
-DEEP_WORK = {False: 3_000, True: 250_000}  # for a look at many digits: with variables, and without
+DEEP_WORK = {False: 3_000, True: 150_000}  # for a look at many digits: with variables, and without
 CHEAP_POINT = 900  # a point that costs less is always taken at the full number of digits
 
-SCREEN_DIGITS = 20
+SCREEN_DIGITS, COSTLY_DIGITS = 20, 15
 DEEPEST_DIGITS = {False: 1_000, True: 3_000}
 ORDINARY_POINTS, QUICK_POINTS, COUNTERPART_POINTS = 3, 4, 3
 PLANNING_BITS = 200
+STACK_FRAMES = 6_000  # for recursive definitions
 CLOCK_SHARE = 0.9  # of the seconds allowed: the rest is for writing the answer
 
 _LOCK = threading.RLock()
@@ -69,8 +72,9 @@ def observe(
     precision. `seconds` caps the CPU time.
     """
     with _LOCK:
-        precision, state = ctx.prec, dict(vars(meter))
+        precision, state, depth = ctx.prec, dict(vars(meter)), sys.getrecursionlimit()
         try:
+            sys.setrecursionlimit(max(depth, STACK_FRAMES))
             meter.start(seconds * CLOCK_SHARE)
             meter.tune(PLANNING_BITS, PLANNING_BITS - 30)
             return _Witness(problem, settings, quick).run(suggestions, only_suggestions)
@@ -78,6 +82,7 @@ def observe(
             return Observation(Finding.MALFORMED, reason=misuse.reason, hint=misuse.remedy)
         finally:
             ctx.prec = precision
+            sys.setrecursionlimit(depth)
             vars(meter).update(state)
 
 
@@ -136,12 +141,17 @@ class _Witness:
         if self.quick or only_suggestions:
             self.tally.complete = False
             return
-        if not self._enumerate() and self.prober.bases:
+        if not self._enumerate() and self._is_worth_hunting():
             self._hunt()
         if not self.tally.conclusive:
             self._deepen()
         if self.problem.counterpart:
             self._with_counterparts()
+
+    def _is_worth_hunting(self) -> bool:
+        return bool(self.prober.bases) and (
+            bool(self.tally.agreed) or self.cost < 10 * COSTLY_POINT
+        )
 
     def _authors_point(self, point: Point) -> Probe:
         shown = ", ".join(f"{name} = {value}" for name, value in point.items())
@@ -202,14 +212,16 @@ class _Witness:
             reading = probe and self._look(probe, Role.ORDINARY)
             if reading is not None and reading.verdict is not Verdict.OUTSIDE:
                 costs.append(meter.work - start)
+                if self.iterative and costs[-1] > COSTLY_POINT and not self.constant:
+                    self.digits = min(self.digits, COSTLY_DIGITS)
                 if reading.verdict is Verdict.HOLDS:
                     found.append(reading.probe)
                 misses += reading.verdict is Verdict.UNKNOWN
                 self.prober.bases.append(reading.probe)
-            if len(found) >= count or misses >= 2 or sum(costs) > POINT_WORK:
+            if len(found) >= count or misses >= 2 or sum(costs) > POINT_WORK / 4:
                 break
         self.prober.bases = found or self.prober.bases
-        self.cost = sum(costs) / max(len(costs), 1)
+        self.cost = sum(costs[-2:]) / max(len(costs[-2:]), 1)
         if self.cost < CHEAP_POINT and self.digits < self.asked and found:
             self.digits = self.asked
             for reading in list(self.tally.agreed):
@@ -263,7 +275,7 @@ class _Witness:
         """Look at the probes while the work lasts. True if all were seen."""
         end = meter.work + work
         stream = iter(probes)
-        while meter.work < end:
+        while meter.work + self.cost / 2 < end:
             try:
                 with meter.allowing(PLANNING_WORK + 20 * self.cost):
                     probe, role = next(stream)
@@ -291,13 +303,16 @@ class _Witness:
     def _hunt(self) -> None:
         prober = self.prober
         start = meter.work
-        essential = ((probe, Role.ESSENTIAL) for probe in prober.essential())
-        self.tally.complete &= self._stream(essential, ESSENTIAL_WORK)
+        essential = (
+            (probe, Role.ESSENTIAL) for probe in prober.essential(self.cost > COSTLY_POINT)
+        )
+        allowed = min(ESSENTIAL_WORK[0] + 15 * self.cost, ESSENTIAL_WORK[1])
+        self.tally.complete &= self._stream(essential, allowed)
         work = min(LEAST_WORK + PROBES_WORTH * self.cost, MOST_WORK[self.iterative])
         work = max(work - (meter.work - start) / 2, work / 2)
         ordered = self.problem.statement.relation is not Relation.EQUAL
         if ordered or self.domain.is_rough:
-            work *= 3
+            work *= 1.5 if self.iterative else 3
         extremes = prober.extremes(gentle=self.iterative)
         self._stream(((probe, Role.EXTREME) for probe in extremes), work / 3)
         extras = prober.extras()
@@ -342,7 +357,7 @@ class _Witness:
             needed = digits < self.asked
             target = self.asked if needed else target
             forecast = cost * (target / digits) ** growth / (1 if reading.estimated else 5)
-            if forecast > (POINT_WORK / 3 if needed else budget):
+            if forecast > (POINT_WORK / (1 if self.constant else 5) if needed else budget):
                 return
             start = meter.work
             with meter.allowing(4 * max(forecast, budget)):
