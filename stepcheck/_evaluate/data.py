@@ -27,13 +27,14 @@ from stepcheck._state.terms import Every
 
 Key = tuple[Any, tuple[int, ...]]  # what the entry belongs to, and its indices
 DRAW_COST = 12
+_SIMPLE_SHARES = (fmpq(1, 4), fmpq(3, 4), HALF, fmpq(1, 3), fmpq(2, 3))
 LONGEST_GAP = 200  # entries drawn to link two that a hypothesis couples
 
 
 class Style(IntEnum):
     """How entries are chosen, simplest first."""
 
-    SIMPLE = 0  # halves and small integers
+    SIMPLE = 0  # short fractions and small integers
     LOW = 1
     HIGH = 2
     EQUAL = 3
@@ -257,9 +258,12 @@ class Data:
             style = (Style.LOW, Style.HIGH, Style.GENERIC)[dice % (2 + (style is Style.MIXED))]
         dice >>= 4
         marks = sorted(marks, key=midpoint)
-        share = HALF if style is Style.SIMPLE else fmpq(dice % 96 + 1, 97)
-        direction = 1 if (dice >> 8) % 2 else -1
-        size = fmpq(1 + (dice >> 9) % 3) if style is Style.SIMPLE else share * 3
+        share, direction = fmpq(dice % 96 + 1, 97), 1 if (dice >> 8) % 2 else -1
+        size = share * 3
+        if style is Style.SIMPLE:
+            turn = sum(index * (3 * j + 1) for j, index in enumerate(key[1]))
+            share, direction = _SIMPLE_SHARES[turn % 5], 1
+            size = fmpq(1 + (turn - 1 + sum(name_of(key[0]).encode())) % 3)
         if self._decaying and not isinstance(key[0], sympy.MatrixSymbol):
             size *= fmpq(1, 2) ** min(sum(map(abs, key[1])), 5000)
         elif style in (Style.LOW, Style.HIGH):

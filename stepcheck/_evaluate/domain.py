@@ -192,6 +192,18 @@ class Domain:
             meter.spend(0)
             return None
 
+    def loosened(self, probe: Probe) -> Probe:
+        """The same point, with the equations left to Newton's method: that is cheaper to move."""
+        try:
+            unknowns = tuple(unknown for _, unknown in self._plan(probe, ()))
+        except NoValue:
+            return probe
+        known = all(
+            not self.variables[u].is_integer if isinstance(u, int) else u in probe.entries
+            for u in unknowns
+        )
+        return replace(probe, solved=unknowns) if known else probe
+
     def _solves(self, probe: Probe) -> bool:
         try:
             return all(self.meets(equation, self.frame(probe)) for equation in self.equations)

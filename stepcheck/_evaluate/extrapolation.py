@@ -43,6 +43,9 @@ def extrapolate(
     """
     scales = steps if scales is None else scales
     meter.spend(3 * len(steps) ** 2 * meter.light)
+    # Balls would grow far faster than the errors do, and noise shows in the spread anyway.
+    noise = max(magnitude(radius(value)) for value in values) + 4
+    values, scales = [v.mid() for v in values], [s.mid() for s in scales]
     upper = [value / scale for value, scale in zip(values, scales, strict=True)]
     lower = [1 / scale for scale in scales]
     found, orders = Estimate(arb(0)), [values[0]]
@@ -54,5 +57,5 @@ def extrapolate(
         if not orders[-1].is_finite():
             break
         if order > 1:
-            found = best(found, Estimate(orders[-1], spread(*orders[:-4:-1])))
+            found = best(found, Estimate(orders[-1], max(noise, spread(*orders[:-4:-1]))))
     return found

@@ -19,13 +19,21 @@ from stepcheck._evaluate.landmarks import Body, Bound, glance
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.quadrature import Gauss, Piece, Shape, Trapezoid
 from stepcheck._evaluate.series import Series
-from stepcheck._evaluate.values import ZERO, Infinity, ball, magnitude, rounding_error, two_to
+from stepcheck._evaluate.values import (
+    ZERO,
+    Infinity,
+    ball,
+    in_range,
+    magnitude,
+    rounding_error,
+    two_to,
+)
 
 LOOP_EXACT_BITS = 600  # inside an infinite process, exactness is of no use
 NEAR = 4  # a knee within this many of its widths of a cut needs no cut of its own
 MOST_TURNS = 120  # radians of phase that a decaying tail may hold and still be one piece
 DIVERGENCE_BITS = 1_000  # a pole that is nearer than this to an end is taken to lie on it
-CELL = 0.9  # of a half-period: a whole one could hide a wave that never dies away
+CELL = 0.77  # of a half-period, so that no low harmonic fits a cell and hides in it
 WAVE_BITS = 120  # oscillating tails cost too much beyond this
 MOST_PIECES = 900
 ROOT_SLACK = 1 << 14  # rounding errors by which two computations of one kink may differ
@@ -100,6 +108,8 @@ class _Range:
             offset = u if end is None else 1 / u
             return offset * ball(self.function(((end or 0) + direction * offset).mid()))
 
+        if end is not None and glance(self.function, end + arb(0, rounding_error(end))) is not None:
+            return  # it is bounded there
         deepest = math.inf
         if end is not None and not end.is_zero():
             deepest = -magnitude(end.rad() + abs(end) * two_to(-ctx.prec)) - 24
@@ -147,6 +157,21 @@ class _Range:
         """Whether the kinks may go on for ever, as those of |sin x| do."""
         return bool(phases) and len(self.kinks) > 6
 
+    def _bounded(self, low: arb, high: arb) -> Piece | Value:
+        """If a phase grows without bound at an end, x = end ± 1/u moves that end to infinity."""
+        length = high - low
+        for end, direction in ((low, 1), (high, -1)):
+            if not any(abs(kink - end) < length * 2.0**-40 for kink in self.kinks):
+                continue
+            near = (end + direction * length * 2.0**-30).mid()
+            phases = [roots.attempt(line, near) for line, _ in self.function.phases(near)]
+            phases += [roots.attempt(line, near) for line, _ in self.function.lines(Kind.STEP)]
+            if any(phase is not None and magnitude(phase) > 24 for phase in phases):
+                value = _oscillating(self.function.inverted(end, direction), 1 / length, 1)
+                if value is not None:
+                    return value
+        return self._finite(low, high)
+
     def pieces(self) -> list[Piece | Value]:
         if self.centre is not None:
             return self._unbounded(self.centre, (1, -1))
@@ -155,7 +180,7 @@ class _Range:
             start = next((end for end in (self.low, self.high) if end is not None), arb(0))
             if self.function.phases(start + 0.731):
                 cuts = [start]
-        found: list[Piece | Value] = [self._finite(a, b) for a, b in pairwise(cuts)]
+        found: list[Piece | Value] = [self._bounded(a, b) for a, b in pairwise(cuts)]
         if self.low is None:
             found += self._unbounded(cuts[0], (-1,))
         if self.high is None:
@@ -216,7 +241,7 @@ def _converge(parts: list[Piece | Value]) -> Value:
         evaluations += worst.evaluations - before
     if pieces and not any(isinstance(value, Infinity | Diverges) for value in known):
         mass = max(*(piece.mass for piece in pieces), *map(magnitude, known), -math.inf)
-        if max(piece.error for piece in pieces) > mass - SETTLED_BITS:
+        if max(piece.error for piece in pieces) > in_range(mass) - SETTLED_BITS:
             raise (Unsettled if meter.starved else MayDiverge)("an integral does not settle")
     return _total([Estimate(piece.value, piece.error).ball() for piece in pieces] + known)
 

@@ -7,12 +7,14 @@ places where it has a kink, a pole or a peak, and for the phases with which it o
 import math
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Symbol
 
 from stepcheck._evaluate import roots
+from stepcheck._evaluate.arithmetic import reciprocal
 from stepcheck._evaluate.compiler import Code, Compiler, Frame, weight
 from stepcheck._evaluate.exact import Value, narrow
 from stepcheck._evaluate.failures import NoJet, NoValue, OutOfReach, TooCostly
@@ -57,21 +59,18 @@ class Body:
         self.cost = cost + 1.5
         self._outer = [compiler.slot(s) for part in parts for s in free_variables(part) - {symbol}]
         self._source = compiler, symbol, parts, inner
-        self._gauges: list[_Gauge] | None = None
 
-    @property
+    @cached_property
     def gauges(self) -> list[_Gauge]:
-        if self._gauges is None:
-            compiler, symbol, parts, inner = self._source
-            found = (each for part in parts for each in features(part, compiler.definitions))
-            self._gauges = [
-                _Gauge(each.kind, degree(gauge, symbol), compiler.code(gauge), 3 + weight(gauge))
-                for each in dict.fromkeys(found)
-                if symbol in (free := free_variables(gauge := each.gauge))
-                and inner.isdisjoint(free)
-                and not is_costly(gauge)
-            ]
-        return self._gauges
+        compiler, symbol, parts, inner = self._source
+        found = (each for part in parts for each in features(part, compiler.definitions))
+        return [
+            _Gauge(each.kind, degree(gauge, symbol), compiler.code(gauge), 3 + weight(gauge))
+            for each in dict.fromkeys(found)
+            if symbol in (free := free_variables(gauge := each.gauge))
+            and inner.isdisjoint(free)
+            and not is_costly(gauge)
+        ]
 
     def bind(self, frame: Frame) -> "Bound":
         if any(type(frame.get(slot)) is Jet for slot in self._outer):
@@ -98,6 +97,30 @@ class Bound:
         """`outer` of this function, with the same landmarks."""
         body, code = copy(self._body), self._body.code
         body.code = lambda frame: outer(code(frame))
+        return Bound(body, self._frame)
+
+    def inverted(self, end: arb, direction: int) -> "Bound":
+        """The integrand in u, where x = end ± 1/u."""
+        body, slot, code = copy(self._body), self._body.slot, self._body.code
+
+        def moved(inner: Code) -> Code:
+            def value(frame: Frame) -> Value:
+                u = frame[slot]
+                frame[slot] = reciprocal(u) * direction + end
+                try:
+                    return inner(frame)
+                finally:
+                    frame[slot] = u
+
+            return value
+
+        in_u = moved(code)
+        body.code = lambda frame: in_u(frame) * reciprocal(frame[slot] * frame[slot])
+        body.gauges = [
+            replace(gauge, degree=None, code=moved(gauge.code))
+            for gauge in self._body.gauges
+            if gauge.kind is not Kind.KINK or not gauge.degree
+        ]
         return Bound(body, self._frame)
 
     def _line(self, gauge: _Gauge) -> roots.Line:

@@ -114,8 +114,8 @@ class _Approach:
                 if _is_settled(found, meter.goal) and self._stays(found, height):
                     return found.ball()
         if len(groups) < 3:
-            groups = [group for height in (3, 5, 7, 9) if (group := self._group(height))]
-            return self._unbounded(groups, steep=True) if len(groups) == 4 else None
+            groups = [group for height in range(1, 10) if (group := self._group(height))]
+            return self._unbounded(groups, steep=True) if len(groups) > 3 else None
         return self._unsettled(groups)
 
     def _stays(self, found: Estimate, height: int) -> bool:
@@ -161,7 +161,7 @@ class _Approach:
         gains = [later - sooner for sooner, later in pairwise(sizes)]
         if not (gains[0] > 0 and all(b > a * 0.999 for a, b in pairwise(gains))):
             return None
-        if steep and not magnitude(sizes[-1]) > 200:  # only what overflows is judged so near
+        if steep and not magnitude(sizes[-1]) > 1 << 20:  # only what overflows is judged so near
             return None
         last = groups[-1]
         close = [abs(value) for value in last[:COMPANIONS]]

@@ -23,6 +23,8 @@ from stepcheck._state.binding import free_variables
 from stepcheck._state.statement import Statement
 from stepcheck._state.terms import Point
 
+_WHOLE = tuple(map(fmpq, (3, 2, 4, 5, -3, -2)))
+_SHORT = tuple(fmpq(*r) for r in ((1, 2), (1, 3), (3, 2), (2, 3), (2, 1), (1, 4), (3, 1), (-1, 2)))
 REPAIR_ROUNDS = 5
 MOST_CONSTANTS = 8
 MOST_GAUGES = 14
@@ -73,6 +75,17 @@ class Prober:
             moves = (base.put(axis.position, value) for value in self._moves(base, axis))
             return next(filter(None, map(self._settled, moves)), None)
         return None
+
+    def readable(self) -> Probe | None:
+        """A point that a reader can check by hand: small, positive, and not degenerate."""
+        values: list[Value] = []
+        for axis in self.axes:
+            options = [v for v in (_WHOLE if axis.whole else _SHORT) if axis.admits(v)]
+            fresh = [value for value in options if value not in values]
+            values.append((fresh or options or [axis.ordinary(self.dice, 0)])[0])
+        if any(value is None for value in values):
+            return None
+        return self.inside(Probe(tuple(values), style=Style.SIMPLE))
 
     def _settled(self, probe: Probe, frozen: Sequence[Unknown] = ()) -> Probe | None:
         settled = self.domain.settle(probe, frozen)

@@ -14,10 +14,10 @@ from functools import lru_cache
 from flint import arb, ctx, fmpq
 
 from stepcheck._evaluate.exact import Value
-from stepcheck._evaluate.failures import Undefined, Unsettled
+from stepcheck._evaluate.failures import Diverges, MayDiverge, Undefined, Unsettled
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.roots import Line
-from stepcheck._evaluate.values import accuracy, ball, magnitude, rounding_error
+from stepcheck._evaluate.values import Infinity, accuracy, ball, magnitude, rounding_error
 
 # Doubling the nodes doubles the digits. Unless a refutation is at stake, this much is believed.
 OPTIMISM = 1.7
@@ -168,8 +168,11 @@ class Trapezoid(Piece):
         self.evaluations += 1
         meter.spend(NODE_COST * meter.light + meter.heavy)
         try:
-            term = ball(self._function(x.mid())) * weight
-        except (Unsettled, Undefined):
+            value = self._function(x.mid())
+            if type(value) is Infinity:  # an inner integral, perhaps only for want of precision
+                raise MayDiverge("the integrand is infinite")
+            term = ball(value) * weight
+        except (Unsettled, Undefined, MayDiverge, Diverges):
             if t == 0:
                 raise
             return None, math.inf

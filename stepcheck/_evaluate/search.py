@@ -44,18 +44,19 @@ def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) ->
     """Hooke and Jeeves's pattern search. It yields the points that deserve a full examination."""
     entries = dict(start.entries) if len(start.entries) <= MOST_ENTRIES else {}
     here = replace(start.probe, entries={k: v for k, v in entries.items() if is_exact(v)})
+    here = prober.domain.loosened(here)
     moves: list[tuple[Unknown, Value, bool]] = [(key, ONE, False) for key in here.entries]
     for axis in prober.axes:
         moves += [(axis.position, unit, axis.whole) for unit in (ONE, I)[: 2 - axis.real]]
+    moves = [move for move in moves if move[0] not in here.solved]
     steps = [max(int(max(magnitude(here.get(u)), -60)) - 2, 0 if w else -99) for u, _, w in moves]
     steps = [-3 if step < -60 else step for step in steps]
     floors = [0 if move[2] else step + FINEST_STEP for move, step in zip(moves, steps, strict=True)]
     ceilings = [step + 40 for step in steps]
     least = closeness(start)
 
-    def better(probe: Probe | None, unknown: Unknown) -> bool:
+    def better(probe: Probe | None) -> bool:
         nonlocal here, least
-        probe = probe and prober.domain.settle(probe, [unknown])
         if probe is None:
             return False
         reading = look(probe)
@@ -64,6 +65,9 @@ def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) ->
         if not value < least:
             return False
         here, least = probe, value
+        for unknown in probe.solved:  # the solution is the next first guess
+            found = reading.frame[unknown] if isinstance(unknown, int) else reading.entries[unknown]
+            here = here.put(unknown, midpoint(found) + I * midpoint(found.imag))
         return True
 
     try:
@@ -73,15 +77,15 @@ def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) ->
                 if steps[j] < floors[j]:
                     continue
                 step = unit * fmpq(2) ** steps[j]
-                if better(here.put(unknown, here.get(unknown) + step), unknown):
+                if better(here.put(unknown, here.get(unknown) + step)):
                     steps[j] += 1
-                elif better(here.put(unknown, here.get(unknown) - step), unknown):
+                elif better(here.put(unknown, here.get(unknown) - step)):
                     steps[j] += 1
                     moves[j] = (unknown, -unit, moves[j][2])
                 else:
                     steps[j] -= 2
             if len(moves) > 1 and here is not before:
-                while better(_beyond(before, here), moves[0][0]):
+                while better(_beyond(before, here)):
                     pass
             if any(step > ceiling for step, ceiling in zip(steps, ceilings, strict=True)):
                 break
@@ -104,6 +108,7 @@ def _beyond(before: Probe, here: Probe) -> Probe | None:
 
 def _familiar(probe: Probe, prober: Prober) -> Iterator[Probe]:
     """The same point in round numbers: a gap often closes exactly at one."""
+    positions = range(len(prober.axes))
     for bits in (8, 24):
         rounded = probe
         for axis in prober.axes:
@@ -112,7 +117,7 @@ def _familiar(probe: Probe, prober: Prober) -> Iterator[Probe]:
                 guess = simplest_near(value, bits, 2 ** (bits // 3 + 1))
                 guess = recognise(value, bits) if guess is None and bits > 8 else guess
                 rounded = rounded.put(axis.position, value if guess is None else guess)
-        settled = prober.domain.settle(rounded)
+        settled = prober.domain.settle(rounded, [j for j in positions if j not in probe.solved])
         if settled is not None:
             yield settled
 

@@ -7,17 +7,25 @@ out first, and a series is summed only if they are seen to die away.
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
 
-from flint import arb, ctx, fmpq, fmpq_series
+from flint import arb, ctx, fmpq
 
 from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.extrapolation import Estimate, best, extrapolate, spread
 from stepcheck._evaluate.failures import Diverges, MayDiverge, NoValue, OutOfReach, TooCostly
+from stepcheck._evaluate.gregory import gregory_correction, gregory_order
 from stepcheck._evaluate.growth import divergence
 from stepcheck._evaluate.landmarks import glance
 from stepcheck._evaluate.meter import meter
-from stepcheck._evaluate.values import Infinity, accuracy, ball, finite, magnitude, midpoint
+from stepcheck._evaluate.values import (
+    Infinity,
+    accuracy,
+    ball,
+    finite,
+    in_range,
+    magnitude,
+    midpoint,
+)
 
 BLOCK = 8
 MOST_TERMS = 30_000
@@ -82,6 +90,7 @@ class Series:
             self._sums.append(self._sums[-1] + term if n else term)
             self._sizes.append(magnitude(term))
             self._mass = max(self._mass, self._sizes[-1])
+        in_range(self._mass)
 
     def _far(self, n: int, count: int = 2) -> float | None:
         """The largest magnitude among a few terms from n on."""
@@ -151,31 +160,20 @@ class Series:
     def _gregory(self) -> Value:
         """Σ = ∫ + Σ Gₖ Δᵏ, from a point where the differences show the terms to be smooth."""
         assert self._tail is not None
-        order = meter.goal // 3 + 8
-        start = len(self._terms) - order - 1
-        row, correction, between, binomial = self._terms[start:], arb(0), arb(0), fmpq(1)
-        offset = fmpq(3, 7)
-        meter.spend(order * order * meter.light / 4)
-        for k, coefficient in enumerate(_gregory_coefficients(order)):
-            correction += row[0] * coefficient
-            between += row[0] * binomial
-            binomial *= (offset - k) / (k + 1)
-            row = [b - a for a, b in pairwise(row)]
-            if (error := magnitude(row[0])) < self._mass - meter.goal - 2 and k > 3:
-                break
-        else:
-            if error > self._mass - min(meter.goal, ENOUGH_BITS):
-                return None
-            meter.stalled = True
-        actual = glance(self._term, start + offset, self._allowance)
-        if actual is None or magnitude(actual - between) > max(error, self._mass - meter.goal) + 12:
+        start = len(self._terms) - gregory_order() - 1
+        correction = gregory_correction(
+            self._terms[start:],
+            lambda offset: glance(self._term, start + offset, self._allowance),
+            self._mass,
+        )
+        if correction is None:
             return None
         try:
             integral = self._tail(start)
         except NoValue:
             meter.spend(0)
             return None
-        return Estimate(self._sums[start - 1] + correction, error + 2).ball() + integral
+        return self._sums[start - 1] + correction + integral
 
     def _accelerated(self) -> Value:
         found = Estimate(arb(0))
@@ -238,17 +236,6 @@ class Series:
         if not vanishing or any(scale.contains(0) for scale in scales):
             return Estimate(arb(0))
         return extrapolate([arb(1) / n for n in places], values, scales)
-
-
-@lru_cache(maxsize=32)
-def _gregory_coefficients(count: int) -> list[fmpq]:
-    """Those of x/log(1 + x), after the first."""
-    cap, ctx.cap = ctx.cap, count + 1
-    try:
-        quotient = fmpq_series([fmpq((-1) ** k, k + 1) for k in range(count + 1)], prec=count + 1)
-        return list((1 / quotient).coeffs()[1:])
-    finally:
-        ctx.cap = cap
 
 
 @lru_cache(maxsize=64)

@@ -12,12 +12,23 @@ from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds
 from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.failures import Diverges, MayDiverge, Undefined
 from stepcheck._evaluate.features import Kind
+from stepcheck._evaluate.gregory import gregory_correction, gregory_order
 from stepcheck._evaluate.integrals import LOOP_EXACT_BITS, integrate, nested
-from stepcheck._evaluate.landmarks import Body, Bound
+from stepcheck._evaluate.landmarks import Body, Bound, glance
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.series import Series
-from stepcheck._evaluate.values import ONE, ZERO, Infinity, ball, integer, is_zero
+from stepcheck._evaluate.values import (
+    ONE,
+    ZERO,
+    Infinity,
+    ball,
+    in_range,
+    integer,
+    is_zero,
+    magnitude,
+)
 
+LONG_SUM = 40_000  # terms, beyond which an exact sum is given up for an estimate
 SMOOTH_WIDTH = 30  # a knee that is wider than this many terms is left to Gregory's integral
 HEAD_FACTORS = 16  # multiplied directly, since their logarithms may be complex
 
@@ -32,6 +43,12 @@ def _finite(body: Body, frame: Frame, low: Value, high: Value, product: bool) ->
         what = "product" if product else "sum"
         fault = "are not integers" if count is None else "are in the wrong order"
         raise Undefined(f"the ends of a {what} {fault}")
+    if (
+        count > LONG_SUM
+        and not product
+        and (value := _long(body.bind(frame), low, high)) is not None
+    ):
+        return value
     meter.afford(min(count, 10**15) * body.cost)
     meter.spend(3 + count * body.cost * meter.light)
     frame, slot, code = dict(frame), body.slot, body.code
@@ -45,6 +62,36 @@ def _finite(body: Body, frame: Frame, low: Value, high: Value, product: bool) ->
             if size > meter.exact_bits:
                 total = arb(total)
     return total
+
+
+def _long(function: Bound, low: Value, high: Value) -> Value:
+    """The terms near both ends, and Gregory's formula for those between; None if that fails."""
+    if function.lines(Kind.STEP) or function.phases(low + fmpq(1001, 3)):
+        return None
+    edge, order = meter.goal + 8, gregory_order()
+    inner = ball(low + edge), ball(high - edge)
+    if not inner[1] - inner[0] > 2 * order:
+        return None
+    precision = max(ctx.prec, meter.goal * 5 // 3 + 40) + int(max(magnitude(high - low), 0))
+    with meter.exactly(False, LOOP_EXACT_BITS), meter.at(precision):
+        for mark in function.marks(*inner):
+            sharp = mark.width is None or mark.width < SMOOTH_WIDTH
+            if sharp and inner[0] - edge // 2 < mark.position < inner[1] + edge // 2:
+                return None
+        total = arb(0)
+        for end, direction in ((low, 1), (high, -1)):
+
+            def term(step: Value, end: Value = end, direction: int = direction) -> Value:
+                return ball(function(end + direction * step))
+
+            terms = [term(step) for step in range(edge + order + 1)]
+            total += sum(terms[:edge])
+            mass = in_range(max(magnitude(total), *map(magnitude, terms)))
+            correction = gregory_correction(terms[edge:], lambda t: glance(term, edge + t), mass)  # noqa: B023
+            if correction is None:
+                return None
+            total += correction
+        return total + integrate(function, low + edge, high - edge)
 
 
 def _settled(function: Bound, start: Value, direction: int, smooth: bool) -> int:

@@ -5,7 +5,7 @@ from collections import Counter
 from enum import Enum, auto
 
 from stepcheck._evaluate import display
-from stepcheck._evaluate.domain import Domain
+from stepcheck._evaluate.domain import Domain, Probe
 from stepcheck._evaluate.examine import Reading, Verdict
 from stepcheck._evaluate.failures import MayDiverge, Undefined
 from stepcheck._evaluate.observation import Finding, Observation
@@ -35,6 +35,7 @@ class Tally:
         self.conclusive = False
         self.deepest = 0.0  # the most digits to which any point was checked
         self.notes: list[str] = []
+        self.shown: list[Probe] = []  # the points that make the best example, best first
         self._divergence: Reading | None = None
         self._skipped: list[Reading] = []
         self._unknown: list[tuple[Reading, Role]] = []
@@ -90,10 +91,9 @@ class Tally:
             least = max(least, self.deepest)
         else:
             least = least if least == math.inf else min(least, self._asked)
-            if least < self._asked <= self.deepest:
-                self.notes.append(f"One point was checked to {self._asked} digits or more.")
         sampled = any(reading.sampled for reading in self.agreed)
-        shown = next((r for r in self.agreed if r.counterpart is not None), self.agreed[0])
+        rank = {id(probe): place for place, probe in enumerate(self.shown)}
+        shown = min(self.agreed, key=lambda r: (r.counterpart is None, rank.get(id(r.probe), 99)))
         right = next((r.right for r in self.agreed if r.probe is shown.probe), None)
         return Observation(
             Finding.AGREES,

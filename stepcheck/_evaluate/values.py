@@ -14,6 +14,7 @@ from stepcheck._evaluate.failures import NoJet, OutOfReach, Undefined, Unsettled
 from stepcheck._evaluate.meter import meter
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+LARGEST_MAGNITUDE = 1 << 44
 LARGEST_SHIFT = 1 << 16  # a ball with a larger binary exponent is not made a rational
 
 
@@ -149,7 +150,15 @@ def magnitude(value: Value) -> float:
     if not bound.is_finite():
         return math.inf
     mantissa, exponent = bound.man_exp()
-    return float(max(-(10**300), min(10**300, int(exponent) + mantissa.bit_length())))
+    # An int, since in a float the few bits that comparisons add would be lost.
+    return max(-(10**300), min(10**300, int(exponent) + int(mantissa.bit_length())))
+
+
+def in_range(size: float) -> float:
+    """A magnitude small enough to be mixed with floats."""
+    if LARGEST_MAGNITUDE < abs(size) < math.inf:
+        raise OutOfReach("a number is too large or too small")
+    return size
 
 
 def radius(value: Value) -> arb:

@@ -126,6 +126,7 @@ class _Witness:
         with meter.allowing(10 * PLANNING_WORK):
             self.prober = Prober(self.domain, statement)
         self.authors = [self._authors_point(point) for point in self.problem.at]
+        self.tally.shown += self.authors
         suggested = list(filter(None, map(self._suggested, suggestions)))
         self.prober.bases += suggested
         if self.measured or (self.problem.counterpart and statement.lhs == statement.rhs):
@@ -202,10 +203,11 @@ class _Witness:
         found: list[Probe] = []
         costs = []
         misses = 0
-        for _ in range(4 * count if not self.constant else 1):
+        for turn in range(4 * count if not self.constant else 1):
             try:
                 with meter.allowing(10 * PLANNING_WORK):
-                    probe = self.prober.ordinary()
+                    readable = turn == 1 and not self.quick
+                    probe = self.prober.readable() if readable else self.prober.ordinary()
             except TooCostly:
                 break
             start = meter.work
@@ -215,6 +217,7 @@ class _Witness:
                 if self.iterative and costs[-1] > COSTLY_POINT and not self.constant:
                     self.digits = min(self.digits, COSTLY_DIGITS)
                 if reading.verdict is Verdict.HOLDS:
+                    self.tally.shown += [reading.probe] * readable
                     found.append(reading.probe)
                 misses += reading.verdict is Verdict.UNKNOWN
                 self.prober.bases.append(reading.probe)
@@ -320,7 +323,7 @@ class _Witness:
         if ordered or self.domain.is_rough:
             self._stream(((probe, Role.EXTRA) for probe in prober.sweep()), work / 3)
         if ordered:
-            self._minimise(work / 2)
+            self._minimise(work * (12 if self.domain.equations and not self.iterative else 0.5))
 
     def _minimise(self, work: float) -> None:
         """From the points at which the inequality came closest to failing, and an ordinary one."""
@@ -338,7 +341,7 @@ class _Witness:
                 walk = descend(start, self.prober, look)
                 least = next(walk)
             found = ((probe, Role.EXTRA) for probe in (least, *islice(walk, 2)))
-            self._stream(found, 8 * self.cost + 3_000)
+            self._stream(found, 8 * self.cost + 30_000)
 
     def _deepen(self) -> None:
         """One point at the digits asked for, and then at many more while that is cheap."""
@@ -397,6 +400,8 @@ class _Witness:
 
     def _modest_points(self) -> list[Probe]:
         held = [] if self.measured else [r.probe for r in self.tally.agreed[:ORDINARY_POINTS]]
+        if not held and not self.quick and (readable := self.prober.readable()) is not None:
+            held = [readable]
         found = {probe.key: probe for probe in held}
         count = 1 if self.constant or self.quick else COUNTERPART_POINTS
         for _ in range(4 * count):
