@@ -15,17 +15,18 @@ scaled = t / sqrt(q - 1)
 
 section.claim(
     "clt",
-    Limit(gamma_ft(q, k, scaled) * exp(-I * (q - 1) * moment(1, k) * scaled), q, oo),
+    Limit(theta_ft(k, scaled) ** (q - 1) * exp(-I * (q - 1) * moment(1, k) * scaled), q, oo),
     "==",
     exp(-variance(k) * t**2 / 2),
     given=probabilities,
-    by=[eq39, use(eq41, {k: k})],
+    by=use(eq41, {k: k}),
+    rests_on=[eq39],
     erratum=misprint(
         that(gamma_ft(q, k, t), "==", theta_ft(k, t) ** (k * q - 1)),
         "γ is called the law of a sum of p − 1 variables. By (39) there are q − 1.",
         at={q: 1, t: 1, **pair},
     ),
-    why="γ is the law of a sum of q − 1 draws from θ. Centred and scaled, its characteristic "
+    why="By (39), γ is the law of a sum of q − 1 draws from θ. Centred and scaled, its characteristic "
     "function tends to a Gaussian one.",
     note="The higher cumulants of γ do not vanish but grow like q; only the scaled ones fade.",
 )

@@ -59,15 +59,13 @@ def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignor
             reason="the hypotheses contradict one another, so the statement claims nothing",
             hint="check given= against the symbols' own assumptions",
         )
-    seen = watch(problem, context, domain.points)
-    attempt = Attempt(reason="the proof ran out of time", hint="raise --timeout")
-    if seen.finding in (Finding.AGREES, Finding.SILENT, Finding.DOUBTFUL):
-        provisional(_weigh(blank, claim, domain, seen, attempt))
-        if claim.by or not seen.conclusive or context.settings.detail:
-            attempt = _attempt(claim, problem, context) or attempt
-        if attempt.suspects and not attempt.proved:
-            second = watch(problem, context, attempt.suspects, only_suggestions=True)
-            seen = second if second.finding in (Finding.REFUTED, Finding.DOUBTFUL) else seen
+    seen, attempt = _hear_witnesses(
+        claim,
+        problem,
+        domain,
+        context,
+        lambda *heard: provisional(_weigh(blank, claim, domain, *heard)),
+    )
     result = _weigh(blank, claim, domain, seen, attempt)
     if context.settings.detail and attempt.proved:
         result = replace(result, proof=tuple(map(_proof_line, attempt.trace)))
@@ -82,6 +80,39 @@ def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignor
     return replace(result, notes=result.notes + sympy_disagreements(problem, seen, context))
 
 
+def _hear_witnesses(
+    claim: Claim,
+    problem: Problem,
+    domain: Domain,
+    context: Context,
+    heard: Callable[[Observation, Attempt], None],
+) -> tuple[Observation, Attempt]:
+    """A hinted proof is expected to arrive, and then needs only seconding, not a full search."""
+    searched = not claim.by
+    seen = watch(problem, context, domain.points, confirming=not searched)
+    attempt = Attempt(reason="it ran out of time", hint="raise --timeout")
+    if seen.finding not in (Finding.REFUTED, Finding.MALFORMED):
+        heard(seen, attempt)
+        measured = any(definition.body is None for definition in problem.definitions.values())
+        if claim.by or context.settings.detail or not (seen.conclusive or measured):
+            attempt = _attempt(claim, problem, context) or attempt
+    seconded = attempt.proved and not attempt.trusts and seen.finding is Finding.AGREES
+    if not (searched or seconded or seen.finding is Finding.MALFORMED):
+        heard(seen, attempt)
+        found = () if seen.refuted_at is None else (seen.refuted_at,)
+        seen = _graver(seen, watch(problem, context, (*domain.points, *found)))
+    if attempt.suspects and not attempt.proved and seen.finding is not Finding.REFUTED:
+        second = watch(problem, context, attempt.suspects, only_suggestions=True)
+        seen = second if second.finding in (Finding.REFUTED, Finding.DOUBTFUL) else seen
+    return seen, attempt
+
+
+def _graver(first: Observation, second: Observation) -> Observation:
+    """The later observation, unless it would hide something that the first one saw."""
+    gravity = [Finding.SILENT, Finding.AGREES, Finding.DOUBTFUL, Finding.REFUTED, Finding.MALFORMED]
+    return max(second, first, key=lambda seen: gravity.index(seen.finding))
+
+
 def undecided(statement: Statement, reason: str = "", hint: str = "") -> Result:
     """The result with which every statement starts."""
     given = hypotheses(statement.given)
@@ -93,6 +124,7 @@ def watch(
     context: Context,
     suggestions: tuple[Point, ...] = (),
     only_suggestions: bool = False,
+    confirming: bool = False,
 ) -> Observation:
     """Ask the numeric witness, within the time that is left."""
     seconds = context.seconds_left
@@ -105,6 +137,7 @@ def watch(
                 seconds=seconds * NUMERIC_SHARE,
                 suggestions=suggestions,
                 only_suggestions=only_suggestions,
+                **_CONF(confirming),
             ),
         )
     except OutOfTime:
@@ -191,3 +224,9 @@ def _proof_line(line: TraceLine) -> ProofLine:
     else:
         shows = readable(shows)
     return ProofLine(line.depth, line.action, formula(shows), latex(shows), drawing(shows))
+
+
+def _CONF(c):  # TEMP
+    import inspect
+
+    return {"confirming": c} if "confirming" in inspect.signature(observe).parameters else {}

@@ -1,6 +1,6 @@
 """Whether any point satisfies the hypotheses, and some that seem to."""
 
-from sympy import Eq, Rational, S, Symbol
+from sympy import Dummy, Eq, Function, Indexed, Pow, Rational, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._prove import hypotheses
@@ -40,20 +40,28 @@ def survey(problem: Problem) -> Domain:
         points = [point, *_on_surface(facts)] if any(c.has(Eq) for c in plain) else [point]
     except Stuck:
         return Domain()
-    as_written = len(plain) == len(given) and all(_is_polynomial(c) for c in given)
+    as_written = all(map(_is_polynomial, [*plain, *entries]))
+    # Then a constant sequence will do.
+    uniform = len(entries) == len(given) - len(plain) and not any(c.has(Indexed) for c in plain)
+    uniform &= all(_is_uniform(every) for every in given if isinstance(every, Every))
     symbols = [{key: v for key, v in p.items() if isinstance(key, Symbol)} for p in points]
     return Domain(
-        inhabited=facts.exact and as_written and not left_out,
+        inhabited=facts.exact and as_written and uniform and not left_out,
         points=tuple(point for point in symbols if point),
     )
 
 
 def _is_polynomial(condition: Boolean) -> bool:
-    """Only then is nothing lost in normal form: x/x > 0 would lose that x is not zero."""
-    return all(
-        part.is_polynomial() if hasattr(part, "is_polynomial") else _is_polynomial(part)
-        for part in condition.args
-    )
+    """Only then is nothing lost in normal form: 1/x + 1 > 1/x would lose that x is not zero."""
+    powers = condition.atoms(Pow)
+    natural = all(power.exp.is_Integer and power.exp > 0 for power in powers)
+    return natural and not condition.atoms(Function)
+
+
+def _is_uniform(every: Every) -> bool:
+    entries = {entry: Dummy() for entry in every.condition.atoms(Indexed)}
+    in_step = all(entry.indices == (every.index,) for entry in entries)
+    return in_step and every.index not in free_variables(every.condition.xreplace(entries))
 
 
 def _on_surface(facts: Facts) -> list[Point]:

@@ -25,10 +25,11 @@ class Goal:
     lemmas: tuple[lemmas.Lemma, ...]
     base: Facts
     changes: tuple[tuple[Symbol, Expr], ...] = ()
+    whole: bool = False  # the statement itself, and not a case of it
 
     def assuming(self, *conditions: object) -> "Goal":
         given = (*self.statement.given, *conditions)
-        return replace(self, statement=replace(self.statement, given=given))
+        return replace(self, statement=replace(self.statement, given=given), whole=False)
 
 
 def setting(goal: Goal, work: Work) -> Scope:
@@ -49,6 +50,9 @@ def settle(goal: Goal, work: Work, pointwise: Pointwise, reached: Callable[[Scop
     scope = _prepared(goal, work)
     reached(scope)
     if scope.facts.conditions != goal.base.conditions and scope.facts.contradictory():
+        if goal.whole:
+            # An assumed formula that is false would otherwise prove whatever quotes it.
+            raise Stuck("the hypotheses and the quoted steps contradict one another")
         work.notes.clear()
         return
     for gap, symbol in _gaps(scope, goal):
@@ -70,7 +74,8 @@ def _prepared(goal: Goal, work: Work) -> Scope:
         # Only the goal calls for instances and cases. If instances did, there would be no end.
         for record in (work.applications, work.memo, work.forks):
             record.clear()
-        _rehearse(scope, goal)
+        if _rehearse(scope, goal):
+            return scope
         # An inductive hypothesis that rewrites nothing may still say something about a sum.
         work.lemmas = tuple(
             replace(lemma, may_rewrite=False)
@@ -102,13 +107,15 @@ def _fresh_scope(goal: Goal, work: Work, quoted: dict[Statement, str]) -> Scope:
     return scope
 
 
-def _rehearse(scope: Scope, goal: Goal) -> None:
-    """A side that fails its checks must still show which quantities and sums it holds."""
+def _rehearse(scope: Scope, goal: Goal) -> bool:
+    """Whether algebra settles the goal already."""
     try:
-        _gaps(scope, goal)
+        return all(symbol != ">" and tidy(gap) == 0 for gap, symbol in _gaps(scope, goal))
     except Stuck:
+        # A side that fails its checks must still show which quantities and sums it holds.
         for side in (goal.statement.lhs, goal.statement.rhs):
             scope.unchecked.attempt(side)
+        return False
 
 
 def _gaps(scope: Scope, goal: Goal) -> list[tuple[Expr, str]]:

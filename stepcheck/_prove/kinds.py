@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import sympy
-from sympy import Expr, Indexed, Integral, Piecewise, Product, S, Sum, Symbol
+from sympy import Expr, Indexed, IndexedBase, Integral, Piecewise, Product, S, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck._prove.vocabulary import Exp, Power, RGamma, relation
@@ -88,7 +88,7 @@ def sign_conditions(variable: Expr, value: Expr) -> list[sympy.Basic]:
 
 
 @lru_cache(maxsize=2_000)
-def exotic_assumptions(symbol: Symbol) -> dict[str, bool]:
+def exotic_assumptions(symbol: Symbol | IndexedBase) -> dict[str, bool]:
     """Those that say more than integer, real, a sign or nonzero: odd, prime, imaginary."""
     known = {name: True for name in ("integer", "real", *SIGNS) if getattr(symbol, f"is_{name}")}
     if symbol.is_zero is False:

@@ -89,7 +89,7 @@ def _substitution(scope: Scope, term: sympy.Subs) -> Expr:
     written = substitute(term.expr, values)
     if isinstance(written, sympy.Subs) and written.expr == term.expr:
         raise Stuck("the prover has no rule for {}", term)
-    return scope.normal(written)
+    return scope.at(term.expr, values)
 
 
 def _delta(scope: Scope, term: sympy.KroneckerDelta) -> Expr:

@@ -36,7 +36,7 @@ def applied(scope: Scope, term: Quantity) -> Expr:
         work.left_folded = True
         return term
     if not definition.body.has(type(term)):
-        return _unfolded(scope, term, definition.body_at(term.args))
+        return _unfolded(scope, term, definition.body, values)
     if scope.on_recursion is not None:
         scope.on_recursion(scope, term)
         return term
@@ -71,9 +71,9 @@ def _require_domain(
         )
 
 
-def _unfolded(scope: Scope, term: Quantity, body: Expr) -> Expr:
-    scope.note("by definition", Statement(term, Relation.EQUAL, body))
-    return scope.normal(body)
+def _unfolded(scope: Scope, term: Quantity, body: Expr, values: lemmas.Values) -> Expr:
+    scope.note("by definition", Statement(term, Relation.EQUAL, substitute(body, values)))
+    return scope.at(body, values)
 
 
 def _one_level(scope: Scope, term: Quantity, definition: Definition, values: lemmas.Values) -> Expr:
@@ -83,7 +83,7 @@ def _one_level(scope: Scope, term: Quantity, definition: Definition, values: lem
     for value, guard in body.args if isinstance(body, Piecewise) else ():
         condition = scope.unchecked.condition(substitute(guard, values))
         if scope.facts.entails(condition):
-            return _unfolded(scope.unchecked, term, substitute(value, values))
+            return _unfolded(scope.unchecked, term, value, values)
         if not scope.facts.entails(negation(condition)):
             scope.fork(condition, urgent=False)
             break

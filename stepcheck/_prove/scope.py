@@ -12,6 +12,7 @@ from stepcheck._prove import kinds
 from stepcheck._prove.algebra import tidy
 from stepcheck._prove.facts import Facts
 from stepcheck._prove.vocabulary import INFINITIES, Stuck, relation
+from stepcheck._state.binding import substitute
 from stepcheck._state.moves import Antiderivative
 from stepcheck._state.quantity import Definitions, Quantity
 from stepcheck._state.statement import Statement
@@ -95,6 +96,12 @@ class Scope:
             work.rewriting.pop()
         work.memo[key] = result, list(dict.fromkeys(work.forks[first:]))
         return result
+
+    def at(self, term: Expr, values: Mapping[Symbol, Expr]) -> Expr:
+        """The normal form with `values` put in. Put in at once, 0·(1/x) would hide its 1/x."""
+        if self.checking and (term.is_Add or term.is_Mul):
+            return term.func(*(self.at(part, values) for part in term.args))
+        return self.normal(substitute(term, values))
 
     def tidy(self, term: Expr) -> Expr:
         return tidy(self.normal(term))

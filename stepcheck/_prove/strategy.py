@@ -64,7 +64,7 @@ class Proof:
         structural = moves.Induction | moves.Cases | moves.SameDerivative
         plan = [move for move in self._by if isinstance(move, structural)]
         lemmas = tuple(replace(lemma, may_rewrite=self._rewriting) for lemma in lemmas)
-        self._follow(Goal(statement, lemmas, Facts(), changes), plan)
+        self._follow(Goal(statement, lemmas, Facts(), changes, whole=not plan), plan)
 
     def _moves(self, kind: type[M]) -> tuple[M, ...]:
         return tuple(move for move in self._by if isinstance(move, kind))

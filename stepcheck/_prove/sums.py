@@ -60,7 +60,7 @@ def _accumulate(
 ) -> Expr:
     count = _count(low, high)
     if count.is_Integer and 0 <= count <= MAX_WRITTEN_TERMS:
-        return join(*(scope.normal(substitute(body, {bound: low + j})) for j in range(count)))
+        return join(*(scope.at(body, {bound: low + j}) for j in range(count)))
     if count is not S.Infinity and scope.facts.nonnegative(-count):
         return join()
     index, inside = scope.between("integer", low, high)

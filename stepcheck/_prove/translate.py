@@ -7,7 +7,7 @@ of it, so the translation has every model that the condition has. Nothing is sai
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from sympy import Abs, Basic, Expr, I, Piecewise, Rational, S, Symbol, conjugate, im, re
+from sympy import Abs, Basic, Expr, I, Indexed, Piecewise, Rational, S, Symbol, conjugate, im, re
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Boolean, BooleanAtom, Not, Or
 
@@ -157,7 +157,9 @@ class _Translator:
         self._atoms[atom] = pair
         if kinds.is_integer(atom):
             self.integers.add(pair[0])
-        self.exact &= isinstance(atom, Symbol) and not kinds.exotic_assumptions(atom)
+        self.exact &= isinstance(atom, Symbol | Indexed) and not kinds.exotic_assumptions(
+            atom.base if isinstance(atom, Indexed) else atom
+        )
         if atom.is_Pow and atom.exp.is_Rational and atom.exp.q > 1:
             self._root(atom, pair)
         elif isinstance(atom, Abs):

@@ -7,7 +7,19 @@ so the engine uses these instead.
 from collections.abc import Mapping
 from functools import lru_cache
 
-from sympy import Basic, Derivative, Dummy, Expr, Indexed, IndexedBase, Limit, Subs, Symbol, Tuple
+from sympy import (
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Indexed,
+    IndexedBase,
+    Limit,
+    S,
+    Subs,
+    Symbol,
+    Tuple,
+)
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck._state.terms import Every
@@ -47,9 +59,13 @@ def sequences(term: Basic) -> set[IndexedBase]:
 def substitute(term: Basic, values: Mapping[Symbol, Expr]) -> Basic:
     """Put all `values` in at once, renaming bound variables that would capture one."""
     free = free_variables(term)
-    values = {old: new for old, new in values.items() if old in free and old != new}
-    if not values:
-        return term
+    pairs = tuple((old, S(new)) for old, new in values.items() if old in free and old != new)
+    return _substitute(term, pairs) if pairs else term
+
+
+@lru_cache(maxsize=20_000)
+def _substitute(term: Basic, pairs: tuple[tuple[Symbol, Expr], ...]) -> Basic:
+    values = dict(pairs)
     if isinstance(term, Symbol):
         return values[term]
     if isinstance(term, ExprWithLimits):
