@@ -1,8 +1,9 @@
 """Workers that share a queue of jobs. A lost worker costs its own job and nothing else."""
 
+import heapq
+import itertools
 import queue
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -29,7 +30,8 @@ class Pool:
         self._preload = preload
         self._workers: list[Worker] = []
         self._events: Events = queue.SimpleQueue()
-        self._waiting: deque[Job] = deque()
+        self._waiting: list[tuple[int, int, Job]] = []
+        self._turns = itertools.count()
         self._setup: Job | None = None
         self._setup_begun = False
         self._next_look = 0.0
@@ -49,7 +51,7 @@ class Pool:
         self.grow(1)
 
     def submit(self, job: Job) -> None:
-        self._waiting.append(job)
+        heapq.heappush(self._waiting, (-job.urgency, next(self._turns), job))
 
     def cancel(self) -> None:
         """Drop the jobs that wait, and kill the workers that run one."""
@@ -89,7 +91,7 @@ class Pool:
                 worker.start(self._setup, self._setup_begun)
                 self._setup_begun = True
             elif self._waiting:
-                job = self._waiting.popleft()
+                *_, job = heapq.heappop(self._waiting)
                 worker.start(job)
                 self.on_start(job)
         working = sum(worker.job not in (None, worker.setup) for worker in self._workers)

@@ -50,6 +50,7 @@ class Job:
     arguments: tuple[object, ...]
     seconds: float
     key: Any = None
+    urgency: int = 0  # the more urgent go first, and equals in their turn
     wall_clock: bool = False  # make no allowance for a busy machine
     per_stage: bool = False  # each provisional value starts the clock anew
 

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from typing import Any
 
 from stepcheck._errors import StepcheckError
@@ -53,6 +54,7 @@ class Schedule:
                     self._missing[name] += 1
                     self._dependents[other].append(name)
         self._ready = deque(name for name, count in self._missing.items() if not count)
+        self._heights = self._longest_chains()
         self._fresh: deque[StepResult] = deque()
 
     @property
@@ -91,6 +93,14 @@ class Schedule:
             assert isinstance(answer, StepcheckError)
             self._typeset(name, Status.ERROR, answer.problem, answer.remedy)
 
+    def _longest_chains(self) -> dict[str, int]:
+        """How many steps must follow each in turn. Starting late on those would idle workers."""
+        heights: dict[str, int] = {}
+        followers = {name: self._dependents[name] for name in self._entries}
+        for name in TopologicalSorter(followers).static_order():
+            heights[name] = max((heights[other] + 1 for other in followers[name]), default=0)
+        return heights
+
     def _begin(self, name: str) -> None:
         entry = self._entries[name]
         # A blocked step is not judged: its verdict would mean nothing, and might take long.
@@ -111,7 +121,8 @@ class Schedule:
         self._ask(_TYPESET, name, status, reason, hint)
 
     def _ask(self, target: str, name: str, *arguments: object) -> None:
-        self._jobs.append(Job(target, (name, *arguments), patience(self._settings.timeout), name))
+        seconds = patience(self._settings.timeout)
+        self._jobs.append(Job(target, (name, *arguments), seconds, name, self._heights[name]))
 
     def _remember(self, job: Job, answer: Judged) -> None:
         if self._cache is None or answer.fingerprint is None:

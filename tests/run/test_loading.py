@@ -16,7 +16,7 @@ TRUE = 'd.claim("{}", (x + 1)**2, "==", x**2 + 2*x + 1)\n'
         ('\nd.claim("b", Eq(x, x))', "a.py:7: A statement needs sides"),
         ("\n" + TRUE.format("eq1"), "a.py:7: The id a.eq1 is a duplicate"),
         ('\nd.claim("b", x, "==", x, by="eq2")', "a.py:7: a.b rests on a.eq2"),
-        ('\nd.claim("b", x, "==", x, by="b")', "a.py:7: These steps form a cycle"),
+        ('\nd.claim("b", x, "==", x, rests_on="b")', "a.py:7: These steps form a cycle"),
         ('\nd.skip("b", "", rests_on="c"); d.skip("c", "", rests_on="b")', "a.b -> a.c -> a.b"),
         ('\nd.claim("b", quantity("f")(x), "==", x)', "a.py:7: a.b uses the quantity f"),
     ],
