@@ -5,6 +5,7 @@ the very thing that `mutate` looks for.
 """
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from sympy import Expr, S
 
@@ -13,13 +14,14 @@ from stepcheck._judge.claim import judge_claim
 from stepcheck._judge.context import Context
 from stepcheck._prove.algebra import tidy
 from stepcheck._prove.vocabulary import Stuck
-from stepcheck._results import Evidence, Location, Result, Status
+from stepcheck._results import Evidence, Location, Result
 from stepcheck._state.chain import Claim
-from stepcheck._state.moves import Algebra
 from stepcheck._state.quantity import Definition
 from stepcheck._state.statement import Relation, Statement
 
 _ALGEBRA_SECONDS = 1.0
+# Each typo of a claim asks again whether the original is proved.
+_PROVED: WeakKeyDictionary[Claim, bool] = WeakKeyDictionary()
 
 
 def same_definition(original: Definition, edited: Definition, context: Context) -> bool:
@@ -27,23 +29,30 @@ def same_definition(original: Definition, edited: Definition, context: Context) 
     return _proved(Claim(same, Location("", 0), at=original.at), context)
 
 
-def same_statement(original: Claim, edited: Claim, context: Context) -> bool:
-    """Whether the edited side has the value of the original, wherever that is claimed."""
-    before, after = original.statement, edited.statement
-    old, new = (before.lhs, after.lhs) if before.lhs != after.lhs else (before.rhs, after.rhs)
+def same_statement(
+    original: Claim, edited: Statement, verdict: Result | None, context: Context
+) -> bool:
+    """Whether the edited side has the value of the original, wherever that is claimed.
+
+    `verdict` is that on the edited statement, if it has been judged.
+    """
+    before = original.statement
+    if verdict is not None and verdict.evidence is Evidence.PROVED:
+        # Two proofs that end in the same other side show it.
+        transitive = before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC)
+        if transitive and _proved(original, context):
+            return True
+    elif verdict is not None and not verdict.points:
+        return False
+    if before.relation is not Relation.CLOSE and _is_multiple(before, edited):
+        return True
+    old, new = (before.lhs, edited.lhs) if before.lhs != edited.lhs else (before.rhs, edited.rhs)
     if before.relation is Relation.ASYMPTOTIC:
         same = replace(before, lhs=old, rhs=new)
     else:
         same = Statement(old, Relation.EQUAL, new, before.given)
         same = replace(same, wherever_defined=before.wherever_defined)
-    verdict = _judged(Claim(same, original.location, at=original.at), context)
-    if verdict.evidence is Evidence.PROVED:
-        return True
-    if before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC) and verdict.status is Status.PASS:
-        # Two proofs that end in the same other side also show it.
-        return _proved(edited, context) and _proved(original, context)
-    rescaled = before.relation is not Relation.CLOSE and _is_multiple(before, after)
-    return rescaled and _proved(replace(edited, by=edited.by or (Algebra(),)), context)
+    return _proved(Claim(same, original.location, at=original.at), context)
 
 
 def _is_multiple(before: Statement, after: Statement) -> bool:
@@ -58,12 +67,13 @@ def _is_multiple(before: Statement, after: Statement) -> bool:
         factor = limited(_ALGEBRA_SECONDS, ratio)
     except (Stuck, OutOfTime):
         return False
-    return bool(factor.is_Rational and factor > 0)
+    return bool(
+        factor.is_Rational and (factor > 0 or before.relation is Relation.EQUAL) and factor != 0
+    )
 
 
 def _proved(claim: Claim, context: Context) -> bool:
-    return _judged(claim, context).evidence is Evidence.PROVED
-
-
-def _judged(claim: Claim, context: Context) -> Result:
-    return judge_claim(claim, Context(context.settings, context.definitions, context.lemmas))
+    if claim not in _PROVED:
+        fresh = Context(context.settings, context.definitions, context.lemmas)
+        _PROVED[claim] = judge_claim(claim, fresh).evidence is Evidence.PROVED
+    return _PROVED[claim]

@@ -7,6 +7,7 @@ in its quick form, because a counterexample is both the cheapest and the best wa
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from sympy import Expr, Integral, Limit, Sum
 
@@ -14,13 +15,13 @@ from stepcheck._budget import OutOfTime, limited
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge.change import describe, phrase
-from stepcheck._judge.claim import ignore, watch
+from stepcheck._judge.claim import ignore, judge_claim, watch
 from stepcheck._judge.context import Context
 from stepcheck._judge.equivalence import same_definition, same_statement
 from stepcheck._judge.recall import remembering
 from stepcheck._judge.step import context_of, judge_step, with_earlier_links
 from stepcheck._mutation import Fate, Trial
-from stepcheck._results import BROKEN, Formula, Settings, Status
+from stepcheck._results import BROKEN, Formula, Result, Settings, Status
 from stepcheck._state.moves import Use
 from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import Definitions
@@ -36,11 +37,13 @@ from stepcheck._typos.trees import size
 OPERATOR_COST = 50
 COUNTERPART_COST = 200
 MEASUREMENT_COST = 2_000
+# A typo mostly shows in the first digit, and the cost of a quadrature grows with the digits.
+GLANCE_DIGITS = 10
 
 Steps = Mapping[str, Step]
 
-# After any of these a claim cannot pass, whatever the prover finds.
-_OBJECTIONS = (Finding.REFUTED, Finding.DOUBTFUL, Finding.MALFORMED)
+# After either of these a claim cannot pass, whatever the prover finds.
+_DOUBTS = (Finding.DOUBTFUL, Finding.MALFORMED)
 _mutants = lru_cache(maxsize=1024)(mutants)
 
 
@@ -61,37 +64,89 @@ def trial(
 
     `provisional` hears which step is being judged, in case that never ends.
     """
-    original, mutant = steps[name], _mutants(steps[name])[index]
-    blank = Trial(mutant.edit.slip, *_wording(original, mutant), Fate.SURVIVED)
-    provisional(blank)
-    edited = {**steps, name: mutant.step}
-    changed = {type(d.head): d for d in [mutant.definition] if d is not None}
+    return _Planting(steps, _mutants(steps[name])[index], settings, provisional).outcome(later)
 
-    def objection(step: Step) -> Trial | None:
-        context = context_of(step, edited, settings, changed)
-        findings = (_look(problem, context) for problem in _problems(step, mutant, context))
-        objections = [seen for seen in _up_to_refutation(findings) if seen.finding in _OBJECTIONS]
-        if not objections:
+
+class _Planting:
+    def __init__(
+        self, steps: Steps, mutant: Mutant, settings: Settings, provisional: Callable[[Trial], None]
+    ) -> None:
+        self.steps, self.mutant, self.settings = steps, mutant, settings
+        self.original = steps[mutant.step.id]
+        self.edited = {**steps, mutant.step.id: mutant.step}
+        self.changed = {type(d.head): d for d in [mutant.definition] if d is not None}
+        self.blank = Trial(mutant.edit.slip, *_wording(self.original, mutant), Fate.SURVIVED)
+        self.provisional = provisional
+
+    def outcome(self, later: Sequence[str]) -> Trial:
+        self.provisional(self.blank)
+        if found := self._glance(self.mutant.step) or self._in_its_own_step():
+            return found
+        resting = [self.steps[name] for name in later]
+        users = _users(self.original, self.mutant, resting, self.steps, self.settings)
+        glances = map(self._glance, users if self.changed else ())
+        found = next(
+            filter(None, chain(glances, map(self._judge, (self.mutant.step, *users)))), None
+        )
+        reason = _why_unnoticed(self.original, self.mutant, bool(users))
+        return found or replace(self.blank, reason=reason)
+
+    def _glance(self, step: Step) -> Trial | None:
+        """What the numeric witness, in its quick form, has against `step`."""
+        context = context_of(step, self.edited, self.settings, self.changed)
+        doubt = None
+        for problem in _problems(step, self.mutant, context):
+            seen = _look(problem, context)
+            if seen.finding is Finding.REFUTED:
+                return self._caught(step, Status.FAIL)
+            if seen.finding in _DOUBTS:
+                doubt = doubt or self._caught(step, Status.UNDECIDED, seen.reason)
+        return doubt
+
+    def _in_its_own_step(self) -> Trial | None:
+        """Set the typo aside if it is none, or else let the links that hold it speak."""
+        original, mutant = self.original, self.mutant
+        aside = replace(self.blank, fate=Fate.EQUIVALENT)
+        if mutant.definition is not None:
+            assert original._definition is not None
+            context = context_of(original, self.steps, self.settings)
+            same = same_definition(original._definition, mutant.definition, context)
+            return aside if same else None
+        links = {i: self._link(i) for i in sorted({position for position, _ in mutant.places})}
+        broken = [link for link in links.values() if link and link.status in BROKEN]
+        if any(link.status is Status.FAIL for link in broken):
+            return self._caught(original, Status.FAIL)
+        self.provisional(self.blank)
+        if all(self._is_same(i, link) for i, link in links.items()):
+            return aside
+        return self._caught(original, broken[0].status, broken[0].reason) if broken else None
+
+    def _link(self, position: int) -> Result | None:
+        step = self.mutant.step
+        if not _is_judged_plainly(step):
             return None
-        if objections[-1].finding is Finding.REFUTED:
-            return replace(blank, fate=Fate.REFUTED, noticed_by=step.id)
-        return replace(blank, fate=Fate.UNPROVED, noticed_by=step.id, reason=objections[0].reason)
+        self.provisional(replace(self.blank, noticed_by=step.id))
+        context = context_of(step, self.edited, self.settings)
+        return judge_claim(step._claims[position], with_earlier_links(context, step, position))
 
-    if found := objection(mutant.step):
-        return found
-    if _equivalent(original, mutant, context_of(original, steps, settings)):
-        return replace(blank, fate=Fate.EQUIVALENT)
-    users = _users(original, mutant, [steps[other] for other in later], steps, settings)
-    if changed and (found := next(filter(None, map(objection, users)), None)):
-        return found
-    for step in (mutant.step, *users):
-        provisional(replace(blank, noticed_by=step.id))
-        verdict = judge_step(step, edited, settings, changed=changed, diagnosing=False).verdict
-        if verdict.status in BROKEN:
-            fate = Fate.REFUTED if verdict.status is Status.FAIL else Fate.UNPROVED
-            reason = "" if fate is Fate.REFUTED else verdict.reason
-            return replace(blank, fate=fate, noticed_by=step.id, reason=reason)
-    return replace(blank, reason=_why_unnoticed(original, mutant, bool(users)))
+    def _is_same(self, position: int, link: Result | None) -> bool:
+        context = context_of(self.original, self.steps, self.settings)
+        context = with_earlier_links(context, self.original, position)
+        edited = self.mutant.step._claims[position].statement
+        return same_statement(self.original._claims[position], edited, link, context)
+
+    def _judge(self, step: Step) -> Trial | None:
+        self.provisional(replace(self.blank, noticed_by=step.id))
+        verdict = judge_step(
+            step, self.edited, self.settings, changed=self.changed, diagnosing=False
+        ).verdict
+        broken = verdict.status in BROKEN
+        return self._caught(step, verdict.status, verdict.reason) if broken else None
+
+    def _caught(self, step: Step, status: Status, reason: str = "") -> Trial:
+        if status is Status.FAIL:
+            return replace(self.blank, fate=Fate.REFUTED, noticed_by=step.id)
+        return replace(self.blank, fate=Fate.UNPROVED, noticed_by=step.id, reason=reason)
 
 
 def _wording(original: Step, mutant: Mutant) -> tuple[Formula, Formula]:
@@ -133,10 +188,14 @@ def _cost(step: Step, definitions: Definitions) -> int:
     )
 
 
+def _is_judged_plainly(step: Step) -> bool:
+    """An assumption is not judged, and a manuscript's false display may be an equation to solve."""
+    return not isinstance(step, Reading) and step._kind is not Kind.ASSUMPTION
+
+
 def _problems(step: Step, mutant: Mutant, context: Context) -> Iterator[Problem]:
     """What the judge would ask the numeric witness about `step`, as far as the typo reaches."""
-    # A false display of a manuscript may be an equation to be solved: only the judge can tell.
-    if isinstance(step, Reading) or step._kind is Kind.ASSUMPTION:
+    if not _is_judged_plainly(step):
         return
     definition = step._definition
     if mutant.definition and definition and definition.counterpart and definition.body is not None:
@@ -150,33 +209,13 @@ def _problems(step: Step, mutant: Mutant, context: Context) -> Iterator[Problem]
 
 def _look(problem: Problem, context: Context) -> Observation:
     problem, seconds = remembering(problem), context.seconds_left
+    rough = replace(context.settings, digits=min(context.settings.digits, GLANCE_DIGITS))
     try:
-        seen = limited(
-            seconds, lambda: observe(problem, context.settings, seconds=seconds, quick=True)
-        )
+        seen = limited(seconds, lambda: observe(problem, rough, seconds=seconds, quick=True))
     except OutOfTime:
         return Observation(Finding.SILENT)
     # Only a counterexample is as certain at a glance as it would be in a run.
-    return watch(problem, context) if seen.finding in _OBJECTIONS[1:] else seen
-
-
-def _up_to_refutation(findings: Iterator[Observation]) -> Iterator[Observation]:
-    for seen in findings:
-        yield seen
-        if seen.finding is Finding.REFUTED:
-            return
-
-
-def _equivalent(original: Step, mutant: Mutant, context: Context) -> bool:
-    if mutant.definition is not None:
-        assert original._definition is not None
-        return same_definition(original._definition, mutant.definition, context)
-    return all(
-        same_statement(
-            original._claims[i], mutant.step._claims[i], with_earlier_links(context, original, i)
-        )
-        for i in sorted({position for position, _ in mutant.places})
-    )
+    return watch(problem, context) if seen.finding in _DOUBTS else seen
 
 
 def _why_unnoticed(original: Step, mutant: Mutant, used: bool) -> str:

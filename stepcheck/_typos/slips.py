@@ -88,8 +88,7 @@ def _stands_alone(site: Site) -> bool:
 def signs(site: Site, _: Vocabulary) -> Variants:
     node = site.node
     if _stands_alone(site):
-        counts = site.role is Role.INDEX or (site.role is Role.ARGUMENT and node.is_integer)
-        plain = not counts and not node.is_Add
+        plain = not node.is_Add and not (site.counts and site.role is not Role.TERM)
         plain &= not (site.role is Role.BASE or node in (S.Infinity, S.NegativeInfinity))
         yield Slip.SIGN, Rarity.PLANTED if plain else Rarity.COMMON, negated(node)
     if isinstance(node, Add) and 2 < len(node.args) <= MOST_TERMS_PAIRED:
@@ -112,7 +111,8 @@ def numbers(site: Site, _: Vocabulary) -> Variants:
         yield from _common_factors(node)
     if not _stands_alone(site) or (node.is_Number and not node.is_Rational):
         return
-    plain = not node.is_Add and site.role not in (Role.BASE, Role.BOUND, Role.INDEX)
+    plain = not node.is_Add and site.role is not Role.BASE
+    plain &= not (site.counts and node.is_Symbol) and site.role not in (Role.BOUND, Role.INDEX)
     yield Slip.FACTOR, Rarity.PLANTED if plain else Rarity.COMMON, scaled(node, S(2))
     yield Slip.FACTOR, Rarity.COMMON, scaled(node, S.Half)
     if any(factor.is_Pow and factor.exp in (S.Half, -S.Half) for factor in factors_of(node)):
@@ -169,7 +169,8 @@ def exponents(site: Site, _: Vocabulary) -> Variants:
             yield Slip.EXPONENT, Rarity.COMMON, power(node.base, new)
     elif site.role is not Role.BASE and not node.is_Number and not node.is_Matrix:
         plain = site.role is Role.FACTOR or (site.role is Role.TERM and not node.is_Mul)
-        yield Slip.EXPONENT, Rarity.PLANTED if plain else Rarity.RARE, power(node, S(2))
+        rarity = Rarity.PLANTED if plain and not site.counts else Rarity.RARE
+        yield Slip.EXPONENT, rarity, power(node, S(2))
         if site.role is not Role.INDEX:
             upside_down = node.is_Mul or site.role is Role.FACTOR
             yield Slip.EXPONENT, Rarity.COMMON if upside_down else Rarity.RARE, _reciprocal(node)

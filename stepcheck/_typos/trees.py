@@ -42,14 +42,22 @@ class Site:
     node: Expr
     role: Role
     bound: tuple[Symbol, ...] = ()  # the bound variables that may stand here
+    counts: bool = False  # it is, or is part of, a whole number that serves as an index or an end
 
 
-def sites(node: Basic, path: Path = (), role: Role = Role.WHOLE, *bound: Symbol) -> Iterator[Site]:
+def sites(whole: Basic) -> Iterator[Site]:
     """Every subexpression, outermost first. The place that binds a variable is not one."""
-    if isinstance(node, Expr):
-        yield Site(path, node, role, bound)
-    for steps, child_role, binds in _children(node):
-        yield from sites(at(node, steps), path + steps, child_role, *bound, *binds)
+    return _within(Site((), whole, Role.WHOLE))
+
+
+def _within(site: Site) -> Iterator[Site]:
+    if isinstance(site.node, Expr):
+        yield site
+    for steps, role, binds in _children(site.node):
+        node = at(site.node, steps)
+        counts = role in (Role.ARGUMENT, Role.BOUND, Role.INDEX) and bool(node.is_integer)
+        counts |= site.counts and role in (Role.TERM, Role.FACTOR)
+        yield from _within(Site(site.path + steps, node, role, site.bound + binds, counts))
 
 
 def _children(node: Basic) -> list[tuple[Path, Role, tuple[Symbol, ...]]]:

@@ -35,7 +35,8 @@ def test_an_equivalent_typo_is_set_aside_and_the_rest_are_refuted():
     found = trials(step)
     (same,) = having(Fate.EQUIVALENT, found)
     assert same.startswith("Σⱼ₌₀")
-    assert len(having(Fate.REFUTED, found)) == len(found) - 1 > 10
+    assert len(having(Fate.REFUTED, found)) > 15
+    assert having(Fate.SURVIVED, found) == []
 
 
 def test_a_weakened_bound_survives_until_it_is_said_to_be_attained():
