@@ -2,8 +2,7 @@
 
 from sympy import Abs, Eq, Expr, Heaviside, Limit, Ne, Sum, Symbol, binomial, log, oo
 
-from numerics import cover
-from numerics._counterparts import enumeration, geometry
+from numerics._counterparts import enumeration, geometry, recurrences
 from stepcheck import algebra, induction, quantity, that, use
 
 from .classification import separable
@@ -34,6 +33,7 @@ eq2 = section.define(
     given=n >= 0,
     implies=that(C(n, p), "==", 2**p * c(n, p), given=n >= 1, at=small_sets),
     why="The share of labellings that a plane can realise; (19) and (20) say why it is this sum.",
+    note="The text says that the null model fixes m and n, where it means p and n.",
 )
 
 monotone = section.claim(
@@ -70,7 +70,7 @@ half_at_capacity = section.claim(
     half,
     given=n >= 1,
     by=[induction(n), *(use(monotone, {n: n + 1, p: size}) for size in (2 * n, 2 * n + 1))],
-    counterpart=lambda n: cover.separability(n, 2 * n),
+    counterpart=lambda n: recurrences.cover_separability(n, 2 * n),
     why="At p = 2n the sum takes exactly half of a row, which is symmetric.",
 )
 

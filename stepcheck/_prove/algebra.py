@@ -72,11 +72,11 @@ def coefficients(term: Expr, variable: Symbol, degree: int) -> list[Expr] | None
     return found
 
 
-def proportion(term: Expr, unit: Expr, variable: Symbol) -> Expr | None:
-    """A guess at the factor, free of `variable`, by which `term` is a multiple of `unit`."""
+def proportions(term: Expr, unit: Expr, variable: Symbol) -> list[Expr]:
+    """Guesses at how many times `term` holds `unit`: one from each monomial that they share."""
     units = dict(separate(unit, variable))
     shared = (weight / units[part] for part, weight in separate(term, variable) if part in units)
-    return next(map(tidy, shared), None)
+    return list(dict.fromkeys(map(tidy, shared)))
 
 
 def pull_out(term: Expr, variable: Symbol) -> tuple[Expr, Expr]:

@@ -7,8 +7,8 @@ integral, which then converges exactly if the whole does.
 from sympy import Derivative, Expr, Integral, Limit, S, Symbol
 
 from stepcheck._prove import ranges
-from stepcheck._prove.algebra import proportion, pull_out, separate, tidy, vanishes
-from stepcheck._prove.derivatives import derivative, is_smooth
+from stepcheck._prove.algebra import proportions, pull_out, separate, tidy
+from stepcheck._prove.derivatives import is_smooth
 from stepcheck._prove.growth import decays
 from stepcheck._prove.integration import closed_integral
 from stepcheck._prove.limits import finite_limit
@@ -44,23 +44,30 @@ def _integrated(scope: Scope, body: Expr, bound: Symbol, low: Expr, high: Expr) 
         return sum((_integrated(scope, body, bound, *part) for part in parts), S.Zero)
     if isinstance(integrand, Stuck):
         raise integrand
-    closed = rest = S.Zero
-    for monomial, coefficient in separate(integrand, variable):
+    for _, coefficient in separate(integrand, variable):
         ranges.require_defined_if_empty(scope, coefficient, length)
-        value = closed_integral(scope, monomial, variable, low, high)
-        closed += 0 if value is None else coefficient * value
-        rest += coefficient * monomial if value is None else 0
+    closed, rest = _closed_part(scope, integrand, variable, low, high)
     if rest is S.Zero:
         return closed
     if (value := _by_antiderivative(scope, integrand, variable, low, high)) is not None:
         return value
-    if (value := _by_antiderivative(scope, rest, variable, low, high)) is not None:
-        return closed + value
     if scope.checking and not _converges(scope, rest, variable, low, high):
         scope.trust("that an integral converges")
     factor, rest = pull_out(rest, variable)
     rest, canonical = close(rest, variable)
     return closed + factor * Integral(rest, (canonical, low, high))
+
+
+def _closed_part(
+    scope: Scope, integrand: Expr, variable: Symbol, low: Expr, high: Expr
+) -> tuple[Expr, Expr]:
+    """The integral of the terms that have a closed form, and the other terms."""
+    closed = rest = S.Zero
+    for monomial, coefficient in separate(integrand, variable):
+        value = closed_integral(scope, monomial, variable, low, high)
+        closed += 0 if value is None else coefficient * value
+        rest += coefficient * monomial if value is None else 0
+    return closed, rest
 
 
 def _converges(scope: Scope, integrand: Expr, variable: Symbol, low: Expr, high: Expr) -> bool:
@@ -85,22 +92,21 @@ def _by_antiderivative(
     _, inside = scope.checked.between("real", low, high)
     for hint in scope.work.antiderivatives:
         function = substitute(hint.function, {hint.variable: variable})
-        try:
-            slope = derivative(inside, Derivative(function, variable))
-            ratio = proportion(integrand, slope, variable)
-            if ratio is None or not vanishes(integrand - ratio * slope):
+        slope, _ = inside.attempt(Derivative(function, variable))
+        for ratio in () if isinstance(slope, Stuck) else proportions(integrand, slope, variable):
+            remainder = tidy(integrand - ratio * slope)
+            closed, rest = _closed_part(scope, remainder, variable, low, high)
+            if rest is not S.Zero or isinstance(scope.checked.attempt(ratio)[0], Stuck):
                 continue
-            ends = [
+            first, last = (
                 S.Zero
                 if end in INFINITIES and decays(inside, inside.normal(function), variable, end)
                 else finite_limit(scope.checked, Limit(hint.function, hint.variable, end, side))
                 for end, side in ((low, "+"), (high, "-"))
-            ]
-            value = scope.checked.normal(ratio) * (ends[1] - ends[0])
-        except Stuck:
-            continue
-        total = Statement(tidy(integrand), Relation.EQUAL, ratio * Derivative(function, variable))
-        scope.note("the integrand is a derivative", total, "an antiderivative")
-        scope.note("so only the ends contribute", value)
-        return value
+            )
+            parts = ratio * Derivative(function, variable) + remainder
+            split = Statement(tidy(integrand), Relation.EQUAL, parts)
+            scope.note("the integrand holds a derivative", split, "an antiderivative")
+            scope.note("which adds only its values at the ends", ratio * (last - first))
+            return closed + ratio * (last - first)
     return None
