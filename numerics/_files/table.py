@@ -5,7 +5,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from numerics._empirical.data import check_size
+from numerics._empirical.data import MAX_DIMENSION, MAX_VALUES
 from numerics._errors import InputError
 from numerics._files import spelling
 from numerics._files.dataset import Dataset, Request, choose_classes, class_name
@@ -24,6 +24,11 @@ def read_table(content: bytes, request: Request) -> Dataset:
         raise InputError("This is not a text, .npz or IDX file. Save the table as CSV.")
     layout = find_layout(text, request)
     columns, notes = _coordinates(layout, request)
+    if len(columns) > MAX_DIMENSION:
+        raise InputError(
+            f"The table has {len(columns):,} coordinates; the limit is {MAX_DIMENSION:,}. "
+            "Use fewer columns."
+        )
     lines, names, joined = _collect(text, layout, columns, request)
     source = layout.column(layout.label)
     classes, signs, left_out = choose_classes(names, request, source, lambda i: f"line {lines[i]}")
@@ -81,5 +86,9 @@ def _collect(
         names.append(class_name(cells[layout.label]))
         if not wanted or names[-1] in wanted:
             joined.append(spelling.JOINT.join(pick(cells)[:-1]))
-            check_size(len(joined), len(columns))
+        if len(joined) * len(columns) > MAX_VALUES:
+            raise InputError(
+                f"By line {row.line} the table is past the limit of {MAX_VALUES:,} values. "
+                "Keep two classes with --classes A B, or use a sample of the rows."
+            )
     return lines, names, joined

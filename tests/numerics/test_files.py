@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from numerics import InputError
-from numerics._files import dataset, mnist
+from numerics._files import dataset, mnist, table
 from numerics._files.dataset import Request
 from numerics._files.read import read
 from numerics.empirical import is_separable
@@ -86,6 +86,7 @@ def test_options_settle_what_is_open(load, content, options):
         ("", "empty"),
         ("x,y,label\n", "No line has numbers"),
         ("1\n2\n", "single column"),
+        pytest.param("5," * 2001 + "a\n", "limit is 2,000", id="too wide"),
         (CLEAN.replace("-30", ""), r"Line 3, column 2 \('y'\), is a missing value"),
         (CLEAN.replace("-30", "NaN"), "Line 3.*missing value"),
         (CLEAN.replace("-30", "1_0"), "Line 3.*not a plain number"),
@@ -125,6 +126,25 @@ def test_size_limit_counts_unpacked_bytes(load, monkeypatch):
     monkeypatch.setattr(dataset, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="limit"):
         load(gzip.compress(BODY.encode() * 100))
+
+
+def test_too_many_values(load, monkeypatch):
+    monkeypatch.setattr(table, "MAX_VALUES", 5)
+    with pytest.raises(InputError, match=r"By line 4.*--classes"):
+        load(CLEAN)
+
+
+def test_damaged_text_never_ends_in_a_traceback(load):
+    random, refused = np.random.default_rng(0), 0
+    for _ in range(600):
+        text = list(random.choice([CLEAN, GERMAN, BODY]))
+        for place in random.integers(len(text), size=3):
+            text[place] = random.choice([*'",;\t\n #.-e1²', ""])
+        try:
+            assert np.isfinite(load("".join(text)).points).all()
+        except InputError:
+            refused += 1
+    assert 300 < refused < 600
 
 
 def test_npz(tmp_path):
