@@ -3,16 +3,13 @@
 import argparse
 import os
 import sys
-from contextlib import suppress
 
 from stepcheck import __version__
 from stepcheck._cli.options import add_common_options, open_session
-from stepcheck._errors import StepcheckError
-from stepcheck._judge.graph import ExitCode, exit_code
+from stepcheck._judge.graph import exit_code
 from stepcheck._report.progress import Progress
 from stepcheck._report.report import Report
 from stepcheck._run.plan import SUFFIXES
-from stepcheck._run.session import ChangedMeanwhile, Session
 
 _EPILOG = """\
 other commands (each has its own --help):
@@ -28,16 +25,19 @@ exit codes:
   2  wrong usage, a file that does not load, or nothing was checked
 """
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", ".npz", ".gz")
-_CLEAR_SCREEN = "\x1b[2J\x1b[H"
 
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     with open_session(arguments) as session:
         if arguments.watch:
-            return _watch(session, arguments)
-        report = _check(session, arguments)
-    _show(report, arguments)
+            from stepcheck._cli.watch import watch
+
+            return watch(session, arguments)
+        with Progress() as progress:
+            session.load(arguments.selectors)
+            report = session.check(strict=arguments.strict, progress=progress)
+    show(report, arguments)
     return exit_code(report.steps, arguments.strict)
 
 
@@ -75,13 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _check(session: Session, arguments: argparse.Namespace) -> Report:
-    with Progress() as progress:
-        session.load(arguments.selectors)
-        return session.check(strict=arguments.strict, progress=progress)
-
-
-def _show(report: Report, arguments: argparse.Namespace) -> None:
+def show(report: Report, arguments: argparse.Namespace) -> None:
     if arguments.json:
         from stepcheck._report.json import to_json
 
@@ -93,35 +87,3 @@ def _show(report: Report, arguments: argparse.Namespace) -> None:
 
         print_report(report)
         sys.stdout.flush()
-
-
-def _watch(session: Session, arguments: argparse.Namespace) -> int:
-    from stepcheck._report.terminal import print_error
-    from stepcheck._run.session import files_for
-    from stepcheck._run.watch import Saved, Watcher
-
-    files_for(arguments.selectors)  # a path that is wrong from the start is a mistake of usage
-    session.pool.grow(2)
-    with suppress(KeyboardInterrupt):
-        while True:
-            watcher = Watcher(session, arguments.selectors)
-            session.pool.meanwhile = watcher.interrupt_if_saved
-            try:
-                report = _check(session, arguments)
-                _clear(arguments)
-                _show(report, arguments)
-            except (Saved, ChangedMeanwhile):
-                continue
-            except StepcheckError as error:
-                _clear(arguments)
-                print_error(error)
-            session.save()
-            session.pool.grow(2)
-            print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
-            watcher.wait()
-    return ExitCode.INTERRUPTED
-
-
-def _clear(arguments: argparse.Namespace) -> None:
-    if sys.stdout.isatty() and os.environ.get("TERM", "dumb") != "dumb" and not arguments.json:
-        print(_CLEAR_SCREEN, end="", flush=True)

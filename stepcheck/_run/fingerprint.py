@@ -7,32 +7,26 @@ reaches, numbered in the order in which they are met, so that neither cycles nor
 numbers enter it. Anything that cannot be described leaves the step without a fingerprint.
 """
 
-import copyreg
 import decimal
 import hashlib
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
-from functools import cached_property, partial
 from importlib.util import resolve_name
 from types import (
-    BuiltinFunctionType,
     CodeType,
     FunctionType,
-    GetSetDescriptorType,
-    MappingProxyType,
-    MemberDescriptorType,
-    MethodType,
     ModuleType,
 )
 from typing import Any
 
-from sympy import Basic, Dummy, srepr
+from sympy import Basic, Dummy
 from sympy.core.function import UndefinedFunction
 
 from stepcheck._results import Location, Outline, Section
-from stepcheck._run import reach
+from stepcheck._run import anatomy, reach
+from stepcheck._run.anatomy import Unknown
 from stepcheck._run.importer import RESERVED, Importer
 from stepcheck._run.installed import is_installed
 from stepcheck._state.quantity import Quantity
@@ -44,13 +38,6 @@ _ONLY_SHOWN = frozenset({"_why", "_notes"})
 _CODE_PARTS = (
     *("co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_cellvars"),
     *("co_argcount", "co_posonlyargcount", "co_kwonlyargcount", "co_flags", "co_exceptiontable"),
-)
-# Python's own entries in a module or a class. The source says all that they do.
-_BOOKKEEPING = frozenset(
-    {"__builtins__", "__spec__", "__loader__", "__name__", "__package__", "__path__", "__file__"}
-    | {"__cached__", "__module__", "__annotations__", "__annotate__", "__firstlineno__"}
-    | {"__dataclass_fields__", "__dataclass_params__", "_abc_impl", "__warningregistry__"}
-    | {"__slotnames__", "__annotate_func__", "__annotations_cache__"}
 )
 
 
@@ -75,10 +62,6 @@ def fingerprints(
     return {name: known for name, known in found.items() if known is not None}
 
 
-class _Unknown(Exception):
-    """An object whose behaviour its description would not determine."""
-
-
 @dataclass(frozen=True)
 class _Source:
     """A module by name: its text, and its globals too if it has been imported."""
@@ -96,7 +79,9 @@ class _Node:
 class _Graph:
     def __init__(self, importer: Importer) -> None:
         self.importer = importer
+        # By id. Each holds on to its object, so that the id is not used again.
         self.formulas: dict[int, _Node] = {}
+        self.names: dict[int, tuple[str | None, object]] = {}
         self._nodes: dict[object, _Node] = {}
         # A file may have set these, and a counterpart would compute with them unawares.
         flint, context = sys.modules.get("flint"), decimal.getcontext()
@@ -113,7 +98,7 @@ class _Graph:
         met = list(dict.fromkeys(map(self.node, subjects)))
         numbers = {node: number for number, node in enumerate(met)}
         total = hashlib.sha256(self._ambient)
-        for node in (node for node in met if with_code or _is_inert(node.subject)):
+        for node in (node for node in met if with_code or anatomy.is_inert(node.subject)):
             if node.digest is None:
                 node.digest = _Description(self, node).digest()
             if not node.digest:
@@ -123,7 +108,7 @@ class _Graph:
                     numbers[child] = len(met)
                     met.append(child)
             total.update(b"%b%r" % (node.digest, [numbers[child] for child in node.children]))
-        runs_code = with_code and not all(_is_inert(node.subject) for node in met)
+        runs_code = with_code and not all(anatomy.is_inert(node.subject) for node in met)
         return Fingerprint(total.hexdigest(), runs_code)
 
 
@@ -161,12 +146,12 @@ class _Description:
             self._group(kind.__name__, sorted(value, key=repr))
         elif isinstance(value, Basic) and not isinstance(value, Dummy):
             self._formula(value)
-        elif isinstance(value, type | Enum) and (name := self._library_name(value)):
+        elif isinstance(value, type | Enum) and (name := self._remembered_name(value)):
             self._words.append(name)
         elif (
             is_dataclass(value)
             and not isinstance(value, Step | _Source | type)
-            and self._library_name(kind)
+            and self._remembered_name(kind)
         ):
             self._record(value)
         else:
@@ -184,7 +169,7 @@ class _Description:
         known = self._graph.formulas.get(id(formula))
         if known is None:
             inner = _Description(self._graph, known := _Node(formula))
-            inner._group("formula", _formula_parts(formula))
+            inner._group("formula", anatomy.formula_parts(formula))
             known.digest = inner._summary()
             self._graph.formulas[id(formula)] = known
         self._words.append(known.digest)
@@ -212,7 +197,7 @@ class _Description:
         elif isinstance(value, type):
             self._class(value)
         else:
-            self._group("object", (type(value), *_parts(value)))
+            self._group("object", (type(value), *anatomy.parts(value)))
 
     def _function(self, function: FunctionType) -> None:
         code, scope = function.__code__, function.__globals__
@@ -225,7 +210,7 @@ class _Description:
             self._require_predictable(module)  # a library's closure, such as a decorator's wrapper
             return
         if reach.uses_hidden_inputs(code):
-            raise _Unknown
+            raise Unknown
         self._imports(code, scope.get("__package__") or "")
         names = sorted({n for inner in reach.nested(code) for n in inner.co_names if n in scope})
         modules = {name for name in names if isinstance(scope[name], ModuleType)}
@@ -251,7 +236,7 @@ class _Description:
                 continue
             if name.partition(".")[0] in RESERVED:
                 if not reach.is_predictable(name):
-                    raise _Unknown
+                    raise Unknown
                 continue
             self._add(_Source(name))
             self._group("members", [_Source(f"{name}.{member}") for member in statement.names])
@@ -265,7 +250,7 @@ class _Description:
         if spec is None:
             package = self._importer.locate(parent) if member == "*" else None
             if package is not None and package.submodule_search_locations is not None:
-                raise _Unknown  # its __all__ decides which modules that imports
+                raise Unknown  # its __all__ decides which modules that imports
             self._words.append("absent")
         elif not self._importer.loads(spec):
             self._require_predictable(name)
@@ -278,19 +263,24 @@ class _Description:
         code = self._importer.code(path)
         self._words.append(self._importer.inputs[path])
         if reach.uses_hidden_inputs(code):
-            raise _Unknown
+            raise Unknown
         self._imports(code, package)
         # Another file may have changed these since the module ran.
         if (module := self._importer.modules.get(path)) is not None:
-            members = _members(module)
-            self._group("globals", [item for item in members if not _is_submodule(module, *item)])
+            members = anatomy.members(module)
+            self._group(
+                "globals", [item for item in members if not anatomy.is_submodule(module, *item)]
+            )
 
     def _module(self, module: ModuleType) -> None:
         if not self._owns(module.__name__):
             self._require_predictable(module.__name__)
             return
         self._add(_Source(module.__name__))
-        self._group("submodules", sorted(i for i in _members(module) if _is_submodule(module, *i)))
+        self._group(
+            "submodules",
+            sorted(i for i in anatomy.members(module) if anatomy.is_submodule(module, *i)),
+        )
 
     def _class(self, kind: Any) -> None:
         if issubclass(kind, Quantity) and kind.__bases__ == (Quantity,):
@@ -300,7 +290,14 @@ class _Description:
             given = (kind.__name__, kind.__bases__, *sorted(kind._kwargs.items()))
             self._group("undefined", (*given, getattr(kind, "_imp_", None)))
         else:
-            self._group("class", (kind.__name__, type(kind), kind.__bases__, *_members(kind)))
+            self._group(
+                "class", (kind.__name__, type(kind), kind.__bases__, *anatomy.members(kind))
+            )
+
+    def _remembered_name(self, value: type | Enum) -> str | None:
+        if id(value) not in self._graph.names:
+            self._graph.names[id(value)] = self._library_name(value), value
+        return self._graph.names[id(value)][0]
 
     def _library_name(self, value: Any) -> str | None:
         """The name under which a library offers `value`. Its version then says what it does."""
@@ -313,7 +310,7 @@ class _Description:
         found: Any = sys.modules[module]
         for part in str(name).split("."):
             found = getattr(found, part, None)
-        if found is not value and not _is_built_in(value):
+        if found is not value and not anatomy.is_built_in(value):
             if isinstance(value, dict | list | type):
                 return None
             exported = vars(sys.modules.get(module.partition(".")[0], sys.modules[module]))
@@ -321,76 +318,11 @@ class _Description:
         if name is None:
             return None
         if not reach.is_predictable(module):
-            raise _Unknown
+            raise Unknown
         return f"{module}:{name}"
 
     def _require_predictable(self, module: str) -> None:
         file = getattr(sys.modules.get(module), "__file__", None)
         if not reach.is_predictable(module) or (file and not is_installed(file)):
-            raise _Unknown
+            raise Unknown
         self._words.append(f"library {module}")
-
-
-def _formula_parts(formula: Basic) -> tuple[object, ...]:
-    content = formula._hashable_content()
-    if content == formula.args:
-        return type(formula), *formula.args
-    if formula.args and not (formula.is_Symbol or formula.is_Indexed):
-        return type(formula), srepr(formula), *formula.args
-    return type(formula), *formula.args, content
-
-
-def _is_inert(subject: object) -> bool:
-    if isinstance(subject, type):
-        return subject.__bases__ == (Quantity,) or isinstance(subject, UndefinedFunction)
-    return isinstance(subject, Step | Dummy) or type(subject) in (dict, list)
-
-
-def _is_built_in(value: Any) -> bool:
-    """A class written in C: there is only one of its name, though no module may list it."""
-    heap_type = 1 << 9
-    return isinstance(value, type) and not value.__flags__ & heap_type
-
-
-def _parts(value: Any) -> Iterable[object]:
-    """What an object is made of. For most, that is what pickle would save."""
-    if type(value) is list:
-        return tuple(value)
-    if type(value) in (dict, MappingProxyType):
-        return tuple(value.items())
-    if isinstance(value, MethodType):
-        return value.__func__, value.__self__
-    if isinstance(value, BuiltinFunctionType):
-        return value.__name__, value.__self__
-    if isinstance(value, partial):
-        return value.func, value.args, *value.keywords.items()
-    if isinstance(value, property):
-        return value.fget, value.fset, value.fdel
-    if isinstance(value, staticmethod | classmethod):
-        return (value.__func__,)
-    if isinstance(value, cached_property):
-        return (value.func,)
-    if isinstance(value, GetSetDescriptorType | MemberDescriptorType):
-        return (value.__name__,)
-    if type(value).__name__ == "_lru_cache_wrapper":
-        # What it remembers from loading may have been computed from globals that changed since.
-        if value.cache_info().currsize:
-            raise _Unknown
-        return (value.__wrapped__,)
-    reducer: Callable[[Any], Any] | None = copyreg.dispatch_table.get(type(value))
-    reduced = reducer(value) if reducer else value.__reduce_ex__(4)
-    if isinstance(reduced, str):
-        if type(value).__module__ != "typing":
-            raise _Unknown
-        return (reduced,)
-    # Items come as iterators, in the fourth and fifth places.
-    return *reduced[:3], *(tuple(items or ()) for items in reduced[3:5])
-
-
-def _members(owner: object) -> list[tuple[str, Any]]:
-    return [(name, value) for name, value in vars(owner).items() if name not in _BOOKKEEPING]
-
-
-def _is_submodule(package: ModuleType, name: str, value: object) -> bool:
-    inside = getattr(value, "__name__", None) == f"{package.__name__}.{name}"
-    return isinstance(value, ModuleType) and inside

@@ -18,7 +18,7 @@ from stepcheck._run.inputs import signature, stamp
 from stepcheck._run.installed import is_installed
 from stepcheck._run.plan import Plan, natural
 from stepcheck._state.derivation import collecting
-from stepcheck._state.quantity import quantities
+from stepcheck._state.quantity import Quantity, quantities
 from stepcheck._state.steps import Step, formulas, outline
 
 _REMEDIES: dict[type[BaseException], str] = {
@@ -88,8 +88,9 @@ class Load:
         steps = self._in_report_order()
         self.steps = {step.id: step for step in steps}
         self.outlines = {step.id: outlines[step] for step in steps}
-        for step in steps:
-            _require_defined(step)
+        if any(kind.definition is None for kind in Quantity.__subclasses__()):  # seldom
+            for step in steps:
+                _require_defined(step)
         try:
             catalogue.require_known(self.outlines)
         except LoadError as error:

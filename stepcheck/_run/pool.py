@@ -27,6 +27,7 @@ class Pool:
         # Called between looks at the workers. It may raise to abandon the wait.
         self.meanwhile: Callable[[], None] = lambda: None
         self.on_start: Callable[[Job], None] = lambda _: None
+        self.on_provisional: Callable[[Job, Any], None] = lambda *_: None
         self._preload = preload
         self._workers: list[Worker] = []
         self._events: Events = queue.SimpleQueue()
@@ -106,6 +107,8 @@ class Pool:
             worker.provisional = value
             if worker.job is not None and worker.job.per_stage:
                 worker.restart_clock()
+            elif worker.job is not None:
+                self.on_provisional(worker.job, value)
         elif kind == "memory":
             self._retire(worker)
             return self._end(worker, Lost(Cause.MEMORY, provisional=worker.provisional))

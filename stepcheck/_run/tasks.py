@@ -1,11 +1,14 @@
 """The jobs that the main process gives to workers, and the steps that a worker holds meanwhile."""
 
 import io
+import random
 import sys
 import time
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
+
+from sympy.core.random import seed as seed_sympy
 
 from stepcheck._errors import StepcheckError
 from stepcheck._results import Outcome, Result, Settings, Status
@@ -52,6 +55,7 @@ def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
     global _held
     if _held is not None:
         _held.load.importer.remove()
+    _seed(0)
     loaded = Load(plan, provisional)
     _held = _Held(loaded, Outside(loaded.importer), {})
     try:
@@ -81,6 +85,7 @@ def judge(name: str, settings: Settings) -> Judged:
     from stepcheck._judge.step import judge_step
 
     assert _held is not None
+    _seed(settings.seed)
     steps, start = _held.load.steps, time.monotonic()
     with _held.outside.watching():
         outcome = judge_step(steps[name], steps, settings, provisional)
@@ -111,7 +116,14 @@ def judge_packed(packed: bytes, settings: Settings, search_path: list[str]) -> R
     from stepcheck._run.transport import unpack
 
     sys.path += [entry for entry in search_path if entry not in sys.path]
+    _seed(settings.seed)
     return judge_statement(unpack(packed), settings, provisional)
+
+
+def _seed(seed: int) -> None:
+    """SymPy draws random points, and asks about assumptions in a random order."""
+    seed_sympy(seed)
+    random.seed(seed)
 
 
 def _sink() -> io.TextIOWrapper:

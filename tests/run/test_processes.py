@@ -126,8 +126,8 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
                 lines.append(line)
             return "".join(lines)
 
-        def report():
-            assert said() == ""
+        def report(news=""):
+            assert said() == news
             steps = json.loads(command.stdout.readline())["steps"]
             return [(step["status"], step["cached"]) for step in steps]
 
@@ -135,7 +135,8 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
             assert report() == [("pass", False), ("pass", False)]
             workers = psutil.Process(command.pid).children()
             project.edit("work/h.py", "2", "3")
-            assert report() == [("fail", False), ("pass", True)]
+            news = "FAIL  a.a is false; looking for a repair\n"
+            assert report(news) == [("fail", False), ("pass", True)]
             project.edit("work/h.py", "3", "(")
             assert "h.py:1: Syntax error" in said()
             project.edit("work/h.py", "( *", "2 *")

@@ -1,0 +1,74 @@
+"""`--watch`: check again after every save, until Ctrl-C."""
+
+import argparse
+import os
+import sys
+from contextlib import suppress
+
+from stepcheck._cli.verify import show
+from stepcheck._errors import StepcheckError
+from stepcheck._judge.graph import ExitCode
+from stepcheck._report.progress import Progress
+from stepcheck._report.report import Report
+from stepcheck._report.screen import PLAIN, Screen
+from stepcheck._report.terminal import print_error
+from stepcheck._results import Outcome, Status
+from stepcheck._run.process import Job
+from stepcheck._run.session import ChangedMeanwhile, Session, files_for
+from stepcheck._run.watch import Saved, Watcher
+
+_CLEAR_SCREEN = "\x1b[2J\x1b[H"
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def watch(session: Session, arguments: argparse.Namespace) -> int:
+    files_for(arguments.selectors)  # a path that is wrong from the start is a mistake of usage
+    session.pool.grow(2)
+    with suppress(KeyboardInterrupt):
+        while True:
+            watcher = Watcher(session, arguments.selectors)
+            session.pool.meanwhile = watcher.interrupt_if_saved
+            try:
+                report = _check(session, arguments)
+                _clear(arguments)
+                show(report, arguments)
+            except (Saved, ChangedMeanwhile):
+                continue
+            except StepcheckError as error:
+                _clear(arguments)
+                print_error(error)
+            session.save()
+            session.pool.grow(2)
+            print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
+            watcher.wait()
+    return ExitCode.INTERRUPTED
+
+
+def _check(session: Session, arguments: argparse.Namespace) -> Report:
+    announced: set[str] = set()
+
+    def announce(job: Job, outcome: Outcome) -> None:
+        """A counterexample is known well before the search for a repair has ended."""
+        if outcome.verdict.status is Status.FAIL and job.key not in announced:
+            announced.add(job.key)
+            if _is_terminal():
+                print(_CLEAR_LINE, end="", file=sys.stderr)  # the progress bar's
+            screen = Screen.of(sys.stderr)
+            screen.say((f"FAIL  {job.key} is false; looking for a repair", PLAIN))
+            screen.write(sys.stderr)
+            sys.stderr.flush()
+
+    session.pool.on_provisional = announce
+    with Progress() as progress:
+        session.load(arguments.selectors)
+        return session.check(strict=arguments.strict, progress=progress)
+
+
+def _is_terminal() -> bool:
+    streams = sys.stdout.isatty() and sys.stderr.isatty()
+    return streams and os.environ.get("TERM", "dumb") != "dumb"
+
+
+def _clear(arguments: argparse.Namespace) -> None:
+    if _is_terminal() and not arguments.json:
+        print(_CLEAR_SCREEN, end="", flush=True)
