@@ -65,7 +65,7 @@ def main() -> int:
     grades, seconds, unfailing = defaultdict(Counter), [], 0
     with warm_copy(arguments.folder, arguments.jobs) as (copy, session):
         clean = run(session)
-        if clean is None or clean.roots:
+        if clean is None or clean.statuses[Status.FAIL]:
             sys.exit("The derivations do not pass as they are.")
         originals = statements(clean)
         for typo in drawn(typos_in(copy), arguments.seed):

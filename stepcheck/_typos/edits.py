@@ -94,12 +94,16 @@ def _in_every_copy(single: list[Edit], places: list[Site]) -> Iterator[Edit]:
         if size(site.node) >= LEAST_SHARED_SIZE:
             copies[site.node].append(site.path)
     shared = {paths[0]: paths for paths in copies.values() if len(paths) > 1}
+    bound = {site.path: frozenset(site.bound) for site in places}
     for edit in single:
         ((path, new),) = edit.changes
+        local = free_variables(new) & bound[path] - free_variables(at(edit.whole, path))
         groups = (shared.get(path[:depth], ()) for depth in range(len(path) + 1))
         for group in dict.fromkeys(
             tuple(start + path[len(paths[0]) :] for start in paths) for paths in groups if paths
         ):
+            if not all(local <= bound[copy] for copy in group):
+                continue
             changes = tuple((copy, new) for copy in group)
             yield replace(edit, rarity=max(edit.rarity, Rarity.COMMON), changes=changes)
 

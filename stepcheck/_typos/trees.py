@@ -20,7 +20,7 @@ from stepcheck._state.quantity import Quantity
 Path = tuple[int, ...]  # positions in `args`, from the top
 
 # What SymPy raises on a formula that has no meaning: i < 0, or matrices of different shapes.
-UNBUILDABLE = (ArithmeticError, AttributeError, IndexError, TypeError, ValueError)
+UNBUILDABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 _SHAPED = (sympy.MatrixSymbol, sympy.Identity, sympy.OneMatrix, sympy.ZeroMatrix)
 

@@ -60,6 +60,7 @@ def test_two_typos_are_not_one():
     "formula",
     [
         j + Sum(psi[k] * n, (k, 1, n)),
+        Integral(z / (x - y), (z, y, x)) + (x - y) ** 2,
         Sum(k * j, (j, 1, k), (k, 1, n)),
         x * Integral(exp(-x * z**2), (z, 0, oo)),
         y + Limit(sp.sin(z * y) / z, z, 0),
