@@ -26,7 +26,8 @@ PROSE = "Here $x_{NN} > 0$, and a sentence of ordinary length leads up to the ne
 # NN differs from one display to the next, so that nothing is read twice.
 DISPLAYS = (
     r"""\begin{align} Z &= \sum_{k=0}^\infty e^{-NN \beta (k + 1/2)} \label{eq:NN} \\
-        &= \frac{e^{-NN\beta/2}}{1 - e^{-NN\beta}} \\ &= \frac{1}{2\sinh(NN\beta/2)}. \end{align}""",
+        &= \frac{e^{-NN\beta/2}}{1 - e^{-NN\beta}} \\ &= \frac{1}{2\sinh(NN\beta/2)}
+        \end{align}""",
     r"\[ -\pd{\beta} \log Z = \frac{NN}{2} \coth \frac{NN \beta}{2} \]",
     r"\[ \int_0^\infty \d x\, x^n e^{-NN x} = \frac{n!}{NN^{n+1}}, \quad n \ge 1 \]",
     r"$$ \mathbb{P}(X > NN \mid Y) \le \frac{\mathbb{E}[X]}{NN} $$",

@@ -75,13 +75,14 @@ def test_printing_and_reading_back_keeps_the_value_or_is_refused(read):
     assert outcomes["read"] > 4 * outcomes["refused"]
 
 
-PIECES = (
-    r"x y e i d f n T 0 1 2 . , ; + - / = < > ^ _ { } { } ( ) [ ] | ! ' & # $ % ~ \\ \, \quad \[ \] "
+FRAGMENTS = (
+    r"x y e i d f n T 0 1 2 . , ; + - / = < > ^ _ { } { } ( ) [ ] | ! ' & # $ % ~ \\ \, \[ \] "
     r"\frac \sqrt \binom \sum \prod \int \lim \to \infty \partial \sin \log \max \Gamma \hat \pi "
     r"\left \right \big \le \approx \in \pm \cdot \dots \text \mathrm \label \over \{ \} \dd \dv "
     r"\underbrace \overset \begin{cases} \end{cases} \begin{align} \end{align} \begin{split} "
-    r"\newcommand \def \let \a \iffalse \fi \section _{k=1}^n _0^1 dx (x) \frac{d}{dx} :="
-).split()
+    r"\quad \newcommand \def \let \a \iffalse \fi \section _{k=1}^n _0^1 dx (x) \frac{d}{dx} :="
+)
+PIECES = FRAGMENTS.split()
 soup = st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join)
 texts = st.one_of(
     st.text(max_size=60),

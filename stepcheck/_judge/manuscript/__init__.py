@@ -11,9 +11,9 @@ equation to be solved until something shows otherwise. To fail, it must
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from stepcheck._budget import OutOfTime, limited
-from stepcheck._evaluate.observation import Finding
 from stepcheck._judge.claim import ignore, judge_claim, undecided
 from stepcheck._judge.context import Context
 from stepcheck._judge.manuscript import domains, excuses, intent
@@ -25,6 +25,8 @@ from stepcheck._state.statement import Statement
 from stepcheck._state.steps import Kind
 from stepcheck._typeset import formula, hypotheses, step_formula
 
+# What the witnesses found hard once is slow to try again.
+_DOMAINS_FOR_AN_OPEN_LINK = 2
 _INSIST = "if it is meant to hold for all values, put % stepcheck: identity before it"
 
 
@@ -96,6 +98,8 @@ class _Case:
 
     def _passed(self, trial: Trial, result: Result, heard: list[tuple[Trial, Result]]) -> Result:
         result = replace(result, notes=result.notes + trial.notes)
+        if trial.divergence is not None:
+            return self._diverging(trial)
         if heard and heard[0][1].status is Status.FAIL and not self.step._redefines:
             # After x = 0, a mistyped expansion of (x + 1)² is true, and is still mistyped.
             general = heard[0][0]
@@ -106,6 +110,17 @@ class _Case:
                     reason=f"it holds only {trial.notes[0]}, and is one repair from an identity",
                     hint="if that value no longer applies, add % stepcheck: forget",
                 )
+        return result
+
+    def _diverging(self, trial: Trial) -> Result:
+        """It holds where it converges, and the text has not said where that is."""
+        reason = "it holds where it converges, but it does not converge everywhere"
+        result = undecided(self.statement, reason, "state the domain with % stepcheck: assume")
+        result = replace(result, counterexample=trial.divergence)
+        self.provisional(result)
+        for domain in (domains.usual(self.step, trial), *domains.others(self.step, trial)):
+            if domain.bears_out(trial):
+                return self._elsewhere(trial, replace(result, status=Status.FAIL), domain)
         return result
 
     def _malformed(self, trial: Trial, result: Result) -> Result:
@@ -127,17 +142,27 @@ class _Case:
         if not any(intent.may_be_identity(self.step, trial) for trial, _ in heard):
             return self._no_identity(trial)
         usual = domains.usual(self.step, trial)
-        if usual.finding(trial) is Finding.AGREES and not self.step._redefines:
-            return self._elsewhere(trial, result, domains.fewest(usual, trial))
-        if usual.finding(trial) is not Finding.REFUTED:
-            if result.status is Status.FAIL:
-                reason = f"it is false as it stands, and could not be settled {usual.words}"
-                result = replace(result, reason=reason, hint=usual.hint)
-            return self.unsettled(result)
+        if usual.bears_out(trial):
+            return self._elsewhere(trial, result, usual)
+        narrowed = usual.narrowed(trial)
+        if (result if narrowed is trial else narrowed.verdict).status is not Status.FAIL:
+            return self._still_open(trial, result, usual)
         for candidate, verdict in heard:
             if not candidate.doubt and (found := self._sign(candidate, usual)):
                 return self._charged(candidate, verdict, trial, usual, *found)
         return self._no_identity(trial)
+
+    def _still_open(self, trial: Trial, result: Result, usual: domains.Domain) -> Result:
+        if result.status is Status.FAIL:
+            reason = f"it is false as it stands, and could not be settled {usual.words}"
+            result = replace(result, reason=reason, hint=usual.hint)
+        result = self.unsettled(result)
+        if result.status is Status.UNDECIDED:
+            self.provisional(result)
+            for domain in islice(domains.others(self.step, trial), _DOMAINS_FOR_AN_OPEN_LINK):
+                if domain.bears_out(trial):
+                    return self._elsewhere(trial, result, domain)
+        return result
 
     def _sign(self, trial: Trial, usual: domains.Domain) -> tuple[Sign, Diagnosis | None] | None:
         """Why the link was meant as an identity, with the repair if that is what shows it."""
@@ -165,7 +190,7 @@ class _Case:
     ) -> Result:
         """The link is false and was meant as an identity. It fails unless something excuses it."""
         for domain in domains.others(self.step, fullest):
-            if domain.finding(fullest) is Finding.AGREES:
+            if domain.bears_out(fullest):
                 if sign is Sign.REPAIRED and not intent.is_equation(fullest):
                     return self._set_aside(f"it holds {domain.words} only", domain.hint)
                 return self._elsewhere(fullest, result, domain)
@@ -178,13 +203,11 @@ class _Case:
         if self.context.seconds_left <= 0:
             raise OutOfTime
         # The counterexample to show is one that the author cannot wave away.
-        seen = usual.narrowed(trial).seen
-        if seen.finding is not Finding.REFUTED:
+        narrowed = usual.narrowed(trial)
+        shown = result if narrowed is trial else narrowed.verdict
+        if shown.status is not Status.FAIL:
             return self.unsettled(result)
-        result = replace(result, status=Status.FAIL, counterexample=seen.counterexample)
-        return self._failed(
-            trial, replace(result, reason=seen.reason, hint=""), sign, diagnosis, usual
-        )
+        return self._failed(trial, replace(shown, given=result.given), sign, diagnosis, usual)
 
     def _repeats_a_failure(self, usual: domains.Domain, trial: Trial) -> bool:
         """In a = b = c, one typo in b breaks both links, and is reported once."""
@@ -213,7 +236,14 @@ class _Case:
         return replace(result, diagnosis=diagnosis)
 
     def _elsewhere(self, trial: Trial, result: Result, domain: domains.Domain) -> Result:
-        known = "is false for some real values" if result.status is Status.FAIL else "is open"
+        if self.step._redefines:
+            return self._set_aside("")
+        domain = domains.fewest(domain, trial)
+        known = (
+            "is false for some real values"
+            if result.status is Status.FAIL
+            else "could not be settled in general"
+        )
         return replace(
             result,
             status=Status.UNDECIDED,

@@ -4,10 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 
-from sympy import Basic, Eq, Ge, Gt, Indexed, Lt, Ne, Symbol, Tuple, binomial, factorial
+from sympy import (
+    Basic,
+    Eq,
+    Ge,
+    Gt,
+    Indexed,
+    Lt,
+    Ne,
+    Pow,
+    S,
+    Symbol,
+    Tuple,
+    binomial,
+    factorial,
+    log,
+)
 from sympy.core.relational import Relational
 
-from stepcheck._evaluate.observation import Finding
 from stepcheck._judge.change import phrase
 from stepcheck._judge.manuscript.trial import Trial
 from stepcheck._results import Diagnosis
@@ -42,8 +56,10 @@ class Domain:
             self._narrowed[trial] = replace(trial, statement=statement)
         return self._narrowed[trial]
 
-    def finding(self, trial: Trial) -> Finding:
-        return self.narrowed(trial).seen.finding
+    def bears_out(self, trial: Trial) -> bool:
+        """Whether the link holds here. It was tried on the whole domain before."""
+        narrowed = self.narrowed(trial)
+        return narrowed is not trial and narrowed.holds and narrowed.divergence is None
 
     def qualified(self, diagnosis: Diagnosis, applies: bool = True) -> Diagnosis:
         """A diagnosis that was made on this domain says so."""
@@ -76,11 +92,18 @@ def usual(step: Reading, trial: Trial) -> Domain:
 
 def fewest(domain: Domain, trial: Trial) -> Domain:
     """`domain`, on which the link holds, less each condition that it does not need."""
-    for name in ("integers", "conditions"):
-        for dropped in getattr(domain, name)[: _MOST_SINGLED_OUT * 2]:
-            kept = tuple(part for part in getattr(domain, name) if part != dropped)
-            wider = replace(domain, _narrowed={}, **{name: kept})
-            domain = wider if wider.finding(trial) is Finding.AGREES else domain
+    # log(ab) = log a + log b needs only one of them positive, but nobody means the other not to be.
+    both = Tuple(trial.statement.lhs, trial.statement.rhs)
+    roots = (power.base for power in both.atoms(Pow) if power.exp == S.Half)
+    arguments = {*roots, *(logarithm.args[0] for logarithm in both.atoms(log))}
+    needed = [_compared(Gt, argument, 0) for argument in arguments]
+    for dropped in [*domain.integers, *domain.conditions][: _MOST_SINGLED_OUT * 2]:
+        if dropped not in needed:
+            wider = Domain(
+                tuple(condition for condition in domain.conditions if condition != dropped),
+                tuple(symbol for symbol in domain.integers if symbol != dropped),
+            )
+            domain = wider if wider.bears_out(trial) else domain
     return domain
 
 

@@ -4,20 +4,37 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Indexed, Poly, Sum, Symbol, Tuple, pi, roots, together
+from sympy import (
+    Basic,
+    Eq,
+    Expr,
+    Indexed,
+    PoleError,
+    Poly,
+    Sum,
+    Symbol,
+    Tuple,
+    expand,
+    pi,
+    roots,
+    together,
+)
 
 from stepcheck._budget import OutOfTime, limited
 from stepcheck._judge.manuscript.domains import Domain
 from stepcheck._judge.manuscript.trial import Trial, as_it_stands
 from stepcheck._state.binding import free_variables, substitute
 from stepcheck._state.latex import written
+from stepcheck._state.quantity import Quantity
 from stepcheck._state.reading import Reading, Remark
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._typeset import formula
 
 Excuse = tuple[str, str]  # the reason, and the remedy
 _SOLVING_SECONDS = 0.3
+_EXPANDING_SECONDS = 1.0
 _HIGHEST_DEGREE = 4
+_LONGEST_SERIES = 6
 
 
 def excuse(step: Reading, usual: Domain, trial: Trial) -> Excuse | None:
@@ -36,7 +53,26 @@ def excuse(step: Reading, usual: Domain, trial: Trial) -> Excuse | None:
             return f"it holds only with {shown}, which is left to the text", (
                 "to have it checked, state that in a display or with % stepcheck: assume"
             )
+    with suppress(OutOfTime):
+        if variable := limited(_EXPANDING_SECONDS, lambda: _expanded_in(trial.statement)):
+            return f"one side is the start of the other's series in {variable}", r"write \approx"
     return None
+
+
+def _expanded_in(statement: Statement) -> str:
+    """The variable, if any, in which one side is a Taylor polynomial of the other."""
+    if Tuple(statement.lhs, statement.rhs).has(*written.OPERATIONS, Quantity, Indexed):
+        return ""
+    sides = written.evaluated(statement.lhs), written.evaluated(statement.rhs)
+    for variable in sorted(statement.variables, key=str):
+        for exact, short in (sides, sides[::-1]):
+            if not short.is_polynomial(variable) or exact.is_polynomial(variable):
+                continue
+            if 0 < (degree := Poly(short, variable).degree()) <= _LONGEST_SERIES:
+                with suppress(PoleError, NotImplementedError, ValueError):
+                    if expand(exact.series(variable, 0, degree + 1).removeO() - short) == 0:
+                        return formula(variable).text
+    return ""
 
 
 def bridges(step: Reading, previous: Reading, usual: Domain, trial: Trial) -> bool:
@@ -102,7 +138,7 @@ def _solved(remark: Remark, statement: Statement) -> Iterator[tuple[Symbol, list
             with suppress(OutOfTime):
                 values = limited(_SOLVING_SECONDS, lambda: _roots(left, right, variable))  # noqa: B023
         # "At x = 0", said some way back, is no reason to think that x is still 0.
-        particular = not any(map(free_variables, values))
+        particular = len(values) == 1 and not free_variables(values[0])
         if values and (remark.near or variable in one_sided or not particular):
             yield variable, values
 

@@ -6,7 +6,18 @@ what relates different quantities has not: pV = NkT is no typo, however false it
 
 from collections import Counter
 
-from sympy import Add, Basic, Indexed, S, Symbol, Tuple, expand, preorder_traversal
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Indexed,
+    S,
+    Symbol,
+    Tuple,
+    expand,
+    preorder_traversal,
+    signsimp,
+)
 from sympy.core.function import AppliedUndef
 
 from stepcheck._budget import OutOfTime, limited
@@ -48,7 +59,7 @@ def is_constraint(trial: Trial) -> bool:
     left, right = _names(statement)
     if is_equation(trial) or not left | right or _operates(statement):
         return False
-    both = Tuple(statement.lhs, statement.rhs)
+    both = _sides(statement)
     if left and right:
         return left.isdisjoint(right) or all(map(_is_linear, both))
     return S.Zero in both or max(_occurrences(both).values(), default=1) == 1
@@ -74,12 +85,16 @@ def sign_in_form(step: Reading, trial: Trial) -> Sign | None:
         return Sign.CLOSED
     if step._announced or statement.relation is not Relation.EQUAL:
         return None
-    both = Tuple(statement.lhs, statement.rhs)
+    both = _sides(statement)
     # The text often constrains data and functions: weights sum to one, μ is the mean.
-    if left == right and not _with_definitions(both).has(Indexed, AppliedUndef):
-        if Sign.CHAINED in step._signs:
+    if not _with_definitions(both).has(Indexed, AppliedUndef):
+        if left == right and Sign.CHAINED in step._signs:
             return Sign.CHAINED
-        if Sign.EVALUATES in step._signs and not any(isinstance(side, Symbol) for side in both):
+        # A variable may be lost from one side, if the author has said what all of them are.
+        nested = all((left, right)) and (left <= right or right <= left)
+        alike = left == right or (nested and left | right <= set(step._declared))
+        solved_for = any(isinstance(side, Symbol) for side in both)
+        if alike and Sign.EVALUATES in step._signs and not solved_for:
             return Sign.EVALUATES
     return Sign.NEVER if _differ_by_a_number(statement) and not trial.uses else None
 
@@ -89,6 +104,9 @@ def may_be_repaired(step: Reading, trial: Trial) -> bool:
         return False
     if step._redefines and any(known.distant for known in trial.uses):
         return False
+    both = _sides(trial.statement)
+    if S.Zero in both and any(isinstance(side, Derivative) for side in both):
+        return False  # a condition for a stationary point
     left, right = _names(trial.statement)
     return len(left ^ right) <= _MOST_UNSHARED or not (left and right)
 
@@ -96,6 +114,8 @@ def may_be_repaired(step: Reading, trial: Trial) -> bool:
 def small_repairs(step: Reading, trial: Trial) -> Accept:
     """The repairs that show a typo. Any equation can be edited into x = x, which shows nothing."""
     before = trial.statement
+    # Multiply by x in the right place, and many an equation in x alone becomes an identity.
+    alone = len(before.variables) == 1 and not step._signs and not trial.uses
 
     def accept(after: Statement) -> bool:
         if after.given != before.given or (step._redefines and after.lhs != before.lhs):
@@ -105,6 +125,8 @@ def small_repairs(step: Reading, trial: Trial) -> Accept:
         if after.decimal != before.decimal:
             return not step._guarded and not trial.fixes_a_value
         if not (_is_small(before, after) and _keeps_the_unknowns(before, after)):
+            return False
+        if alone and _occurrences(_sides(after)).total() > _occurrences(_sides(before)).total():
             return False
         if not is_equation(trial) and any(_names(before)) and not all(_names(before)):
             return _operates(before) or Sign.CHAINED in step._signs or not step._announced
@@ -123,6 +145,10 @@ def likely_nature(trial: Trial) -> str:
     return "it is not true in general, and is taken for an equation to be solved"
 
 
+def _sides(statement: Statement) -> Tuple:
+    return Tuple(statement.lhs, statement.rhs)
+
+
 def _with_definitions(term: Basic) -> Basic:
     return Tuple(term, *(definition.body for definition in reached([term]).values()))
 
@@ -136,7 +162,7 @@ def _names(statement: Statement) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _operates(statement: Statement) -> bool:
-    return bool(Tuple(statement.lhs, statement.rhs).has(*written.OPERATIONS))
+    return bool(_sides(statement).has(*written.OPERATIONS))
 
 
 def _occurrences(term: Basic) -> Counter[Basic]:
@@ -161,7 +187,7 @@ def _differ_by_a_number(statement: Statement) -> bool:
 
 
 def _is_small(before: Statement, after: Statement) -> bool:
-    old, new = Tuple(before.lhs, before.rhs), Tuple(after.lhs, after.rhs)
+    old, new = _sides(before), _sides(after)
     brackets = new.count(Add) > old.count(Add)
     return size(new) - size(old) <= (_MOST_ADDED_WITH_BRACKET if brackets else _MOST_ADDED)
 
@@ -170,13 +196,19 @@ def _keeps_the_unknowns(before: Statement, after: Statement) -> bool:
     """To put a value for A in ∫ A f = 1 is to solve the equation, not to repair it."""
     old, new = _names(before), _names(after)
     if old == new:
-        return True
+        # Differentiate often enough, and a polynomial does vanish.
+        return all(old) or _orders(before) == _orders(after)
     if not all(old) or not all(new):
         return False
     if old[0] | old[1] == new[0] | new[1]:
         return True
-    counts = (_occurrences(Tuple(s.lhs, s.rhs)).total() for s in (before, after))
+    counts = (_occurrences(_sides(s)).total() for s in (before, after))
     return len(set(counts)) == 1  # one letter for another
+
+
+def _orders(statement: Statement) -> list[str]:
+    derivatives = _sides(statement).atoms(Derivative)
+    return sorted(str(derivative.variable_count) for derivative in derivatives)
 
 
 def _is_empty(before: Statement, after: Statement, redefines: bool) -> bool:
@@ -189,7 +221,7 @@ def _is_empty(before: Statement, after: Statement, redefines: bool) -> bool:
         written_out(left)
     ) == written.evaluated(written_out(right)):
         return redefines or left == right
-    if left != right:
+    if signsimp(left) != signsimp(right):
         return False
     # Still, x²x³ = x⁶ was a calculation: nobody poses an equation before collecting its terms.
     collects = any(

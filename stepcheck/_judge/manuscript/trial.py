@@ -4,13 +4,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Basic, Expr, Function, Indexed, IndexedBase, S, Symbol, Tuple
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    Indexed,
+    IndexedBase,
+    Integral,
+    Limit,
+    Product,
+    S,
+    Sum,
+    Symbol,
+    Tuple,
+)
 
 from stepcheck._evaluate.observation import Finding, Observation
-from stepcheck._judge.claim import watch
+from stepcheck._judge.claim import judge_claim, undecided, watch
 from stepcheck._judge.context import Context
 from stepcheck._judge.diagnosis import Accept, diagnose
-from stepcheck._results import Diagnosis, Location
+from stepcheck._results import Diagnosis, Location, Result, Sample, Status
 from stepcheck._state.binding import free_variables
 from stepcheck._state.chain import Claim
 from stepcheck._state.latex import written
@@ -75,9 +88,33 @@ class Trial:
     def seen(self) -> Observation:
         return watch(Problem(self.statement, self.context.definitions), self.context)
 
+    @cached_property
+    def verdict(self) -> Result:
+        """A refutation needs no more than a look. To hold, it must satisfy the whole judge."""
+        if self.seen.finding is Finding.AGREES:
+            return judge_claim(Claim(self.statement, Location("", 0)), self.context)
+        result = undecided(self.statement, self.seen.reason, self.seen.hint)
+        if self.seen.finding is Finding.REFUTED:
+            return replace(result, status=Status.FAIL, counterexample=self.seen.counterexample)
+        return result
+
     @property
     def holds(self) -> bool:
-        return self.seen.finding is Finding.AGREES
+        return self.verdict.status is Status.PASS
+
+    @cached_property
+    def divergence(self) -> Sample | None:
+        """A point at which one side diverges. The witnesses leave such points out of a pass."""
+        statement = self.statement
+        bodies = (definition.body for definition in self.context.definitions.values())
+        whole = Tuple(statement.lhs, statement.rhs, *bodies)
+        if not (statement.variables and whole.has(Sum, Product, Integral, Limit)):
+            return None
+        if not whole.has(S.Infinity, S.NegativeInfinity, Integral):
+            return None
+        strict = Problem(replace(statement, wherever_defined=False), self.context.definitions)
+        seen = watch(strict, self.context)
+        return seen.counterexample if seen.finding is Finding.REFUTED else None
 
     @property
     def doubt(self) -> str:

@@ -10,7 +10,7 @@ from stepcheck._state.latex import written
 from stepcheck._state.latex.claims import Link, as_claim
 from stepcheck._state.latex.conditions import Conditions
 from stepcheck._state.latex.knowledge import Definition, Knowledge
-from stepcheck._state.latex.layout import Clause, split_chain
+from stepcheck._state.latex.layout import UNCLEAR, Clause, split_chain
 from stepcheck._state.latex.limits import Unreadable
 from stepcheck._state.latex.sides import Head, Side, head_of, read_sides
 from stepcheck._state.latex.tokens import Token, spelled, texts_of
@@ -33,6 +33,7 @@ class Surroundings:
 
 
 def skipped(blank: Reading, source: str, refusal: Unreadable) -> Reading:
+    source = source.replace(UNCLEAR, f"{v.GAP} ")
     words = source if len(source) <= _LONGEST_QUOTE else f"{source[:_LONGEST_QUOTE]} ..."
     return replace(blank, _words=words, _reason=refusal.reason, _hint=refusal.hint)
 
@@ -105,7 +106,7 @@ class Chain:
             blank = replace(blank, _previous=replace(previous, _previous=None))
         head = link.left.run[0]
         if start == 0 and head.kind == "NAME" and head.text in v.LETTER_FUNCTIONS:
-            blank = replace(blank, _guarded=blank._guarded or link.left.is_a_name)
+            blank = replace(blank, _guarded=blank._guarded or _is_applied_to_a_letter(link.left))
         return as_claim(replace(blank, _signs=tuple(signs)), link, self._knowledge)
 
     def _definition(self, blank: Reading, position: int, source: str) -> Reading | None:
@@ -127,7 +128,9 @@ class Chain:
             self._head = head
             return _defined(blank, source, None, None)
         if head.name in knowledge.reach(written.mentioned(right.value)):
-            return None
+            # In p(z) = pz + q, the letter has two meanings; later sides could be read either way.
+            two_meanings = head.parameters and head.name in written.free_names(right.value)
+            return _defined(blank, source, head.shown, right.shown) if two_meanings else None
         step = _defined(blank, source, head.shown, right.shown)
         earlier = knowledge.definitions.get(head.name)
         restated = earlier is not None and len(earlier.parameters) == len(head.parameters)
@@ -178,6 +181,12 @@ class Chain:
             values = [side.value for side in self._sides if side.value is not None]
             if len(values) > 1:
                 knowledge.remark(sympy.Eq(values[0], values[-1], evaluate=False))
+
+
+def _is_applied_to_a_letter(side: Side) -> bool:
+    """Γ(T) = ... may be the author's own Γ."""
+    arguments = side.value.args if side.value is not None and side.is_a_name else ()
+    return any(isinstance(argument, sympy.Symbol) for argument in arguments)
 
 
 def _defined(

@@ -1,6 +1,5 @@
 """Make one link into a claim: its statement, its domain, and all that may excuse it."""
 
-import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -12,11 +11,10 @@ from stepcheck._state.chain import Claim, rounded
 from stepcheck._state.latex import vocabulary as v
 from stepcheck._state.latex import written
 from stepcheck._state.latex.conditions import Conditions
+from stepcheck._state.latex.doubts import doubts_about
 from stepcheck._state.latex.knowledge import Definition, Knowledge
 from stepcheck._state.latex.limits import Unreadable
 from stepcheck._state.latex.sides import Side
-from stepcheck._state.latex.syntax import runs_in
-from stepcheck._state.latex.usage import full_name
 from stepcheck._state.reading import Reading, Rival, Sign
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._state.steps import Kind
@@ -71,6 +69,7 @@ def as_claim(blank: Reading, link: Link, knowledge: Knowledge) -> Reading:
     inferred = sorted(
         counted & written.free_names(both) - knowledge.integers - link.beside.kinds.keys()
     )
+    doubts = doubts_about(link.left, link.relation, link.right, statement, {k.name for k in known})
     return replace(
         blank,
         _kind=Kind.CLAIM,
@@ -79,7 +78,7 @@ def as_claim(blank: Reading, link: Link, knowledge: Knowledge) -> Reading:
         _claims=(Claim(finished(statement), blank._location),),
         _notes=(f"taken to be integers: {', '.join(inferred)}",) if inferred else (),
         _signs=blank._signs + signs,
-        _doubts=tuple(dict.fromkeys([*link.doubts, *_doubts(link, statement)])),
+        _doubts=tuple(dict.fromkeys([*link.doubts, *doubts])),
         _guarded=blank._guarded or any(side.notes.guarded for side in sides),
         _known=tuple(
             replace(k, parameters=tuple(map(typed, k.parameters)), body=typed(k.body))
@@ -109,18 +108,23 @@ def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
         if both.has(S.ImaginaryUnit) and not both.has(sympy.Abs, sympy.re, sympy.im):
             raise Unreadable("i is taken for the imaginary unit", "add % stepcheck: assume i real")
         return Statement(lhs, relation, rhs, wherever_defined=True)
+    if relation is Relation.EQUAL and not (link.left.trails_off or link.right.trails_off):
+        return Statement(lhs, relation, rhs, wherever_defined=True)
+    if rounding := _rounding(link, lhs, rhs):
+        return rounding
+    raise Unreadable("an approximation is checked only against a rounded decimal")
+
+
+def _rounding(link: Link, lhs: Expr, rhs: Expr) -> Statement | None:
+    """That one side rounds to the other, if that is a printed number."""
     number, other = (link.right, lhs) if link.right.decimal else (link.left, rhs)
-    rounds = "." in number.decimal or (number.decimal and relation is Relation.CLOSE)
-    if rounds:
-        value, tolerance = rounded(number.decimal)
-        tolerance *= 2 if number.trails_off else 1
-        if relation is Relation.CLOSE or not written.free_names(other):
-            return Statement(
-                other, Relation.CLOSE, value, (), tolerance, number.decimal, wherever_defined=True
-            )
-    if relation is Relation.CLOSE:
-        raise Unreadable("an approximation is checked only against a rounded decimal")
-    return Statement(lhs, relation, rhs, wherever_defined=True)
+    if not number.decimal:
+        return None
+    value, tolerance = rounded(number.decimal)
+    tolerance *= 2 if number.trails_off else 1
+    return Statement(
+        other, Relation.CLOSE, value, (), tolerance, number.decimal, wherever_defined=True
+    )
 
 
 def _with_decimals(statement: Statement, link: Link) -> Statement | None:
@@ -204,66 +208,6 @@ class _Types:
         return typed
 
 
-def _doubts(link: Link, statement: Statement) -> list[str]:
-    """Why the link, if false as it was read, may still be what its author meant."""
-    sides, both = (link.left, link.right), sympy.Tuple(statement.lhs, statement.rhs)
-    doubts = [doubt for side in sides for doubt in side.notes.doubts]
-    names = written.mentioned(both)
-    if link.relation == v.ANNOTATED:
-        doubts.append("its sign is not a plain equality")
-    if all(side.decimal for side in sides) and statement.relation is not Relation.CLOSE:
-        doubts.append("it compares two bare numbers, as a contradiction does")
-    if link.relation == r"\approx" and "." not in statement.decimal:
-        doubts.append("a whole number does not show how far it was rounded")
-    if (
-        link.left.texts in (["e"], ["i"], [r"\pi"])
-        and link.relation != r"\approx"
-        and not statement.rhs.has(*written.OPERATIONS, sympy.Function)
-    ):
-        doubts.append(f"{link.left.source} may name something else here")
-    if written.free_names(both) and any(_has_bare_e(side) for side in sides):
-        doubts.append("e may be a variable")
-    conjugates = any(f"{name}bar" in names or f"{name}^*" in names for name in names)
-    if conjugates and both.has(sympy.Abs, sympy.re, sympy.im, S.ImaginaryUnit):
-        doubts.append("a bar or a star may mean the complex conjugate")
-    if any(_may_not_commute(side) for side in sides):
-        doubts.append("its factors may not commute")
-    return doubts
-
-
-def _has_bare_e(side: Side) -> bool:
-    """As the electron's charge: e or e² among other letters, and no exponential."""
-    for run in runs_in(side.run):
-        for item in run:
-            if (
-                item.kind == "NAME"
-                and full_name(item) == "e"
-                and len(run) > 1
-                and (item.power is None or [part.text for part in item.power] in (["2"], ["4"]))
-            ):
-                return True
-    return False
-
-
-def _may_not_commute(side: Side) -> bool:
-    """Nobody writes a b a for numbers, or (12)(23)."""
-    if re.fullmatch(r"(\(\d+\)){2,}", "".join(side.texts)):
-        return True
-    for run in runs_in(side.run):
-        word: list[str] = []
-        for item in run:
-            word = [*word, full_name(item)] if item.kind == "NAME" else []
-            if (
-                word
-                and word[-1] in word[:-2]
-                and word[-1] not in ("e", "d")
-                and "d" not in word
-                and (item.power is None or [part.text for part in item.power] == ["-", "1"])
-            ):
-                return True
-    return False
-
-
 def _rivals(link: Link, statement: Statement) -> list[Rival]:
     left, right = link.left, link.right
     rivals = []
@@ -273,6 +217,10 @@ def _rivals(link: Link, statement: Statement) -> list[Rival]:
             rivals.append(Rival(_statement(link, *values), *convention.value))
         except Unreadable:
             continue
+    rounding = _rounding(link, statement.lhs, statement.rhs)
+    if statement.relation is Relation.EQUAL and rounding and "." in rounding.decimal:
+        rivals.append(Rival(rounding, "the decimal is rounded", r"write \approx"))
+        statement = rounding
     if statement.tolerance is not None:
         cut = statement.rhs + (-1 if Decimal(statement.decimal) < 0 else 1) * statement.tolerance
         how = "the decimal is cut off and not rounded"

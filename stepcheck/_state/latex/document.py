@@ -99,7 +99,7 @@ class Document:
             self._input(token)
         elif text in (r"\documentclass", r"\usepackage", r"\RequirePackage"):
             self._package(token)
-        elif text == r"\iffalse":
+        elif text == r"\iffalse" or (text == r"\if" and stream.accept("0")):
             self._skip_branch()
         elif text == r"\endinput":
             self.files.end_current()
@@ -181,7 +181,7 @@ class Document:
 
     def _display(self, opening: Token, environment: str, closing: str) -> None:
         tokens, closed = self._collect(closing)
-        if self._in_preamble:
+        if opening.place.path.endswith(".sty"):
             return
         display = Display(
             opening.place,

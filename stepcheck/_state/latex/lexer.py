@@ -18,6 +18,7 @@ _SIMPLE = {
     "+": "SIGN",
     "-": "SIGN",
     r"\cdot": "TIMES",
+    r"\times": "TIMES",
     "/": "SLASH",
     ",": "_COMMA",
     ";": "_COMMA",
@@ -284,6 +285,8 @@ class _Scanner:
         for reason, notation in _REFUSALS.items():
             if text in notation:
                 raise Unreadable(reason)
+        if text in v.RELATIONS:
+            raise Unreadable("events and conditions are not read inside a formula")
         if is_words(text) or is_upright(text):
             raise Unreadable(f'the meaning of "{inside(text).strip()}" is not known')
         if v.closes(text) and "|" in self._open:

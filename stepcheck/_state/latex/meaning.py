@@ -150,7 +150,9 @@ class Reader:
         return value
 
     def _power(self, base: Expr, raised: Run) -> Expr:
-        if len(raised) == 1 and raised[0].is_plain("NAME", "T") and base is not S.Exp1:
+        if len(raised) == 1 and raised[0].is_plain("NAME", "T") and written.free_names(base):
+            if any(name[0].isupper() for name in written.free_names(base)):
+                raise Unreadable("^T is taken for a transpose, and matrices are not read")
             self.notes.doubts.append("its ^T may be a transpose")
         exponent = self.run(raised)
         odd_root = exponent.is_Rational and exponent.q % 2 and exponent.q > 1

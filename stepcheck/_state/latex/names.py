@@ -81,8 +81,7 @@ def _entry(reader: "Reader", item: Item) -> Expr:
         lists = tuple((part,) for part in lists[0])
     indices = [reader.run(index) for index in lists]
     reader.notes.integers.update(*map(written.free_names, indices))
-    # Evaluated, so that x_{n+1} and x_{1+n} are the same entry.
-    return IndexedBase(stem(item), real=True)[tuple(map(written.evaluated, indices))]
+    return IndexedBase(stem(item), real=True)[tuple(indices)]
 
 
 def _function_name(item: Item) -> str:
@@ -115,7 +114,14 @@ def _is_call(reader: "Reader", item: Item, bracket: Item) -> bool:
         if factor or (item.power is not None and not seen_called):
             reader.notes.guarded |= seen_called
             return False
-        usual = name in v.FACTOR_LETTERS or name in knowledge.plain or known is not None
+        # V(kT)^4 is a product, though Φ(x/2)^2 may be the square of a function's value.
+        raised = bracket.power is not None and [part.text for part in bracket.power] != ["2"]
+        usual = (
+            (raised and name not in _USUALLY_FUNCTIONS)
+            or name in v.FACTOR_LETTERS
+            or name in knowledge.plain
+            or known is not None
+        )
         if usual and not seen_called and (summed or bracket.scripts or name in ("i", "n")):
             return False
     if name in ("O", "o", "Ocal"):

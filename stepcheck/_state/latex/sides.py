@@ -22,7 +22,7 @@ from stepcheck._state.latex.usage import Usage, full_name, is_bracket, stem, usa
 
 _DECIMAL = re.compile(
     r"(?P<digits>-?\d+(\.\d+)?|-?\.\d+)(?P<dots>\\dots)?"
-    r"(\\cdot10\^(?P<exponent>\d|\{-?\d{1,3}\})|(?P<percent>\\%))?"
+    r"(\\(cdot|times)10\^(?P<exponent>\d|\{-?\d{1,3}\})|(?P<percent>\\%))?"
 )
 _FONTS = v.commands("mathbb mathbf boldsymbol bm vec underline") | v.ACCENTS.keys()
 

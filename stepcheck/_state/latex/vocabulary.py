@@ -51,7 +51,7 @@ LETTER_FUNCTIONS = {"Gamma": sympy.gamma, "zeta": sympy.zeta}
 OPERATORS = commands("sum prod int lim")
 INDEX_LETTERS = frozenset([*"ijklmnr", "ell"])
 # Before a bracket, these are taken for factors even if they stand nowhere else.
-FACTOR_LETTERS = frozenset([*"abcijkmnN", "alpha", "beta", "lambda", "pi", "hbar"])
+FACTOR_LETTERS = frozenset([*"abcijkmnN", "alpha", "beta", "lambda", "pi", "hbar", "k_B"])
 
 PAIRS = {
     "(": ")",
@@ -64,7 +64,7 @@ PAIRS = {
     r"\langle": r"\rangle",
 }
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
-PRODUCTS = frozenset({r"\cdot", "/"})
+PRODUCTS = frozenset({r"\cdot", r"\times", "/"})
 THIN, GAP, ROW = r"\,", r"\quad", "\\\\"
 DEFINES, DEFINES_RIGHT = ":=", "=:"
 ANNOTATED = r"\equiv"  # an equality with a rider: it may pass, and cannot fail
@@ -92,7 +92,8 @@ _SYNONYMS = {
     r"\implies": r"\Rightarrow \Longrightarrow ⇒",
     r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔",
     r"\impliedby": r"\Leftarrow \Longleftarrow",
-    r"\cdot": r"\times \ast * × · ⋅",
+    r"\cdot": r"\ast * · ⋅",
+    r"\times": "×",
     "/": r"\div \slash ÷",
     "-": "− –",
     r"\pm": "±",
