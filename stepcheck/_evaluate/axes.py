@@ -18,6 +18,7 @@ from stepcheck._evaluate.values import HALF, ONE, ZERO, magnitude, midpoint
 from stepcheck._state.binding import free_variables
 
 DENOMINATORS = (7, 11, 13, 17, 19, 23, 29, 31)  # so that ordinary values rarely coincide
+_WHOLE_SETS = (sympy.S.Integers, sympy.S.Naturals, sympy.S.Naturals0)
 CIRCLE = (I * 4 + 3) * fmpq(1, 5)
 _COMPLEX_EDGES = (I, I * -2, fmpq(-7, 3), -I, I * 2, I * HALF, CIRCLE, fmpq(7, 3), -HALF)
 _COMPLEX_EXTRAS = (
@@ -81,7 +82,7 @@ class Axis:
         self._blank = Probe((ONE,) * len(domain.variables))
         self._known: dict[str, bool] = {}
         self.whole = bool(symbol.is_integer) or any(
-            isinstance(h, sympy.Contains) and h.args[0] == symbol and h.args[1].is_iterable
+            isinstance(h, sympy.Contains) and h.args[0] == symbol and h.args[1] in _WHOLE_SETS
             for h in self.own
         )
         ordered = any(

@@ -26,7 +26,7 @@ from stepcheck._state.quantity import Counterpart, Definition
 
 GUARD_DIGITS = 10  # mpmath works with this many more than are asked for
 SLACK = 10  # "right to d digits" allows a unit in the last place, whatever the first digit
-RETURN_A_NUMBER = "Return an int, a Fraction, an mpmath number or a sampled estimate."
+RETURN_A_NUMBER = "return an int, a Fraction, an mpmath number or a sampled estimate"
 
 
 def _plain(value: Value) -> Any:
@@ -76,8 +76,8 @@ class Counterparts:
             return value if type(value) is Matrix else real(value)
         except NotReal:
             raise Misuse(
-                f"The counterpart of {definition.head} returned a number that is not real.",
-                "Define its real and imaginary parts as two quantities.",
+                f"the counterpart of {definition.head} returned a number that is not real",
+                "define its real and imaginary parts as two quantities",
             ) from None
 
     def call(self, function: Counterpart, values: Mapping[sympy.Symbol, Value]) -> Value:
@@ -117,10 +117,10 @@ class Counterparts:
         except (Exception, SystemExit) as error:
             at = ", ".join(f"{name} = {_plain(value)}" for name, value in named.items())
             raise Misuse(
-                f"The counterpart {_name(function)} raised {type(error).__name__}"
+                f"the counterpart {_name(function)} raised {type(error).__name__}"
                 + (f" at {at}" if at else "")
                 + f": {error}",
-                "Mend it, or use at= to name the points where it applies.",
+                "mend it, or use at= to name the points where it applies",
             ) from None
         finally:
             ctx.prec = precision
@@ -139,19 +139,19 @@ class Counterparts:
             meter.stalled |= meter.goal > (self.digits + GUARD_DIGITS) * BITS_PER_DIGIT
             return blurred(value, abs(value) * arb(10) ** -self.digits * SLACK)
         if isinstance(answer, bool) or type(answer).__name__.startswith("bool"):
-            what, remedy = "a verdict", "Return the number that the left side stands for."
+            what, remedy = "a verdict", "return the number that the left side stands for"
         elif isinstance(answer, float | complex):
             what, remedy = "a float, whose error is unknown", RETURN_A_NUMBER
         else:
             what, remedy = f"{answer!r:.60}, which is not a finite number", RETURN_A_NUMBER
-        raise Misuse(f"The counterpart {name} returned {what}.", remedy)
+        raise Misuse(f"the counterpart {name} returned {what}", remedy)
 
     def _matrix(self, rows: Sequence[Any], name: str) -> Matrix:
         rows = [row if isinstance(row, list | tuple) else [row] for row in rows]
         if len({len(row) for row in rows}) != 1:
             raise Misuse(
-                f"The counterpart {name} returned rows of unequal length, or none.",
-                "Return a matrix as a list of its rows.",
+                f"the counterpart {name} returned rows of unequal length, or none",
+                "return a matrix as a list of its rows",
             )
         entries = [[self._admit(entry, name) for entry in row] for row in rows]
         return Matrix(entries, (len(rows), len(rows[0])))
@@ -169,8 +169,8 @@ class Counterparts:
             valid = False
         if not valid:
             raise Misuse(
-                f"The counterpart {name} returned an estimate whose error bar is no interval.",
-                "Give finite numbers with low <= high.",
+                f"the counterpart {name} returned an estimate whose error bar is no interval",
+                "give finite numbers with low <= high",
             )
         self.sampled = True
         return low.union(high)
@@ -185,8 +185,8 @@ def _choose(function: Counterpart, offered: dict[str, Any]) -> dict[str, Any]:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         raise Misuse(
-            f"The counterpart {_name(function)} does not tell its parameters.",
-            "Wrap it in a function whose parameters are named after the variables.",
+            f"the counterpart {_name(function)} does not tell its parameters",
+            "wrap it in a function whose parameters are named after the variables",
         ) from None
     chosen = {}
     for parameter in parameters:
@@ -196,8 +196,8 @@ def _choose(function: Counterpart, offered: dict[str, Any]) -> dict[str, Any]:
             chosen[parameter.name] = offered[parameter.name]
         elif parameter.default is parameter.empty and parameter.kind != parameter.VAR_POSITIONAL:
             raise Misuse(
-                f"The counterpart {_name(function)} asks for {parameter.name}, "
-                "which the statement does not have.",
-                f"Name its parameters after {', '.join(sorted(offered))}.",
+                f"the counterpart {_name(function)} asks for {parameter.name}, "
+                "which the statement does not have",
+                f"name its parameters after {', '.join(sorted(offered))}",
             )
     return chosen

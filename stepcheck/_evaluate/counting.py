@@ -16,12 +16,13 @@ from stepcheck._evaluate.arithmetic import (
     power,
     reciprocal,
     square_root,
+    wide,
 )
 from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.failures import OutOfReach, Undefined
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.special import define, inverse_gamma, is_pole, modest, refuse
-from stepcheck._evaluate.values import HALF, ONE, ZERO, integer, plain_integer
+from stepcheck._evaluate.values import HALF, ONE, ZERO, integer, plain_integer, real
 
 LONGEST_PRODUCT = 64  # factors, or steps of a recurrence, taken one by one in ball arithmetic
 LARGEST_INDEX = 3000  # of a number that is computed exactly
@@ -250,7 +251,7 @@ def _divisor_sigma(n: Value, k: Value = ONE) -> Value:
 
 
 def _primepi(x: Value) -> Value:
-    whole = call("floor", x)
+    whole = call("floor", real(x))
     if whole < 2:
         return ZERO
     top = _index(whole, "primepi", most=SIEVED)
@@ -368,6 +369,8 @@ def _associated_legendre(n: Value, m: Value, x: Value) -> Value:
 def _spherical_harmonic(n: Value, m: Value, theta: Value, phi: Value) -> Value:
     degree, order = _index(n, "Ynm", most=200), integer(m)
     refuse(order is None or abs(order) > degree, "Ynm")
+    if order % 2 and wide(call("sin", theta)).real < 0:  # type: ignore[operator]
+        raise OutOfReach("Ynm at a polar angle beyond π, where conventions differ")
     ratio = divide(call("factorial", n - m), call("factorial", n + m))
     norm = square_root(divide((n * 2 + 1) * ratio, pi() * 4))
     turn = call("exp", imaginary_unit() * m * phi)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import sympy
 from flint import acb, fmpq
@@ -61,7 +62,7 @@ def text(value: Value, digits: int = USUAL_DIGITS) -> str:
 def _coordinate(value: Value) -> str:
     if type(value) is fmpq and value.height_bits() < LONGEST_COORDINATE:
         return str(value)
-    return str(to_sympy(value)) if type(value) is Exact else text(value, 2 * USUAL_DIGITS)
+    return str(to_sympy(value)) if type(value) is Exact else text(value, USUAL_DIGITS + 2)
 
 
 def _entry_name(key: Key) -> str:
@@ -87,8 +88,10 @@ def place(reading: Reading, domain: Domain) -> tuple[tuple[str, str], ...]:
     return tuple(named)
 
 
-def where(reading: Reading, domain: Domain) -> str:
-    """ "at x = 0", or "" for a statement without variables, with a space before it."""
+def where(reading: Reading, domain: Domain, *, rounded: bool = False) -> str:
+    """The words " at x = 0"; none for a statement without variables."""
+    if rounded:
+        reading = replace(reading, frame={j: ball(value) for j, value in reading.frame.items()})
     named = ", ".join(f"{name} = {value}" for name, value in place(reading, domain))
     return f" at {named}" if named else ""
 

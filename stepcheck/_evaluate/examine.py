@@ -13,6 +13,7 @@ from stepcheck._evaluate.domain import Domain, Probe
 from stepcheck._evaluate.elementary import part
 from stepcheck._evaluate.exact import Value, is_exact
 from stepcheck._evaluate.failures import (
+    FAULTS,
     Diverges,
     NoJet,
     NoValue,
@@ -32,6 +33,7 @@ GOAL_GUARD = 10  # bits beyond the digits asked for, lost in the arithmetic arou
 PRECISION_GUARD = 32  # bits of working precision beyond the goal
 MOST_BITS = 12_000  # enough to see exp(−8000) beside 1
 FEWEST_DIGITS = 12  # an agreement to fewer is no evidence: near misses of 10 digits are known
+COSTLY_CONFIRMATION = 200_000  # work, beyond which it seeks only the digits that show the gap
 MARGIN_BITS = 10  # a difference must be a thousand times an error that is only estimated
 CONSISTENT_BITS = 7  # and two computations of it must agree to about one per cent
 
@@ -50,7 +52,7 @@ class Verdict(Enum):
     OVERLAP = auto()
 
 
-@dataclass
+@dataclass(eq=False)
 class Reading:
     """What was seen at a point. A side is a value, or the failure to find one."""
 
@@ -97,12 +99,16 @@ class Examiner:
         self.counterparts.point = probe.key if self.domain.data.present else None
         self.counterparts.digits = digits
         goal = int(digits * BITS_PER_DIGIT) + GOAL_GUARD
+        start = meter.work
         first = self._climb(probe, digits, goal, counterpart, exact)
         if first.verdict is not Verdict.FAILS or first.certain or first.sampled:
             return first
+        higher = goal + min(goal // 4, 60) + 10
+        if meter.work - start > COSTLY_CONFIRMATION and first.difference is not None:
+            higher = int(min(higher, max(60, goal + 3 * MARGIN_BITS - accuracy(first.difference))))
         meter.careful, rigorous, meter.rigorous = True, meter.rigorous, True
         try:
-            second = self._climb(probe, digits, goal + min(goal // 4, 60) + 10, counterpart)
+            second = self._climb(probe, digits, higher, counterpart)
         finally:
             meter.careful, meter.rigorous = False, rigorous
         if second.verdict is Verdict.HOLDS or _confirms(first, second):
@@ -186,6 +192,8 @@ class Examiner:
             unsettled = isinstance(failure, Unsettled)
             reading.verdict = Verdict.UNSETTLED if unsettled else Verdict.UNKNOWN
             reading.reason, reading.failure = failure.reason, type(failure)
+        except FAULTS as fault:
+            reading.verdict, reading.reason = Verdict.UNKNOWN, f"{type(fault).__name__}: {fault}"
         reading.entries, reading.functions = self.domain.data.drawn, self.domain.data.functions
         reading.estimated, reading.sampled = meter.estimated, self.counterparts.sampled
         reading.certain = reading.verdict in (Verdict.HOLDS, Verdict.FAILS) and not (

@@ -58,3 +58,7 @@ class Misuse(Exception):
         super().__init__(reason, remedy)
         self.reason = reason
         self.remedy = remedy
+
+
+# What a library raises at an argument that nobody foresaw. It costs one point, not the verdict.
+FAULTS: tuple[type[Exception], ...] = (ArithmeticError, ValueError, TypeError)

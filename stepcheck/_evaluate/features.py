@@ -194,3 +194,29 @@ def degree(term: Basic, variable: Symbol) -> int | None:
 def is_costly(term: Basic) -> bool:
     """Whether it holds something that should not be evaluated hundreds of times."""
     return bool(term.has(Quantity, sympy.Derivative, sympy.MatrixExpr, *_BINDERS))
+
+
+@lru_cache(maxsize=20_000)
+def _processes(term: Basic) -> tuple[tuple[int, type[Quantity] | None], ...]:
+    """For each quantity in `term`, and for None, how many infinite processes enclose it."""
+    depth = 0
+    if isinstance(term, sympy.Integral | sympy.Sum | sympy.Product):
+        endless = [any(end.has(S.Infinity, -S.Infinity) for end in each) for each in term.limits]
+        depth = len(endless) if isinstance(term, sympy.Integral) else sum(endless)
+    found = {None: 0, type(term): 0} if isinstance(term, Quantity) else {None: 0}
+    for argument in term.args:
+        for inner, kind in _processes(argument):
+            found[kind] = max(found.get(kind, 0), inner)
+    extra = depth + isinstance(term, sympy.Limit)
+    return tuple((inner + extra, kind) for kind, inner in found.items())
+
+
+def nesting(term: Basic, definitions: Definitions, within: tuple[type, ...] = ()) -> int:
+    """How deeply integrals, infinite sums and limits stand inside one another."""
+    deepest = 0
+    for depth, kind in _processes(term):
+        definition = definitions.get(kind) if kind is not None and kind not in within else None
+        if definition is not None and definition.body is not None:
+            depth += nesting(definition.body, definitions, (*within, type(definition.head)))
+        deepest = max(deepest, depth)
+    return deepest

@@ -10,13 +10,14 @@ from flint import acb, arb, ctx, fmpq
 
 from stepcheck._evaluate import roots
 from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds, unsupported, weight
+from stepcheck._evaluate.enclosure import enclose
 from stepcheck._evaluate.exact import Value, narrow
 from stepcheck._evaluate.extrapolation import Estimate
 from stepcheck._evaluate.failures import Diverges, MayDiverge, OutOfReach, Undefined, Unsettled
 from stepcheck._evaluate.features import Kind
 from stepcheck._evaluate.growth import divergence
 from stepcheck._evaluate.landmarks import Body, Bound, glance
-from stepcheck._evaluate.meter import meter
+from stepcheck._evaluate.meter import EXACT_BITS, meter
 from stepcheck._evaluate.quadrature import Gauss, Piece, Shape, Trapezoid
 from stepcheck._evaluate.series import Series
 from stepcheck._evaluate.values import (
@@ -24,6 +25,7 @@ from stepcheck._evaluate.values import (
     Infinity,
     ball,
     in_range,
+    loose,
     magnitude,
     rounding_error,
     two_to,
@@ -384,4 +386,19 @@ def _integral_loop(body: Body, lower: Code, upper: Code) -> Code:
 
 @builds(sympy.Integral)
 def _integral(compiler: Compiler, term: Any, _: Varying) -> Code:
-    return compiler.remembered(term, nested(compiler, term, len(term.limits), _integral_loop))
+    estimate = nested(compiler, term, len(term.limits), _integral_loop)
+    if len(term.limits) > 1 or len(term.limits[0]) != 3:
+        return compiler.remembered(term, estimate)
+    symbol, *written = term.limits[0]
+    lower, upper = compiler.codes(written)
+
+    def code(frame: Frame) -> Value:
+        if meter.rigorous and meter.exact_bits == EXACT_BITS:  # and not inside another process
+            ends = loose(lower(frame)), loose(upper(frame))
+            if all(type(end) in (arb, fmpq) for end in ends):
+                value = enclose(compiler, term.function, symbol, frame, ends)
+                if value is not None:
+                    return value
+        return estimate(frame)
+
+    return compiler.remembered(term, code)

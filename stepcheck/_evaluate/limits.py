@@ -114,7 +114,10 @@ class _Approach:
                 if _is_settled(found, meter.goal) and self._stays(found, height):
                     return found.ball()
         if len(groups) < 3:
-            groups = [group for height in range(1, 10) if (group := self._group(height))]
+            try:
+                groups = [group for height in range(1, 10) if (group := self._group(height))]
+            except Undefined:
+                return None
             return self._unbounded(groups, steep=True) if len(groups) > 3 else None
         return self._unsettled(groups)
 
@@ -194,7 +197,11 @@ class _Approach:
         try:
             with meter.allowing((meter.ceiling - meter.work) * 0.6):
                 for place in dict.fromkeys(schedule):
-                    values.insert(0, self._accurate(place, guard))
+                    try:
+                        values.insert(0, self._accurate(place, guard))
+                    except Undefined:  # so far from the target, that says nothing
+                        values, places = [], []
+                        continue
                     places.insert(0, place)
                     if len(values) > 2:
                         with meter.at(2 * ctx.prec):

@@ -20,7 +20,7 @@ from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.roots import coefficients
 from stepcheck._evaluate.values import HALF, ONE, ZERO, midpoint
 from stepcheck._state.binding import free_variables
-from stepcheck._state.statement import Statement
+from stepcheck._state.statement import Relation, Statement
 from stepcheck._state.terms import Point
 
 _WHOLE = tuple(map(fmpq, (3, 2, 4, 5, -3, -2)))
@@ -57,6 +57,14 @@ class Prober:
     def _gauges(self, terms: Iterable[Basic], *kinds: Kind) -> list[Feature]:
         found = (f for term in terms for f in features(term, self.domain.definitions))
         return [feature for feature in dict.fromkeys(found) if feature.kind in kinds]
+
+    def _kinks(self) -> list[Feature]:
+        """Of the hypotheses and the sides, and where the sides of an inequality meet."""
+        statement = self._statement
+        terms = [*self._joint, statement.lhs, statement.rhs]
+        if statement.relation not in (Relation.EQUAL, Relation.CLOSE):
+            terms.append(sympy.Eq(statement.lhs, statement.rhs, evaluate=False))
+        return self._gauges(terms, Kind.KINK)[:MOST_GAUGES]
 
     def ordinary(self, fixed: Probe | None = None, frozen: Sequence[Unknown] = ()) -> Probe | None:
         for _ in range(4):
@@ -178,8 +186,7 @@ class Prober:
 
     def essential(self, sparing: bool) -> Iterator[Probe | None]:
         """Zero, ±1, edges, cuts, the statement's own kinks and poles, and equal parameters."""
-        sides = (self._statement.lhs, self._statement.rhs)
-        gauges = self._gauges([*self._joint, *sides], Kind.KINK)[:MOST_GAUGES]
+        gauges = self._kinks()
         return interleaved(
             [
                 *(self._along(axis, axis.essential(self.dice, sparing)) for axis in self.axes),
@@ -226,7 +233,7 @@ class Prober:
     def extras(self) -> Iterator[Probe | None]:
         """The statement's constants, knees and jumps, and special values in pairs."""
         sides = (self._statement.lhs, self._statement.rhs)
-        kinks = self._gauges([*self._joint, *sides], Kind.KINK)[:MOST_GAUGES]
+        kinks = self._kinks()
         others = self._gauges(sides, Kind.KNEE, Kind.STEP, Kind.WAVE)[:MOST_GAUGES]
         constants = self._constants()
         return interleaved(

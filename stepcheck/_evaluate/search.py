@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import sympy
 from flint import fmpq
 
 from stepcheck._evaluate.axes import Axis, size_of
@@ -17,6 +18,9 @@ from stepcheck._evaluate.probes import Prober
 from stepcheck._evaluate.roots import recognise, simplest_near
 from stepcheck._evaluate.values import HALF, ONE, ZERO, Infinity, ball, magnitude, midpoint
 
+Look = Callable[[Probe], Reading]
+
+PIT_BITS = 40
 FINEST_STEP = -34  # binary logarithm, relative to the coordinate
 MOST_ENTRIES = 8
 _SIMPLE = (ZERO, ONE, -ONE, fmpq(2), HALF, fmpq(-2), fmpq(3), -HALF, I, fmpq(4), fmpq(1, 3), -I)
@@ -40,8 +44,16 @@ def closeness(reading: Reading) -> float:
     return float(gap.log()) / math.log(2)
 
 
-def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) -> Iterator[Probe]:
-    """Hooke and Jeeves's pattern search. It yields the points that deserve a full examination."""
+def starts(agreed: list[Reading]) -> list[Reading]:
+    """The points at which an inequality came closest to failing, and the first ordinary ones."""
+    open_gaps = [reading for reading in agreed if abs(closeness(reading)) < math.inf]
+    nearest = sorted(open_gaps, key=closeness)
+    tame = [r for r in nearest if all(v == 0 or -8 < magnitude(v) < 12 for v in r.probe.values)]
+    return list(dict.fromkeys([*tame[:2], *open_gaps[:2], *nearest[:1]]))
+
+
+def descend(start: Reading, prober: Prober, look: Look) -> Reading:
+    """Hooke and Jeeves's pattern search."""
     entries = dict(start.entries) if len(start.entries) <= MOST_ENTRIES else {}
     here = replace(start.probe, entries={k: v for k, v in entries.items() if is_exact(v)})
     here = prober.domain.loosened(here)
@@ -53,10 +65,10 @@ def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) ->
     steps = [-3 if step < -60 else step for step in steps]
     floors = [0 if move[2] else step + FINEST_STEP for move, step in zip(moves, steps, strict=True)]
     ceilings = [step + 40 for step in steps]
-    least = closeness(start)
+    least, best = closeness(start), start
 
     def better(probe: Probe | None) -> bool:
-        nonlocal here, least
+        nonlocal here, least, best
         if probe is None:
             return False
         reading = look(probe)
@@ -64,7 +76,7 @@ def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) ->
         value = -math.inf if broken else closeness(reading)
         if not value < least:
             return False
-        here, least = probe, value
+        here, least, best = probe, value, reading
         for unknown in probe.solved:  # the solution is the next first guess
             found = reading.frame[unknown] if isinstance(unknown, int) else reading.entries[unknown]
             here = here.put(unknown, midpoint(found) + I * midpoint(found.imag))
@@ -91,8 +103,24 @@ def descend(start: Reading, prober: Prober, look: Callable[[Probe], Reading]) ->
                 break
     except TooCostly:
         pass
-    yield here
-    yield from _familiar(here, prober)
+    return best
+
+
+def touches(least: Reading, start: Reading, prober: Prober, look: Look) -> bool:
+    """Whether a gap falls by 12 digits into a pit that lies well inside the domain."""
+    domain, depth = prober.domain, closeness(least)
+    has_holes = any(h.has(sympy.Ne, sympy.Or, sympy.Not) for h in domain.hypotheses)
+    if has_holes or domain.equations or not depth < min(closeness(start), 0) - PIT_BITS:
+        return False
+    rims = []
+    for axis in prober.axes:
+        value = least.probe.values[axis.position]
+        if axis.symbol.is_zero is False and magnitude(value) < -12:
+            return False
+        for step in () if axis.whole else (fmpq(1, 1024), fmpq(-1, 1024)):
+            rims.append(look(least.probe.put(axis.position, value + step)))
+    inside = all(rim.verdict is Verdict.HOLDS for rim in rims)
+    return inside and any(closeness(rim) > depth + PIT_BITS / 2 for rim in rims)
 
 
 def _beyond(before: Probe, here: Probe) -> Probe | None:
@@ -106,7 +134,7 @@ def _beyond(before: Probe, here: Probe) -> Probe | None:
     return None if too_far else replace(here, values=values, entries=entries)
 
 
-def _familiar(probe: Probe, prober: Prober) -> Iterator[Probe]:
+def familiar(probe: Probe, prober: Prober) -> Iterator[Probe]:
     """The same point in round numbers: a gap often closes exactly at one."""
     positions = range(len(prober.axes))
     for bits in (8, 24):

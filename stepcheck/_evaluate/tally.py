@@ -29,7 +29,7 @@ class Tally:
         self._asked = digits
         self.agreed: list[Reading] = []
         self.refutation: Reading | None = None
-        self.right_at_refutation: object = None
+        self.touching: Reading | None = None  # the gap of a strict inequality all but closes here
         self.doubt: Reading | None = None
         self.complete = True
         self.conclusive = False
@@ -110,17 +110,20 @@ class Tally:
         if self._domain.is_partial:
             return Observation(
                 Finding.SILENT,
-                reason="The numeric witness cannot make data that meet the hypotheses.",
+                reason="the numeric witness cannot make data that meet the hypotheses",
             )
         return Observation(
             Finding.REFUTED,
             points=len(self.agreed),
             statistical=reading.sampled,
-            counterexample=display.sample(reading, self._domain, self.right_at_refutation),
+            counterexample=display.sample(reading, self._domain),
             refuted_at=display.exact_point(reading, self._domain),
         )
 
     def _too_little(self) -> str:
+        if self.touching is not None:
+            near = display.where(self.touching, self._domain, rounded=True)
+            return f"the sides come so close{near} that they may meet there"
         missed = [r for r, role in self._unknown if role in (Role.ORDINARY, Role.ESSENTIAL)]
         ordinary = sum(role is Role.ORDINARY for _, role in self._unknown)
         suspicious = [r for r in missed if r.failure is MayDiverge]
@@ -134,10 +137,10 @@ class Tally:
         if missed or self._unknown:
             reading = (suspicious or missed or [self._unknown[0][0]])[0]
             reason = reading.reason or "the sides cannot be told apart"
-            return f"It cannot be evaluated{self._where(reading)}: {reason}."
+            return f"it cannot be evaluated{self._where(reading)}: {reason}"
         if self._skipped:
-            return f"It has no value{self._where(self._skipped[0])}: {self._skipped[0].reason}."
-        return "No point was found that meets the hypotheses."
+            return f"it has no value{self._where(self._skipped[0])}: {self._skipped[0].reason}"
+        return "no point was found that meets the hypotheses"
 
     def _where(self, reading: Reading) -> str:
         return display.where(reading, self._domain)
@@ -145,12 +148,12 @@ class Tally:
     def _omissions(self) -> list[str]:
         notes = []
         if self._skipped and not self._statement.wherever_defined:
-            notes.append(f"Neither side has a value{self._where(self._skipped[0])}.")
+            notes.append(f"neither side has a value{self._where(self._skipped[0])}")
         if self._divergence is not None:
-            notes.append(f"It diverges{self._where(self._divergence)}, which was left out.")
+            notes.append(f"it diverges{self._where(self._divergence)}, which was left out")
         for reading, role in self._unknown:
             if role in (Role.ORDINARY, Role.ESSENTIAL):
-                notes.append(f"It was not evaluated{self._where(reading)}: {reading.reason}.")
+                notes.append(f"it was not evaluated{self._where(reading)}: {reading.reason}")
                 break
         return notes
 
@@ -163,29 +166,34 @@ class Tally:
                 for name, value in (("left", reading.left), ("right", reading.right))
                 if isinstance(value, Undefined)
             )
-            hint = "Add a hypothesis that excludes this point." if where else ""
+            hint = "add a hypothesis that excludes this point" if where else ""
             if failure.remedy and where:
-                hint = f"If that point is not meant, add {failure.remedy} to the hypotheses."
+                hint = f"if that point is not meant, add {failure.remedy} to the hypotheses"
             elif "not integers" in failure.reason:
-                hint = "Declare the symbols in its ends with integer=True."
-            return f"The {side} side has no value{where}: {failure.reason}.", hint
+                hint = "declare the symbols in its ends with integer=True"
+            return f"the {side} side has no value{where}: {failure.reason}", hint
+        if reading.verdict is Verdict.UNKNOWN:
+            return (
+                f"it cannot be compared with its counterpart{where}: {reading.reason}",
+                "use at= to name a point where both are easier to compute",
+            )
         if reading.verdict is Verdict.NOT_REAL:
             return (
-                f"A side of the inequality is not real{where}: left {left}, right {right}.",
-                "Declare the symbols with real=True, or add hypotheses that keep both sides real.",
+                f"a side of the inequality is not real{where}: left {left}, right {right}",
+                "declare the symbols with real=True, or add hypotheses that keep both sides real",
             )
         if reading.verdict is Verdict.TIED and reading.sampled:
-            return f"The error bars of the two sides overlap{where}.", "Draw more samples."
+            return f"the error bars of the two sides overlap{where}", "draw more samples"
         if reading.verdict is Verdict.TIED:
             return (
-                f"The sides agree to {int(reading.digits)} digits{where}: they may be equal.",
-                "If they are, the inequality is not strict there.",
+                f"the sides agree to {int(reading.digits)} digits{where}: they may be equal",
+                "if they are, the inequality is not strict there",
             )
         other = right if reading.counterpart is None else display.text(reading.counterpart)
         return (
-            f"The sides seem to differ{where} ({left} against {other}), "
-            "but a second computation could not confirm it.",
-            "Check that point by hand, or split the statement into simpler steps.",
+            f"the sides seem to differ{where} ({left} against {other}), "
+            "but a second computation could not confirm it",
+            "check that point by hand, or split the statement into simpler steps",
         )
 
 
