@@ -100,7 +100,7 @@ def landscape(axes: Axes, margin: float, share: float) -> None:
     load, overlap, entropy = saddle(margin, share)
     axes.plot(GAPS, functional(margin)(load) / 2, "C0")
     axes.plot([1 - overlap], [entropy], "C1o", ms=7)
-    axes.set(xscale="log", xlim=(1, GAPS[-1]), ylim=(-9, 6), xlabel="$q$", ylabel="$F$")
+    axes.set(xscale="log", xlim=(1, GAPS[-1]), ylim=(-7, 4), xlabel="$q$", ylabel="$F$")
     axes.set_xticks([1, 0.1, 0.01, 0.001, 0.0001], ["0", "0.9", "0.99", "0.999", "0.9999"])
     axes.minorticks_off()
     axes.set_title(

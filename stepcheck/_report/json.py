@@ -51,7 +51,7 @@ def _step(step: StepResult) -> dict[str, Any]:
         "location": place(outline.location),
         "section": {"number": outline.section.number, "title": outline.section.title},
         "why": outline.why or None,
-        "notes": [*outline.notes, *own["notes"]],
+        "notes": list(dict.fromkeys((*outline.notes, *own["notes"]))),
         "depends": outline.depends,
         "assumes": step.assumes,
         "caused_by": step.caused_by,

@@ -16,11 +16,14 @@ _ATTRIBUTES = frozenset(
 )
 _TOKEN = re.compile(
     r"(?P<open>\{|\\left(?![a-z])|\\begin|\\langle)|(?P<close>\}|\\right(?![a-z])|\\end|\\rangle)"
-    r"|(?P<gap> (?:[-+=<>]|:=|\\(?:le|ge|ne|approx|sim)) |\\text\{,? )|\\."
+    r"|(?P<gap> (?:[-+=<>]|:=|\\(?:le|ge|ne|approx|sim)) |\\text\{,? )|(?P<comma>,\\ )|\\."
 )
 _UPRIGHT = re.compile(r"\\mathrm(?=\{[A-Za-z]+\})")
 _WORD_GAP = re.compile(r"\\text\{ (if|as|within) \}")
 _OPERAND_EXPECTED = frozenset("([{,;=<>≤≥≈∼~≔→")
+_SIZED = frozenset({"fence", "minsize"})
+# An inline formula with less LaTeX than this is never broken.
+_SHORT = 60
 _TIGHT = {"lspace": "0", "rspace": "0"}
 _SCRIPTED = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
 _TALL = frozenset({"mfrac", "mtable"})
@@ -29,25 +32,38 @@ _TALL = frozenset({"mfrac", "mtable"})
 @lru_cache(maxsize=8192)
 def mathml(latex: str, display: bool) -> str | None:
     """A row of <math> elements, or None if `latex` cannot be read."""
-    first, *rest = (_for_converter(piece) for piece in _pieces(latex))
+    pieces = _pieces(latex) if display or len(latex) > _SHORT else [latex]
+    first, *rest = map(_for_converter, pieces)
     try:
         # The empty group makes a leading sign a binary one.
         trees = [convert_to_element(piece) for piece in (first, *(f"{{}}{p}" for p in rest))]
     except Exception:  # noqa: BLE001 - it has many kinds for LaTeX that it cannot read
         return None
     style = ' displaystyle="true"' if display else ""
-    written = "<wbr>".join(f"<math{style}>{_written(tree[0], False)}</math>" for tree in trees)
+    sides: list[str] = []
+    for piece, tree in zip(pieces, trees, strict=True):
+        element = f"<math{style}>{_written(tree[0], False)}</math>"
+        if sides and piece.startswith((" + ", " - ")):
+            sides[-1] += element
+        else:
+            sides.append(element)
+    # A side stays whole if it can, so that a line breaks at a relation before it does at a sign.
+    written = "".join(f'<span class="side">{side}</span>' for side in sides)
     # A command that it does not know comes through as it is, and the plain line is better.
     return None if re.search(r"\\[A-Za-z]", written) else written
 
 
 def _pieces(latex: str) -> list[str]:
-    """Cut before each relation and sign that is in no bracket."""
-    cuts, depth = [0], 0
+    """Cut before each relation and sign that is in no bracket; among conditions, at commas."""
+    cuts, depth, in_conditions = [0], 0, False
     for token in _TOKEN.finditer(latex):
-        if token["gap"] and depth == 0 and token.start():
+        word = token[0].startswith(r"\text{")
+        if depth == 0 and token["comma"]:
+            cuts.append(token.end())
+        elif depth == 0 and token["gap"] and token.start() and (word or not in_conditions):
             cuts.append(token.start())
-        depth += bool(token["open"] or token[0].startswith(r"\text{")) - bool(token["close"])
+            in_conditions = in_conditions or word
+        depth += bool(token["open"] or word) - bool(token["close"])
     return [latex[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
 
 
@@ -76,14 +92,14 @@ def _written(node: Element, small: bool) -> str:
         tag, attributes = "mi", {"mathvariant": "normal"}  # a name, without an operator's spacing
     elif tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         attributes["mathvariant"] = "normal"
-    elif text == "/" or (tag == "mo" and text in "()[]⟨⟩|‖" and not attributes):
+    elif text == "/" or (tag == "mo" and text in "()[]⟨⟩|‖" and not _SIZED & attributes.keys()):
         tag, attributes = "mo", {"stretchy": "false", **_TIGHT}
     elif text == ";":
         tag = "mo"
     elif text in ("∞", "∂"):
         tag, attributes = "mi", {}
-    elif tag == "mo" and text == "~":
-        text = "∼"
+    elif text == "~":
+        tag, text = "mo", "∼"
     elif tag == "mo" and small:
         attributes |= _TIGHT
     elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "→"):

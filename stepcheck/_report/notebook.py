@@ -12,20 +12,28 @@ if TYPE_CHECKING:
     from stepcheck._state.steps import Step
 
 
+# A notebook cannot be given a font, so these are the ones that systems are likely to have.
+_FONTS = "'STIX Two Math', 'Cambria Math', 'Latin Modern Math', 'DejaVu Math TeX Gyre', math"
+
+
+def _with_font(markup: object) -> str:
+    return str(markup).replace("<math", f'<math style="font-family: {_FONTS}; margin: .2em 0"')
+
+
 @cache
 def _macros() -> Any:
     return environment().get_template("notebook.html").module
 
 
 def result_html(result: Result) -> str:
-    return str(_macros().result(result))
+    return _with_font(_macros().result(result))
 
 
 def step_html(step: "Step") -> str:
     from stepcheck._state.steps import outline
     from stepcheck._teach.exposition import exposition
 
-    return str(_macros().step(outline(step), step._kind.value, exposition(step)))
+    return _with_font(_macros().step(outline(step), step._kind.value, exposition(step)))
 
 
 def derivation_html(derivation: "Derivation") -> str:

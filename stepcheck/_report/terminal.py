@@ -70,7 +70,7 @@ def show_report(screen: Screen, report: Report) -> None:
         screen.say((title, BOLD), (f" · {where}" if where else "", DIM), hang=2)
         for root, group in groupby(steps, key=lambda step: step.caused_by):
             run = list(group)
-            if root is not None and len(run) > 1:
+            if root is not None and (run[1:] or _is_long(screen, run[0])):
                 _show_folded(screen, run, report, column)
             else:
                 for step in run:
@@ -82,6 +82,10 @@ def show_report(screen: Screen, report: Report) -> None:
         show_failure(screen, step, report)
     screen.blank()
     show_summary(screen, report)
+
+
+def _is_long(screen: Screen, step: StepResult) -> bool:
+    return width(screen.text(step.outcome.verdict.statement)) > screen.width // 2
 
 
 def _show_row(screen: Screen, step: StepResult, report: Report, column: int) -> None:
@@ -110,7 +114,7 @@ def _show_row(screen: Screen, step: StepResult, report: Report, column: int) -> 
     if remark and width(remark) <= free - 2:
         rows[beside] += " " * (free - width(remark)) + _dimmed(screen, remark)
     elif remark:
-        fits = width(remark) <= room + LABEL_COLUMN
+        fits = step.status is not Status.SKIPPED and width(remark) <= room + LABEL_COLUMN
         wrapped = [remark] if fits else wrap(remark, room, room)
         indent = screen.width - width(remark) if fits else margin
         rows += [" " * indent + _dimmed(screen, line) for line in wrapped]
@@ -146,7 +150,7 @@ def _show_folded(screen: Screen, steps: list[StepResult], report: Report, column
     screen.say(
         (Status.BLOCKED.upper().ljust(column), YELLOW),
         (", ".join(step.outline.label for step in steps), PLAIN),
-        (f"  rest on {root}", DIM),
+        (f"  {'rest' if steps[1:] else 'rests'} on {root}", DIM),
         indent=2,
         hang=column,
     )

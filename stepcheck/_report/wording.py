@@ -158,7 +158,8 @@ def sentence(text: str) -> str:
 
 def notes(step: StepResult) -> tuple[str, ...]:
     """The author's notes, and the judge's unless they are shown with a failure."""
-    return step.outline.notes + (() if step.status in BROKEN else step.outcome.verdict.notes)
+    found = () if step.status in BROKEN else step.outcome.verdict.notes
+    return tuple(dict.fromkeys((*step.outline.notes, *found)))
 
 
 def without_proof(result: Result) -> str:

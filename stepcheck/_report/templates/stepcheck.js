@@ -1,6 +1,8 @@
 "use strict";
 // The pages can be read without this. It computes no mathematics: every curve is in the page.
 
+const ROW_HEIGHT = 34; // of the graph, roughly, in pixels
+
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function fragment() {
@@ -83,7 +85,8 @@ function graph(root) {
     for (const node of shown) node.arcs = [];
     for (const [from, to] of edges) {
       // Longer arcs swing wider, so that they nest. A cubic reaches 3/4 of the way to its handles.
-      const swing = ((gutter.width - 4) / 0.75) * (Math.abs(to.y - from.y) / longest) ** 0.55;
+      const share = Math.log1p(Math.abs(to.y - from.y) / ROW_HEIGHT) / Math.log1p(longest / ROW_HEIGHT);
+      const swing = ((gutter.width - 4) / 0.75) * share;
       const x = gutter.width;
       const arc = document.createElementNS(canvas.namespaceURI, "path");
       arc.setAttribute("d", `M${x} ${from.y}C${x - swing} ${from.y} ${x - swing} ${to.y} ${x} ${to.y}`);
