@@ -1,4 +1,4 @@
-"""The cost of one step, in time and memory, in generated derivations of 200 and 2,000 steps.
+"""The cost of one step, in CPU time and memory, in generated derivations of 200 and 2,000 steps.
 
     python benchmarks/scaling.py [SIZE ...]
 
@@ -7,6 +7,7 @@ on the step before, so the dependency graph is as deep as it can be.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -44,17 +45,22 @@ def write(folder: Path, size: int) -> None:
         (folder / f"part{first}.py").write_text(text, "utf-8")
 
 
+def cpu_of_children() -> float:
+    """POSIX only: Windows does not account for processes that have ended."""
+    return os.times().children_user + os.times().children_system
+
+
 def run(folder: Path, size: int) -> tuple[float, float]:
-    """Seconds, and the peak in bytes of the memory of all processes together."""
-    start, peak = time.perf_counter(), 0
+    """CPU seconds, and the peak of memory in bytes, of all processes together."""
+    start, peak = cpu_of_children(), 0
     with (folder / "report.json").open("w+", encoding="utf-8") as output:
         process = subprocess.Popen([sys.executable, VERIFY, "--json"], cwd=folder, stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
                 main = psutil.Process(process.pid)
                 peak = max(peak, sum(p.memory_info().rss for p in (main, *main.children())))
-            time.sleep(0.02)
-        seconds = time.perf_counter() - start
+            time.sleep(0.1)
+        seconds = cpu_of_children() - start
         output.seek(0)
         if process.returncode or len(json.load(output)["steps"]) != size:
             sys.exit(f"The derivation of {size} steps did not pass.")

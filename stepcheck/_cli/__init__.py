@@ -1,5 +1,6 @@
 """The command line. Each command is a module with `main(argv) -> int`, imported when it is run."""
 
+import io
 import os
 import signal
 import sys
@@ -11,11 +12,15 @@ from stepcheck._errors import StepcheckError
 from stepcheck._judge.graph import ExitCode
 
 _COMMANDS = ("explain", "html", "mutate", "new", "separability")
+_OPTIONS_WITH_VALUES = ("--digits", "--timeout", "--jobs", "--seed", "--with")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    command = arguments.pop(0) if _begins_with_command(arguments) else "verify"
+    command, arguments = _split(arguments)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, who wants only the exit code
+            setattr(sys, name, io.StringIO())
     if threading.current_thread() is threading.main_thread():
         # Leave through the `finally` blocks, which end the workers and save the cache.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -37,12 +42,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     return code
 
 
-def _begins_with_command(arguments: list[str]) -> bool:
-    if not arguments or arguments[0] not in _COMMANDS:
-        return False
-    if arguments[0] != "separability":
-        return True
-    # This one is also the name of a bundled derivation, and a command only when given data.
-    from stepcheck._cli.verify import takes
+def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    """The command, and its arguments. Shared options may stand before its name."""
+    index = 0
+    while index < len(arguments) and arguments[index].startswith("--"):
+        index += 2 if arguments[index] in _OPTIONS_WITH_VALUES else 1
+    word = arguments[index] if index < len(arguments) else ""
+    rest = arguments[index + 1 :] + arguments[:index]
+    if word == "separability":
+        # This is also the name of a bundled derivation, and a command only when given data.
+        from stepcheck._cli.verify import takes
 
-    return not takes(arguments[1:])
+        return ("verify", arguments) if takes(rest) else (word, rest)
+    return (word, rest) if word in _COMMANDS else ("verify", arguments)

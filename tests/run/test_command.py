@@ -1,6 +1,6 @@
 import pytest
 
-from stepcheck._cli import _begins_with_command
+from stepcheck._cli import _split
 
 
 @pytest.fixture
@@ -97,17 +97,21 @@ def test_with_switches_a_step_on_and_strict_insists_on_it(project):
 
 
 @pytest.mark.parametrize(
-    ("line", "is_command"),
+    ("line", "command"),
     [
-        ("separability", False),
-        ("separability gardner --json --digits 30", False),
-        ("separability points.csv", True),
-        ("separability points --trials 5", True),
-        ("separability --help", True),
+        ("", "verify"),
+        ("--jobs 2 --no-cache mutate eq5", "mutate"),
+        ("--with html", "verify"),
+        ("eq5 new", "verify"),
+        ("separability", "verify"),
+        ("separability gardner --json --digits 30", "verify"),
+        ("separability points.csv", "separability"),
+        ("separability points --trials 5", "separability"),
+        ("separability --help", "separability"),
     ],
 )
-def test_separability_is_a_command_only_when_it_is_given_data(line, is_command):
-    assert _begins_with_command(line.split()) is is_command
+def test_which_words_are_commands(line, command):
+    assert _split(line.split())[0] == command
 
 
 def test_new_writes_a_derivation_that_is_proved_and_can_be_broken(project):
