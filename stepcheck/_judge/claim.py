@@ -137,7 +137,7 @@ def watch(
                 seconds=seconds * NUMERIC_SHARE,
                 suggestions=suggestions,
                 only_suggestions=only_suggestions,
-                **_CONF(confirming),
+                confirming=confirming,
             ),
         )
     except OutOfTime:
@@ -224,9 +224,3 @@ def _proof_line(line: TraceLine) -> ProofLine:
     else:
         shows = readable(shows)
     return ProofLine(line.depth, line.action, formula(shows), latex(shows), drawing(shows))
-
-
-def _CONF(c):  # TEMP
-    import inspect
-
-    return {"confirming": c} if "confirming" in inspect.signature(observe).parameters else {}

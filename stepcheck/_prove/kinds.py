@@ -78,13 +78,14 @@ def _is_real(term: Expr, facts: "Facts") -> bool:
     return bool(term.is_Add or term.is_Mul or isinstance(term, _REAL_ON_REALS))
 
 
-def sign_conditions(variable: Expr, value: Expr) -> list[sympy.Basic]:
+@lru_cache(maxsize=2_000)
+def sign_conditions(variable: Expr, value: Expr) -> tuple[sympy.Basic, ...]:
     """What the declared sign of `variable` says of `value`."""
     symbols = [symbol for name, symbol in SIGNS.items() if getattr(variable, f"is_{name}")]
     symbols = symbols[:1] if variable.is_positive or variable.is_negative else symbols
     if not symbols and variable.is_zero is False:
         symbols = ["!="]
-    return [relation(value, symbol) for symbol in symbols]
+    return tuple(relation(value, symbol) for symbol in symbols)
 
 
 @lru_cache(maxsize=2_000)

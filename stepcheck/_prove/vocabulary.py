@@ -1,6 +1,6 @@
 """The few symbols and functions that normal forms are written in, beside SymPy's own."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from sympy import (
     Basic,
@@ -109,6 +109,7 @@ def is_local(term: Basic, apart_from: tuple[Symbol, ...] = ()) -> bool:
     return any(isinstance(v, Local) and v not in apart_from for v in free_variables(term))
 
 
+@lru_cache(maxsize=20_000)
 def relation(left: Expr, symbol: str, right: Expr = S.Zero) -> Boolean:
     """A relation that SymPy does not try to decide: it misjudges some, and is slow on all."""
     return Relational(left, right, symbol, evaluate=False)
