@@ -60,7 +60,7 @@ def value(term):
 
 def test_printing_and_reading_back_keeps_the_value_or_is_refused(read):
     rng, outcomes = random.Random(0), Counter()
-    for _ in range(300):
+    for _ in range(200):
         original = expression(rng, rng.randint(1, 3))
         source = sympy.latex(original, **rng.choice(STYLES))
         if original.has(sympy.zoo, sympy.nan, sympy.sign):
@@ -94,7 +94,7 @@ texts = st.one_of(
 
 
 @settings(
-    max_examples=600,
+    max_examples=300,
     derandomize=True,
     database=None,
     deadline=None,

@@ -24,6 +24,7 @@ def manuscript(*lines):
 # What comes before, a true link, and the edit that makes it false.
 TWINS = [
     ([], r"(a+b)^2 = a^2 + 2ab + b^2", "2ab", "ab"),
+    ([], r"(a-b)^2 = a^2 - 2ab + b^2", "- 2ab", ""),
     ([], r"\sin 2x = 2 \sin x \cos x", r"\cos x", r"\sin x"),
     ([], r"x^2 x^3 = x^5", "x^5", "x^6"),
     ([], r"(u - u')^2 = u^2 - 2uu' + u'^2", "+ u'^2", "+ u^2"),

@@ -9,6 +9,7 @@ from sympy import (
     Eq,
     Expr,
     Indexed,
+    Mul,
     PoleError,
     Poly,
     Sum,
@@ -61,12 +62,14 @@ def excuse(step: Reading, usual: Domain, trial: Trial) -> Excuse | None:
 
 def _expanded_in(statement: Statement) -> str:
     """The variable, if any, in which one side is a Taylor polynomial of the other."""
-    if Tuple(statement.lhs, statement.rhs).has(*written.OPERATIONS, Quantity, Indexed):
+    opaque = Tuple(statement.lhs, statement.rhs).has(*written.OPERATIONS, Quantity, Indexed)
+    if opaque or statement.relation is not Relation.EQUAL:
         return ""
     sides = written.evaluated(statement.lhs), written.evaluated(statement.rhs)
     for variable in sorted(statement.variables, key=str):
         for exact, short in (sides, sides[::-1]):
-            if not short.is_polynomial(variable) or exact.is_polynomial(variable):
+            lost_a_factor = set(Mul.make_args(short)) <= set(Mul.make_args(exact))
+            if lost_a_factor or not short.is_polynomial(variable) or exact.is_polynomial(variable):
                 continue
             if 0 < (degree := Poly(short, variable).degree()) <= _LONGEST_SERIES:
                 with suppress(PoleError, NotImplementedError, ValueError):

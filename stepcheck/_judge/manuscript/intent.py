@@ -114,8 +114,7 @@ def may_be_repaired(step: Reading, trial: Trial) -> bool:
 def small_repairs(step: Reading, trial: Trial) -> Accept:
     """The repairs that show a typo. Any equation can be edited into x = x, which shows nothing."""
     before = trial.statement
-    # Multiply by x in the right place, and many an equation in x alone becomes an identity.
-    alone = len(before.variables) == 1 and not step._signs and not trial.uses
+    stands_alone = not step._signs and not trial.uses
 
     def accept(after: Statement) -> bool:
         if after.given != before.given or (step._redefines and after.lhs != before.lhs):
@@ -126,7 +125,7 @@ def small_repairs(step: Reading, trial: Trial) -> Accept:
             return not step._guarded and not trial.fixes_a_value
         if not (_is_small(before, after) and _keeps_the_unknowns(before, after)):
             return False
-        if alone and _occurrences(_sides(after)).total() > _occurrences(_sides(before)).total():
+        if stands_alone and _invents_too_much(before, after):
             return False
         if not is_equation(trial) and any(_names(before)) and not all(_names(before)):
             return _operates(before) or Sign.CHAINED in step._signs or not step._announced
@@ -190,6 +189,20 @@ def _is_small(before: Statement, after: Statement) -> bool:
     old, new = _sides(before), _sides(after)
     brackets = new.count(Add) > old.count(Add)
     return size(new) - size(old) <= (_MOST_ADDED_WITH_BRACKET if brackets else _MOST_ADDED)
+
+
+def _invents_too_much(before: Statement, after: Statement) -> bool:
+    """With nothing but the repair to go by, it may add a letter only where one is easily lost."""
+    old, new = _sides(before), _sides(after)
+    grows = _occurrences(new).total() > _occurrences(old).total()
+    if len(before.variables) == 1:
+        # Put one more x in the right place, and many an equation for x becomes an identity.
+        fixed_point = any(isinstance(side, Symbol) for side in old)
+        return grows or (fixed_point and new.count(Add) > old.count(Add))
+    # A term is lost in multiplying out, so its side has no brackets left.
+    pairs = zip(old, new, strict=True)
+    longer = (was for was, now in pairs if len(Add.make_args(now)) > len(Add.make_args(was)))
+    return grows and any(term.has(Add) for side in longer for term in Add.make_args(side))
 
 
 def _keeps_the_unknowns(before: Statement, after: Statement) -> bool:

@@ -5,10 +5,10 @@ are one token each: `\\label{eq:a}`, `\\mathrm{erf}`, `\\text{ for all }`.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 from stepcheck._state.latex import vocabulary as v
-from stepcheck._state.latex.limits import Unreadable
+from stepcheck._state.latex.limits import DEEPEST_NESTING, Unreadable, too_deep
 from stepcheck._state.latex.tokens import (
     PARAGRAPH,
     Stream,
@@ -78,13 +78,14 @@ def inside(text: str) -> str:
     return text[text.index("{") + 1 : -1]
 
 
-def tidied(tokens: Iterable[Token]) -> list[Token]:
+def tidied(tokens: Sequence[Token]) -> list[Token]:
     return _Tidier(tokens).run()
 
 
 class _Tidier:
-    def __init__(self, tokens: Iterable[Token]) -> None:
+    def __init__(self, tokens: Sequence[Token]) -> None:
         self._stream = Stream(tokens)
+        self._most_taken = DEEPEST_NESTING * len(tokens)  # each level takes its content again
         self._out: list[Token] = []
         self._lefts: list[tuple[int, str]] = []  # each open \left: where, and which delimiter
 
@@ -93,6 +94,8 @@ class _Tidier:
             text = v.SYNONYMS.get(token.text, token.text)
             if text not in _INVISIBLE:
                 self._handler(text)(token.saying(text))
+            if self._stream.taken > self._most_taken:
+                raise too_deep()
         return [token for token in self._out if token.text]
 
     def _handler(self, text: str) -> Callable[[Token], None]:

@@ -252,7 +252,8 @@ def evaluation(reader: "Reader", item: Item) -> Expr:
     name, lower = _point(reader, item.subscript)
     upper = None if item.power is None else reader.run(item.power)
     reader.bound.append(name)
-    body = reader.run(item.parts[0])
+    with reader.copying(1 if upper is None else 2):
+        body = reader.run(item.parts[0])
     reader.bound.pop()
     free = reader.knowledge.reach(written.mentioned(body))
     ends = written.free_names(sympy.Tuple(lower, *([] if upper is None else [upper])))

@@ -217,7 +217,7 @@ class Document:
                 if _DISPLAY.fullmatch(name) or name == "document":
                     self._stream.push(map(token.saying, [command, "{", *name, "}"]))
                     break
-            if text == r"\[" or (text == PARAGRAPH and closing[0] != "\\"):
+            if text == r"\[" or (text == PARAGRAPH and closing in ("$", "$$", r"\)")):
                 self._stream.push([token])
                 break
             braces += (text == "{") - (text == "}")

@@ -12,7 +12,7 @@ from stepcheck._state.latex import limits
 from stepcheck._state.latex import vocabulary as v
 from stepcheck._state.latex.appearance import inside, is_upright, is_words
 from stepcheck._state.latex.layout import UNCLEAR
-from stepcheck._state.latex.limits import Unreadable
+from stepcheck._state.latex.limits import Unreadable, too_deep
 
 _SIMPLE = {
     "+": "SIGN",
@@ -69,10 +69,6 @@ def lexemes(texts: Sequence[str]) -> list[Lexeme]:
     found: list[Lexeme] = []
     _Scanner(texts, found, 0).run()
     return found
-
-
-def too_deep() -> Unreadable:
-    return Unreadable(f"it nests deeper than the limit of {limits.DEEPEST_NESTING} levels")
 
 
 def _lone_bar() -> Unreadable:

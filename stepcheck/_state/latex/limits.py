@@ -9,6 +9,7 @@ MOST_EXPANDED = 3_000_000  # tokens that macros produce in the whole manuscript
 LONGEST_DISPLAY = 20_000  # tokens, after macros are expanded
 LONGEST_SIDE = 2_000  # tokens
 DEEPEST_NESTING = 30  # brackets, functions and operators inside one another
+MOST_COPIES = 32  # of a term that is written out for each value, as in a sum over s = ±1
 MOST_DIGITS = 100_000  # of a number that exact arithmetic would have to write out
 LONGEST_NUMBER = 1_000  # digits as printed
 
@@ -20,3 +21,7 @@ class Unreadable(Exception):
         super().__init__(reason)
         self.reason = reason
         self.hint = hint
+
+
+def too_deep() -> Unreadable:
+    return Unreadable(f"it nests deeper than the limit of {DEEPEST_NESTING} levels")

@@ -5,6 +5,8 @@ relied on it is recorded, so that the side can be read again the other way. The 
 excuse a false link; it never passes one.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -16,8 +18,7 @@ from stepcheck._state.latex import calculus, functions, limits, series, written
 from stepcheck._state.latex.conditions import piecewise
 from stepcheck._state.latex.cursor import Convention, Cursor, ambiguous, is_simple
 from stepcheck._state.latex.knowledge import Knowledge
-from stepcheck._state.latex.lexer import too_deep
-from stepcheck._state.latex.limits import Unreadable
+from stepcheck._state.latex.limits import Unreadable, too_deep
 from stepcheck._state.latex.names import named
 from stepcheck._state.latex.syntax import Item, Run, parse
 from stepcheck._state.latex.usage import Usage, is_derivative
@@ -49,7 +50,7 @@ class Reader:
         self.knowledge = knowledge
         self.notes = Notes()
         self.bound: list[str] = []
-        self.written_out = 1  # how many copies of the present term listed sums will make
+        self._copies = 1
         self._flipped = flipped
         self._depth = 0
 
@@ -57,6 +58,15 @@ class Reader:
         """Whether to take the less usual way, at a place where `convention` decides."""
         self.notes.conventions[convention] = None
         return convention is self._flipped
+
+    @contextmanager
+    def copying(self, times: int) -> Iterator[None]:
+        """What is read inside will stand several times in the tree. Nested, that multiplies."""
+        self._copies *= times
+        if self._copies > limits.MOST_COPIES:
+            raise Unreadable(f"written out, it passes the limit of {limits.MOST_COPIES} copies")
+        yield
+        self._copies //= times
 
     def text(self, texts: tuple[str, ...] | list[str]) -> Expr:
         return self.run(parse(texts))
@@ -183,7 +193,8 @@ class Reader:
             return piecewise(self, item.raw)
         if item.kind == "fence" and len(item.parts) > 1:
             raise Unreadable("lists, pairs and intervals are not read")
-        parts = [self.run(part) for part in item.parts]
+        with self.copying(len(item.parts) if item.kind == "root" else 1):
+            parts = [self.run(part) for part in item.parts]
         if item.kind == "fraction":
             return written.divide(*parts)
         if item.kind == "binomial":

@@ -19,7 +19,6 @@ from stepcheck._state.latex.usage import full_name, letters_in
 if TYPE_CHECKING:
     from stepcheck._state.latex.meaning import Reader
 
-_MOST_WRITTEN_OUT = 32  # terms of sums over listed values, such as s = ±1
 _MOST_INDICES = 4
 
 
@@ -177,12 +176,8 @@ def _body(
 def _written_out(
     reader: "Reader", item: Item, names: list[str], values: list[Expr], cursor: Cursor
 ) -> list[Expr]:
-    copies = reader.written_out
-    reader.written_out *= len(values) ** len(names)
-    if reader.written_out > _MOST_WRITTEN_OUT:
-        raise Unreadable(f"a sum over listed values has more than {_MOST_WRITTEN_OUT} terms")
-    body, outside = _body(reader, item, names, cursor)
-    reader.written_out = copies
+    with reader.copying(len(values) ** len(names)):
+        body, outside = _body(reader, item, names, cursor)
     hidden = reader.knowledge.reach(written.mentioned(body) - set(names))
     later = {
         full_name(part) for run in runs_in(tuple(cursor.items[cursor.position :])) for part in run

@@ -82,6 +82,7 @@ class Stream:
 
     def __init__(self, tokens: Iterable[Token] = ()) -> None:
         self._sources = [iter(tokens)]
+        self.taken = 0  # tokens that went into arguments
 
     def __iter__(self) -> "Stream":
         return self
@@ -135,6 +136,7 @@ class Stream:
         for token in self:
             if token.text == closing and braces == 0:
                 if pairs == 0:
+                    self.taken += len(taken)
                     return taken
                 pairs -= 1
             pairs += token.text == opening and braces == 0
