@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from stepcheck._glyphs import width
 from stepcheck._report import wording
-from stepcheck._report.findings import show_erratum, show_failure, show_sample
+from stepcheck._report.findings import given, show_erratum, show_failure, show_sample
 from stepcheck._report.lesson import Exposition, Lesson, checks, path_to
 from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, STYLES, Screen, Span
 from stepcheck._results import BROKEN, Formula, ProofLine, Status, StepResult
@@ -123,7 +123,7 @@ def _show_proof(screen: Screen, step: StepResult, lesson: Lesson) -> None:
     for result in results:
         several = len(results) > 1
         if several:
-            screen.say((result.statement, BOLD), indent=2, hang=4)
+            screen.say((result.statement, BOLD), *given(result), indent=2, hang=4)
         for line in result.proof:
             if quoted := lesson.quoted(step, line):
                 line = replace(line, action=f"by {lesson.report.label(quoted, step)}")

@@ -109,6 +109,8 @@ def _written(node: Element, small: bool) -> str:
     elif tag in _SCRIPTED and _text(node[0]) in ("∑", "∏", "lim"):
         tag = _SCRIPTED[tag]
         node[0].set("movablelimits", "true")
+    elif tag == "msup" and _text(node[-1]) in ("′", "″", "‴"):
+        tag = "mrow"  # the font's primes are raised already
     elif tag == "mtable":
         attributes["displaystyle"] = "true"
     elif tag == "mrow" and len(node) and node[0].get("fence") and not _is_tall(node):

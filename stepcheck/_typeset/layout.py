@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import sympy
 from sympy import Basic, Expr, S
-from sympy.core.function import AppliedUndef
+from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
 
 from stepcheck._glyphs import to_ascii
@@ -79,11 +79,14 @@ def layout(term: Basic) -> Box:
 def _layout(term: Basic, _as_written: bool) -> Box:
     if term.is_Atom and term in _CONSTANTS:
         return _CONSTANTS[term]
-    if isinstance(term, sympy.Symbol | sympy.MatrixSymbol | sympy.IndexedBase):
+    if isinstance(term, sympy.Symbol | sympy.MatrixSymbol | sympy.IndexedBase | sympy.Idx):
         return name_box(term.name.lstrip("_") or term.name)
     if term.is_Float and term >= 0:
-        digits = sympy.sstr(term, full_prec=False)
-        return Glyph(digits, digits, sympy.latex(term))
+        digits, _, exponent = sympy.sstr(term, full_prec=False).partition("e")
+        mantissa = Glyph(digits, digits, digits)
+        if not exponent:
+            return mantissa
+        return boxes.Product((mantissa, Power(boxes.number(10), layout(S(int(exponent))))))
     if isinstance(term, sympy.Add | sympy.MatAdd):
         return sum_box(term.args, layout)
     if term.is_Number or isinstance(term, sympy.Mul | sympy.MatMul):
@@ -315,7 +318,9 @@ def _function(term: Basic) -> Box:
         return Call(Indexed(name_box(_INDEXED[name]), arguments[:1]), arguments[1:])
     if name in _LETTERS:
         return Call(name_box(_LETTERS[name]), arguments)
-    return Call(_upright(_SPELLINGS.get(name, name)), arguments)
+    if isinstance(term, Application) or name in _SPELLINGS:
+        return Call(_upright(_SPELLINGS.get(name, name)), arguments)
+    return _upright(str(term))
 
 
 def _upright(name: str) -> Glyph:

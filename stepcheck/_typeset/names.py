@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from stepcheck._glyphs import ACCENTS, GREEK, explicit_scripts, to_ascii
-from stepcheck._typeset.boxes import Box, Glyph, Indexed, Postfix, Power
+from stepcheck._typeset.boxes import Box, Fenced, Glyph, Indexed, Postfix, Power
 
 _ACCENT = "|".join(ACCENTS)
 _ACCENT_BEFORE = re.compile(rf"\\(?:wide)?({_ACCENT}) ?\{{?(\\?[^\W\d_]+)\}}?")
@@ -33,14 +33,15 @@ _TEX_SIGNS = {
 
 @lru_cache(maxsize=4096)
 def name_box(name: str) -> Box:
-    """The notation that a name stands for; a name that is none is shown as it is."""
+    """The notation that a name stands for; a name that is none is shown as it is, as one thing."""
     bare = _ACCENT_BEFORE.sub(r"\2\1", name)
     bare = re.sub(r"(?<=[^\W\d_])((?:prime)+)(.*)", lambda m: m[2] + "'" * m[1].count("p"), bare)
     bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)
     bare = _ACCENT_AFTER.sub(_accented, re.sub(r"[\\{}]", "", explicit_scripts(bare)))
     parts = _PARTS.fullmatch(bare.replace("__", "^"))
     if parts is None or (parts[3] and len(parts[1]) > 2 and parts[1] not in GREEK):
-        return _letters(name)
+        plain = re.fullmatch(r"[^\W\d]\w*", name)
+        return _letters(name) if plain else Fenced("()", (_letters(name),))
     box: Box = _letters(parts[1])
     if index := parts[2] or parts[3]:
         box = Indexed(box, tuple(map(_letters, re.split("[,_]", index))))
