@@ -1,6 +1,7 @@
 """What z3 is told about an atom. Each axiom is a theorem about the function in question."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 import flint
@@ -158,20 +159,20 @@ def _accumulated(atom: Expr, facts: "Facts") -> Iterator[Axiom]:
             yield relation(sign * atom, ">" if filled and inside.positive(sign * body) else ">=")
 
 
-def _enclosure(atom: Expr) -> Iterator[Axiom]:
+@lru_cache(maxsize=256)
+def _enclosure(atom: Expr) -> tuple[Axiom, ...]:
     argument = atom.args[0] if type(atom) in _ENCLOSED else None
     with flint.ctx.workprec(CONSTANT_BITS):
         if atom is pi:
             ball = flint.arb.pi()
         elif argument is not None and argument.is_Rational:
             if isinstance(atom, Exp | erf) and abs(argument) > MAX_CONSTANT_ARGUMENT:
-                return
+                return ()
             ball = getattr(flint.arb(flint.fmpq(argument.p, argument.q)), _ENCLOSED[type(atom)])()
         else:
-            return
+            return ()
         if not ball.is_finite():
-            return
+            return ()
         ends = [end.man_exp() for end in (ball.lower(), ball.upper())]
     low, high = (int(mantissa) * Rational(2) ** int(exponent) for mantissa, exponent in ends)
-    yield relation(atom, ">=", low)
-    yield relation(atom, "<=", high)
+    return relation(atom, ">=", low), relation(atom, "<=", high)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from stepcheck._prove import kinds
 from stepcheck._prove.algebra import coefficients, tidy
@@ -62,7 +63,7 @@ def cut(
 
 
 def _turning_points(scope: Scope, fork: Fork, variable: Symbol) -> Iterator[Expr]:
-    for condition in sorted(fork.condition.atoms(Relational), key=str):
+    for condition in _relations(fork.condition) if depends(fork.condition, variable) else ():
         gap = condition.lhs - condition.rhs
         if not depends(gap, variable) or is_local(gap, (*scope.facts.locals, variable)):
             continue
@@ -83,6 +84,12 @@ def _turning_points(scope: Scope, fork: Fork, variable: Symbol) -> Iterator[Expr
                 yield root
             if condition.rel_op in (*below, "==", "!="):
                 yield root + 1
+
+
+def _relations(condition: Boolean) -> list[Relational]:
+    if isinstance(condition, Relational):
+        return [condition]
+    return [found for part in condition.args for found in _relations(part)]
 
 
 def require_defined_if_empty(scope: Scope, factor: Expr, size: Expr) -> None:

@@ -115,6 +115,7 @@ def relation(left: Expr, symbol: str, right: Expr = S.Zero) -> Boolean:
     return Relational(left, right, symbol, evaluate=False)
 
 
+@lru_cache(maxsize=20_000)
 def negation(condition: Boolean) -> Boolean:
     """The opposite of a condition whose order relations have real sides."""
     if isinstance(condition, And | Or):
