@@ -28,6 +28,9 @@ LARGE_DIMENSION = 64
 def descend(rows: Floats, start: Floats | None = None, ridge: float = 0) -> tuple[Floats, Floats]:
     """The vectors w and the shortfalls. With `ridge`, ½·ridge·|w|² is added and fully minimised."""
     count, size, dimension = rows.shape
+    if count == 1 and dimension >= LARGE_DIMENSION and not ridge:
+        w, weights = _descend_alone(rows[0], np.zeros(dimension) if start is None else start[0])
+        return w[None], weights[None]
     found_w, found_short = np.empty((count, dimension)), np.empty((count, size))
     w = np.zeros((count, dimension)) if start is None else start
     short, pending = 1 - apply(rows, w), np.arange(count)
@@ -77,22 +80,10 @@ def diagonal(matrices: Floats) -> Floats:
 
 def _newton_step(rows: Floats, active: Flags, downhill: Floats, ridge: float) -> Floats:
     """Solves (Σ aaᵀ + ridge·I) x = downhill, the sum being over the active rows."""
-    if len(rows) == 1 and downhill.size >= LARGE_DIMENSION and active.any():
-        from scipy.linalg import blas, lapack
-
-        triangle = blas.dsyrk(1, rows[0].compress(active[0], axis=0).T, lower=True)
-        _damp(triangle, ridge)
-        _, solution, failed = lapack.dposv(triangle, downhill[0], lower=True, overwrite_a=True)
-        if not failed:
-            return np.asarray(solution[None])
     hessian = rows.transpose(0, 2, 1) @ (rows * active[..., None])
-    _damp(hessian, ridge)
-    return np.asarray(np.linalg.solve(hessian, downhill[..., None])[..., 0])
-
-
-def _damp(hessian: Floats, ridge: float) -> None:
     entries = diagonal(hessian)
     entries += ridge + _DAMPING * np.maximum(entries, 1)
+    return np.asarray(np.linalg.solve(hessian, downhill[..., None])[..., 0])
 
 
 def _line_search(short: Floats, gain: Floats, pull: Floats, stiffness: Floats) -> Floats:
@@ -115,3 +106,45 @@ def _line_search(short: Floats, gain: Floats, pull: Floats, stiffness: Floats) -
     bend = bends[stretch]
     root = np.divide(pulls[stretch], bend, out=np.zeros_like(bend), where=bend > 0)
     return np.asarray(np.minimum(np.maximum(root, ends[stretch]), ends[:, 1:][stretch]))
+
+
+def _descend_alone(rows: Floats, w: Floats) -> tuple[Floats, Floats]:
+    """`descend` for one large problem, where a stack's bookkeeping would double the time."""
+    from scipy.linalg.blas import dsyrk
+    from scipy.linalg.lapack import dposv
+
+    short = 1 - rows @ w
+    for _ in range(_STEPS + len(w)):
+        if short.max() < 1 - _CLEAR:
+            break
+        active = (short > 0).nonzero()[0]
+        chosen, weights = rows.take(active, axis=0), short[active]
+        downhill = weights @ chosen
+        if np.abs(downhill).max() <= _FLAT * weights.sum():
+            break
+        triangle = dsyrk(1, chosen.T, lower=True)
+        entries = triangle.T.reshape(-1)[:: len(w) + 1]
+        entries += _DAMPING * np.maximum(entries, 1)
+        _, direction, failed = dposv(triangle, downhill, lower=True, overwrite_a=True)
+        if failed:
+            direction = _newton_step(rows[None], short[None] > 0, downhill[None], 0)[0]
+        gain = rows @ direction
+        moving = gain[active]
+        length = _line_search_alone(short, gain, weights @ moving, moving @ moving)
+        w, short = w + length * direction, short - length * gain
+    return w, np.maximum(short, 0)
+
+
+def _line_search_alone(short: Floats, gain: Floats, pull: float, bend: float) -> float:
+    """`_line_search` for one problem, walking over the few kinks that come before the minimum."""
+    crossing = (short * gain > 0).nonzero()[0]
+    gain = gain[crossing]
+    kinks = short[crossing] / gain
+    order, passed = kinks.argsort(), 0.0
+    pull, bend = float(pull), float(bend)
+    for kink, rate in zip(kinks[order].tolist(), gain[order].tolist(), strict=True):
+        if pull <= kink * bend:
+            break
+        change = -abs(rate) * rate
+        pull, bend, passed = pull + change * kink, bend + change, kink
+    return max(passed, min(pull / bend, _FAR)) if bend > 0 else passed

@@ -76,6 +76,13 @@ def test_a_stack_gets_the_same_answers():
     assert decide.are_separable(stack).tolist() == expected
 
 
+def test_large_problems_get_the_same_answers_alone_as_in_a_stack():
+    stack = np.random.default_rng(4).normal(size=(10, 128, 64))
+    alone = [is_separable(rows, np.ones(128)) for rows in stack]
+    assert decide._decide_stack(stack).tolist() == alone
+    assert 0 < sum(alone) < 10
+
+
 def test_near_certificates_are_rejected():
     rows = np.array([[[1, 1], [-1, -1 + 2**-52]]]) / 2
     assert not certificates.surround_origin(rows, np.ones((1, 2)))[0]
