@@ -66,6 +66,27 @@ def _declared(module: ast.Module) -> Iterator[str]:
                 yield from (n.id for n in ast.walk(node.targets[0]) if isinstance(n, ast.Name))
 
 
+def _aside(node: ast.AST, parent: ast.AST | None) -> str | None:
+    """What is passed under one of the keywords, in place or by way of a variable."""
+    match node:
+        case ast.keyword(arg=name) if name in ASIDES:
+            return name
+        case ast.Dict() | ast.Call(func=ast.Attribute(attr="fromkeys")):
+            return "at"
+        case ast.FunctionDef() if "-> Expr" not in ast.unparse(node):
+            return "counterpart"
+        case ast.List(elts=parts) if isinstance(parent, ast.Assign) and any(
+            map(_is_condition, parts)
+        ):
+            return "given"
+    return "given" if isinstance(parent, ast.Assign) and _is_condition(node) else None
+
+
+def _is_condition(node: ast.AST) -> bool:
+    called = isinstance(node, ast.Call) and ast.unparse(node.func) in ("Eq", "Ne", "every")
+    return called or isinstance(node, ast.Compare)
+
+
 class _Reader:
     def __init__(self, file: Path, symbols: set[str]) -> None:
         self.file, self.symbols, self.source = file, symbols, file.read_bytes()
@@ -80,8 +101,8 @@ class _Reader:
     def _walk(
         self, node: ast.AST, parent: ast.AST | None, context: str, nearby: list[str]
     ) -> Iterator[Typo]:
-        if isinstance(node, ast.keyword) and node.arg in ASIDES and context == FORMULA:
-            context = node.arg
+        if context == FORMULA:
+            context = _aside(node, parent) or context
         for start, end, text, kind in self._slips(node, parent, nearby):
             yield Typo(self.file, start, end, text, kind, context)
         for child in ast.iter_child_nodes(node):

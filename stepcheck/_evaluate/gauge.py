@@ -7,7 +7,8 @@ code, their sums and integrals, and the answers of their counterparts.
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from flint import acb, fmpq
 from sympy import Basic, Expr, Indexed
@@ -17,25 +18,30 @@ from stepcheck._evaluate.counterparts import Counterparts
 from stepcheck._evaluate.data import Style
 from stepcheck._evaluate.domain import Domain, Probe
 from stepcheck._evaluate.exact import Value
-from stepcheck._evaluate.examine import Examiner, Verdict
+from stepcheck._evaluate.examine import Examiner, Reading, Verdict
 from stepcheck._evaluate.failures import Expired, Misuse, NoJet, NoValue
 from stepcheck._evaluate.meter import meter
-from stepcheck._evaluate.values import ball
+from stepcheck._evaluate.values import accuracy, ball
 from stepcheck._evaluate.witness import _LOCK
 from stepcheck._results import Settings
 from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import Definitions, Quantity
+from stepcheck._state.statement import Relation
 from stepcheck._state.terms import Point
 
 T = TypeVar("T")
 
-# Five digits tell nearly all wrong formulas from the right one, and keep a quadrature short.
-GOAL_BITS = 18
+# Three digits tell nearly all wrong formulas from the right one, and keep a quadrature short.
+GOAL_BITS = 11
+READING_BITS = 22  # for a value that is to be recognised
+TELLING_BITS = 2  # a difference counts once it is four times its estimated error
 PRECISION_BITS = 96
 COUNTERPART_DIGITS = 15
 # The first look pays for all that is remembered. Later ones may cost this many times as much.
 FIRST_WORK = 400_000
 LEAST_WORK = 2_000
 DEARER = 3
+COUNTERPART_WORK = 12_000  # the meter cannot see inside one
 # Values with no relation to one another, so that different formulas do not agree by accident.
 ORDINARY = tuple(fmpq(p, q) for p, q in ((7, 19), (19, 13), (13, 17), (31, 11), (-5, 7), (3, 23)))
 
@@ -86,16 +92,13 @@ class Gauge:
 
     def admits(self, problem: Problem) -> bool | None:
         """Whether a problem with the same variables seems to hold here; None if it has no value."""
-        compiler = self._domain.compiler
-        if problem.definitions is not compiler.definitions:
-            compiler.definitions = problem.definitions
-            compiler._quantities.clear()
-            compiler.memory.clear()
+        if problem.definitions is not self._domain.compiler.definitions:
+            self._redefine(problem.definitions)
         return self._metered(lambda: self._look(problem))
 
     def number(self, term: Expr) -> complex | None:
         """The value of `term` under the definitions of the last look."""
-        found = self._metered(lambda: complex(acb(ball(self._value(term)))))
+        found = self._metered(lambda: complex(acb(ball(self._value(term)))), READING_BITS)
         return found if found is not None and math.isfinite(abs(found)) else None
 
     def meets(self, condition: Basic) -> bool:
@@ -104,13 +107,31 @@ class Gauge:
     def _value(self, term: Basic) -> Value:
         return self._domain.compiler.code(term)(self._domain.held or {})
 
+    def _redefine(self, definitions: Definitions) -> None:
+        """Forget what rests on a changed definition, and nothing else."""
+        compiler = self._domain.compiler
+        stale = {kind for kind, old in compiler.definitions.items() if definitions[kind] is not old}
+        uses = {kind: _kinds(d.body) for kind, d in definitions.items() if d.body is not None}
+        while more := {kind for kind in uses.keys() - stale if uses[kind] & stale}:
+            stale |= more
+        fresh = definitions.keys() - stale
+        compiler.definitions = definitions
+        compiler._compiled = {t: c for t, c in compiler._compiled.items() if not _kinds(t) & stale}
+        compiler._quantities = {k: q for k, q in compiler._quantities.items() if k in fresh}
+        memory: dict[Any, Any] = compiler.memory
+        compiler.memory = {key: value for key, value in memory.items() if key[0] in fresh}
+
     def _look(self, problem: Problem) -> bool | None:
         assert self._probe is not None
         examiner = Examiner(problem, self._domain, self._counterparts)
-        verdict = examiner._attempt(self._probe, counterpart=False).verdict
-        if problem.counterpart and self._measures and verdict in (*_PLAUSIBLE, Verdict.UNKNOWN):
-            verdict = examiner._attempt(self._probe, counterpart=True).verdict
-        return False if verdict is Verdict.FAILS else verdict in _PLAUSIBLE or None
+        asked = len(self._counterparts._answers)
+        try:
+            seen = _seems(examiner._attempt(self._probe, counterpart=False), problem)
+            if problem.counterpart and self._measures and seen is not False:
+                seen = _seems(examiner._attempt(self._probe, counterpart=True), problem)
+        finally:
+            self.work += COUNTERPART_WORK * (len(self._counterparts._answers) - asked)
+        return seen
 
     def _read(self, point: Point) -> Probe | None:
         if any(variable not in point for variable in self._domain.variables):
@@ -148,13 +169,37 @@ class Gauge:
                     break
         return probe
 
-    def _metered(self, work: Callable[[], T]) -> T | None:
+    def _metered(self, work: Callable[[], T], goal: int = GOAL_BITS) -> T | None:
         with _LOCK:
             meter.start(math.inf)
             try:
-                with meter.at(PRECISION_BITS, GOAL_BITS), meter.allowing(self._allowance):
+                with (
+                    meter.at(PRECISION_BITS, goal),
+                    meter.allowing(self._allowance * goal / GOAL_BITS),
+                ):
                     return work()
             except _NO_VALUE:
                 return None
             finally:
                 self.work += meter.work
+
+
+@lru_cache(maxsize=20_000)
+def _kinds(term: Basic) -> frozenset[type]:
+    own = frozenset([type(term)] if isinstance(term, Quantity) else [])
+    return own.union(*map(_kinds, term.args))
+
+
+def _seems(reading: Reading, problem: Problem) -> bool | None:
+    statement = problem.statement
+    if reading.verdict is Verdict.FAILS:
+        return False
+    # To make both sides infinite is no way to make them agree.
+    if reading.diverges and not (statement.lhs.is_infinite or statement.rhs.is_infinite):
+        return None
+    if reading.verdict is Verdict.OVERLAP and reading.difference is not None:
+        difference = ball(reading.difference)
+        equal = statement.relation is Relation.EQUAL or reading.counterpart is not None
+        if accuracy(difference) >= TELLING_BITS and (equal or difference.real < 0):
+            return False
+    return reading.verdict in _PLAUSIBLE or None

@@ -15,7 +15,7 @@ from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import Definition, Definitions, quantities
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._typeset import formula
-from stepcheck._typos import Edit, Slip, edits, vocabulary_of
+from stepcheck._typos import Edit, Rarity, Slip, edits, vocabulary_of
 from stepcheck._typos.trees import at, size
 
 # How unlikely each kind of typo is.
@@ -36,6 +36,7 @@ SIGN_COST = 0.3
 # The left side is mostly the thing to be found, and the right side what was worked out by hand.
 LEFT_COST = 0.75
 RELATION_COST = 2
+CROWD_COST = 0.75
 
 _OTHER_RELATIONS = {
     Relation.LESS: (Relation.AT_MOST, Relation.GREATER),
@@ -93,6 +94,24 @@ class Candidate:
             mended, cost=mended.cost + SIGN_COST * (size(result) - size(self.edit.whole))
         )
 
+    @property
+    def urgency(self) -> float:
+        """The order of trial. A place has one sign, but any number of other symbols."""
+        return self.cost + (CROWD_COST if self.edit and self.edit.rarity > Rarity.PLANTED else 0)
+
+    @property
+    def needs_measuring(self) -> bool:
+        """Whether it changes the arguments of a quantity that only a counterpart knows."""
+        if self.edit is None:
+            return False
+        whole, measured = (
+            self.edit.whole,
+            [k for k, d in self.definitions.items() if d.body is None],
+        )
+        above = (at(whole, path[:i]) for path, _ in self.edit.changes for i in range(len(path)))
+        nodes = (*above, *(new for _, new in self.edit.changes if self.edit.slip is Slip.SYMBOL))
+        return bool(measured) and any(type(node) in measured for node in nodes)
+
     def change(self) -> Formula:
         if self.edit is None:
             assert self.words is not None
@@ -122,13 +141,15 @@ def of_edit(claim: Claim, definitions: Definitions, edit: Edit) -> Candidate:
     return Candidate(claim, definitions, edit, cost=_cost(edit) + LEFT_COST * left)
 
 
-def of_sides(claim: Claim, definitions: Definitions) -> list[Candidate]:
+def of_sides(claim: Claim, definitions: Definitions, rarity: Rarity) -> list[Candidate]:
     statement = claim.statement
     vocabulary = vocabulary_of(statement.parts)
     known = vocabulary_of(definition.head for definition in definitions.values()).functions
     symbols = tuple(symbol for symbol in vocabulary.symbols if _is_free(symbol, statement))
     functions = tuple(dict.fromkeys(vocabulary.functions + known))
-    found = edits(sides(statement), replace(vocabulary, symbols=symbols, functions=functions))
+    found = edits(
+        sides(statement), replace(vocabulary, symbols=symbols, functions=functions), rarity
+    )
     if statement.decimal:
         found = [edit for edit in found if all(path[0] == 0 for path, _ in edit.changes)]
     return [of_edit(claim, definitions, edit) for edit in found]
@@ -154,14 +175,16 @@ def of_hypotheses(
     return Candidate(claim, definitions, restated=restated, words=words)
 
 
-def of_definition(claim: Claim, definitions: Definitions, suspect: Definition) -> list[Candidate]:
+def of_definition(
+    claim: Claim, definitions: Definitions, suspect: Definition, rarity: Rarity
+) -> list[Candidate]:
     """A definition may name only those that it reaches already, so that no cycle can arise."""
     vocabulary = vocabulary_of([suspect.body])
     inner = (definitions[kind] for kind in quantities([suspect.body]) if kind in definitions)
     known = vocabulary_of(part for definition in inner for part in definition.parts).functions
     functions = tuple(dict.fromkeys(vocabulary.functions + known))
     found = edits(
-        suspect.body, replace(vocabulary, symbols=suspect.parameters, functions=functions)
+        suspect.body, replace(vocabulary, symbols=suspect.parameters, functions=functions), rarity
     )
     return [Candidate(claim, definitions, edit, suspect, cost=_cost(edit)) for edit in found]
 

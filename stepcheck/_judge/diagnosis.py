@@ -5,6 +5,7 @@ remain are ranked, and one is offered only when the whole judge has passed it. T
 bounded by counts of work, so that it finds the same on every machine; the clock is a last resort.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -34,10 +35,13 @@ from stepcheck._typos.trees import UNBUILDABLE, size
 MOST_REPAIRS = 3
 MOST_JUDGEMENTS = 5
 MOST_GLANCES = 24
+MOST_DEFINITIONS = 4
 # A second repair is worth its time and its line only if it is about as likely as the first.
 RIVAL_MARGIN = 0.6
 # A formula of more signs than this has more typos than could be listed, let alone tried.
 LARGEST_FORMULA = 600
+# Of the sieve's work: the rest is kept for the rarer typos in the claim itself.
+OTHER_DEFINITIONS_SHARE = 0.6
 MOST_SECONDS = 5.0
 SHARE_OF_TIME_LEFT = 0.6
 # A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
@@ -103,29 +107,46 @@ class _Search:
 
     def _rounds(self) -> Iterator[Iterable[Candidate]]:
         claim, definitions, sift = self.claim, self.context.definitions, self.sieve.sift
-        if self.suspect is not None:
-            common, rare = _by_rarity(candidates.of_definition(claim, definitions, self.suspect))
-            yield sift(common)
-            yield sift(rare)
-        else:
+        reached = candidates.unconfirmed(claim.statement, definitions)
+        # A step is among its own lemmas. What it defines has had no earlier check.
+        own = [d for d in reached if type(d.head).defined_in in self.context.lemmas]
+        own = [self.suspect] if self.suspect else own
+        others = [definition for definition in reached if definition not in own]
+        common = self._changes(own, Rarity.COMMON, sides=True)
+        cheap = [
+            *candidates.of_relation(claim, definitions),
+            *(c for c in common if not c.needs_measuring),
+        ]
+        yield [*solved.digits(claim, definitions, self.seen.counterexample), *sift(cheap)]
+        if self.suspect is None:
             # A true equation seldom holds on half a line by accident. A false bound often does.
-            exact = claim.statement.relation is Relation.EQUAL
-            read = list(solved.numbers(claim, definitions, self.sieve.gauge))
-            common, rare = _by_rarity(candidates.of_sides(claim, definitions))
-            digits = solved.digits(claim, definitions, self.seen.counterexample)
-            yield [*digits, *sift([*candidates.of_relation(claim, definitions), *common])]
-            if exact:
-                yield self._restricted()
-            yield sift([*read, *rare])
-            if not exact:
-                yield self._restricted()
-        for other in candidates.unconfirmed(claim.statement, definitions):
-            if not self.sieve.exhausted and size(other.body) <= LARGEST_FORMULA:
-                for group in _by_rarity(candidates.of_definition(claim, definitions, other)):
-                    yield sift(group)
+            yield () if _is_bound(claim.statement) else self._restricted()
+        yield sift(candidate for candidate in common if candidate.needs_measuring)
+        for other in others[:MOST_DEFINITIONS]:
+            yield sift(self._changes([other], Rarity.COMMON), OTHER_DEFINITIONS_SHARE)
+        read = () if self.suspect else solved.numbers(claim, definitions, self.sieve.gauge)
+        # These few are tried even when the sieve's work is spent.
+        yield [*sift(read, math.inf), *sift(self._changes(own, Rarity.RARE, sides=True))]
+        if _is_bound(claim.statement):
+            yield self._restricted()
+        yield sift(self._changes(others[:MOST_DEFINITIONS], Rarity.RARE))
         lack = self.discrepancy.difference if self.discrepancy else None
         if lack is not None and not isinstance(lack, Add):
             yield [solved.missing_term(claim, definitions, lack)]
+
+    def _changes(
+        self, suspects: list[Definition], rarity: Rarity, sides: bool = False
+    ) -> list[Candidate]:
+        """The edits of some definitions, and perhaps of the claim itself, in the order of trial."""
+        claim, definitions = self.claim, self.context.definitions
+        if self.sieve.spent() > 1:
+            return []
+        found = (
+            candidates.of_sides(claim, definitions, rarity) if sides and not self.suspect else []
+        )
+        for suspect in (d for d in suspects if size(d.body) <= LARGEST_FORMULA):
+            found += candidates.of_definition(claim, definitions, suspect, rarity)
+        return sorted(found, key=lambda candidate: candidate.urgency)
 
     def _restricted(self) -> Iterator[Candidate]:
         """The hypotheses that exclude each point at which the claim is known to be false."""
@@ -196,21 +217,10 @@ class _Search:
         return seen.finding is Finding.AGREES and (seen.points > 1 or not restricts)
 
     def _breaks_a_neighbour(self, mended: Mended) -> bool:
-        """Whether a link that shares a side with the claim is false after the repair."""
-        claims = self.context.neighbours
-        if self.claim not in claims or mended.definition is not None:
-            return False
-        own = claims.index(self.claim)
-        others: dict[int, Statement] = {}
-        for group in formulas_typed(claims):
-            for side in (side for position, side in group if position == own):
-                new = getattr(mended.claim.statement, side)
-                for position, where in (place for place in group if place[0] != own):
-                    before = others.get(position, claims[position].statement)
-                    others[position] = with_side(before, where, new)
+        """Whether another link of the step is false after the repair."""
         problems = (
-            Problem(statement.plain(), mended.definitions, claims[i].counterpart, claims[i].at)
-            for i, statement in others.items()
+            Problem(statement.plain(), mended.definitions, link.counterpart, link.at)
+            for link, statement in _neighbours(self.claim, mended, self.context.neighbours)
         )
         return any(self.sieve.glance(problem).finding is Finding.REFUTED for problem in problems)
 
@@ -231,11 +241,20 @@ class _Search:
         return True
 
 
-def _by_rarity(found: list[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
-    """The common typos and the rare ones, each likeliest first."""
-    found = sorted(found, key=lambda candidate: candidate.cost)
-    rare = [c for c in found if c.edit is not None and c.edit.rarity is Rarity.RARE]
-    return [c for c in found if c.edit is None or c.edit.rarity is not Rarity.RARE], rare
+def _neighbours(
+    claim: Claim, mended: Mended, links: tuple[Claim, ...]
+) -> list[tuple[Claim, Statement]]:
+    """The links that a repair touches, each as it then reads."""
+    if mended.definition is not None:
+        return [(link, link.statement) for link in links if link is not claim]
+    touched: dict[int, Statement] = {}
+    for group in formulas_typed(links):
+        for side in (side for position, side in group if links[position] is claim):
+            new = getattr(mended.claim.statement, side)
+            for position, where in (place for place in group if links[place[0]] is not claim):
+                before = touched.get(position, links[position].statement)
+                touched[position] = with_side(before, where, new)
+    return [(links[position], statement) for position, statement in touched.items()]
 
 
 def _is_bound(statement: Statement) -> bool:

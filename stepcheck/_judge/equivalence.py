@@ -12,14 +12,18 @@ from sympy import Expr, S
 from stepcheck._budget import OutOfTime, limited
 from stepcheck._judge.claim import judge_claim
 from stepcheck._judge.context import Context
+from stepcheck._prove import prove
 from stepcheck._prove.algebra import tidy
 from stepcheck._prove.vocabulary import Stuck
 from stepcheck._results import Evidence, Location, Result
 from stepcheck._state.chain import Claim
-from stepcheck._state.quantity import Definition
+from stepcheck._state.moves import Use
+from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import Definition, reached
 from stepcheck._state.statement import Relation, Statement
 
 _ALGEBRA_SECONDS = 1.0
+_ITSELF = "the original"
 # Each typo of a claim asks again whether the original is proved.
 _PROVED: WeakKeyDictionary[Claim, bool] = WeakKeyDictionary()
 
@@ -52,7 +56,20 @@ def same_statement(
     else:
         same = Statement(old, Relation.EQUAL, new, before.given)
         same = replace(same, wherever_defined=before.wherever_defined)
-    return _proved(Claim(same, original.location, at=original.at), context)
+    if _proved(Claim(same, original.location, at=original.at), context):
+        return True
+    return before.relation is Relation.EQUAL and _is_instance(original, edited, context)
+
+
+def _is_instance(original: Claim, edited: Statement, context: Context) -> bool:
+    """Where f(n) = c is claimed for all n, f(n + 1) has the value of f(n), measured or not."""
+    problem = Problem(edited, context.definitions)
+    lemmas = {_ITSELF: (original.statement,)}
+    try:
+        attempt = limited(_ALGEBRA_SECONDS, lambda: prove(problem, [Use(_ITSELF)], lemmas))
+    except OutOfTime:
+        return False
+    return attempt.proved and not attempt.trusts
 
 
 def _is_multiple(before: Statement, after: Statement) -> bool:
@@ -74,6 +91,8 @@ def _is_multiple(before: Statement, after: Statement) -> bool:
 
 def _proved(claim: Claim, context: Context) -> bool:
     if claim not in _PROVED:
-        fresh = Context(context.settings, context.definitions, context.lemmas)
+        quoted = [context.lemmas[move.step_id] for move in claim.by if isinstance(move, Use)]
+        parts = [*claim.parts, *(p for lemmas in quoted for lemma in lemmas for p in lemma.parts)]
+        fresh = Context(context.settings, reached(parts), context.lemmas)
         _PROVED[claim] = judge_claim(claim, fresh).evidence is Evidence.PROVED
     return _PROVED[claim]

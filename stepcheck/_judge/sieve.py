@@ -12,11 +12,13 @@ from stepcheck._state.problem import Problem
 from stepcheck._state.terms import Point
 
 # In the evaluator's units, which are about a microsecond. Building a candidate is work too.
-MOST_WORK = 450_000
+MOST_WORK = 600_000
 CANDIDATE_WORK = 150
 # Where no gauge can read the counterexample, the numeric witness itself must look.
 OBSERVATION_WORK = 15_000
 ORDINARY_POINTS = 2
+# An ordinary point throws out more, and so comes first unless it costs this many times as much.
+DEARER_BY = 2
 
 
 class Sieve:
@@ -25,6 +27,7 @@ class Sieve:
     def __init__(self, problem: Problem, counterexample: Point, context: Context) -> None:
         self._problem, self._context, self._counterexample = problem, context, counterexample
         self._spent = 0.0
+        self._sifted: dict[object, bool] = {}
         self._gauges: list[Gauge] = []
         self.at_fault = Gauge(problem, context.settings, counterexample)
         # No value may be the very fault, or else the gauge's own shortcoming.
@@ -39,24 +42,28 @@ class Sieve:
                     break
                 self._spent += gauge.work
             self._gauges.append(self.at_fault)
+        # The most ordinary point at which the statement is false.
+        self.gauge = self._gauges[0] if self._gauges else self.at_fault
+        if self.gauge.work > DEARER_BY * self.at_fault.work + CANDIDATE_WORK:
+            self._gauges.reverse()
         # The first look is one that checking the statement has needed as well.
         self._spent -= min(sum(gauge.work for gauge in self._gauges), MOST_WORK)
 
-    @property
-    def gauge(self) -> Gauge:
-        """The most ordinary point at which the statement is false."""
-        return self._gauges[0] if self._gauges else self.at_fault
+    def spent(self) -> float:
+        """The share of its work that it has done."""
+        return (self._spent + sum(gauge.work for gauge in self._gauges)) / MOST_WORK
 
-    @property
-    def exhausted(self) -> bool:
-        return self._spent + sum(gauge.work for gauge in self._gauges) > MOST_WORK
-
-    def sift(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    def sift(self, candidates: Iterable[Candidate], share: float = 1) -> Iterator[Candidate]:
         for candidate in candidates:
-            if self.exhausted:
+            if self.spent() > share:
                 return
             self._spent += CANDIDATE_WORK
-            if (draft := candidate.draft) is not None and self.admits(draft):
+            if (draft := candidate.draft) is None:
+                continue
+            key = draft.statement, candidate.definition and candidate.edit and candidate.edit.draft
+            if key not in self._sifted:
+                self._sifted[key] = self.admits(draft)
+            if self._sifted[key]:
                 yield candidate
 
     def admits(self, problem: Problem) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
-from sympy import Add, Basic, Dummy, Expr, S
+from sympy import Add, Basic, Dummy, Expr, S, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck._state.binding import free_variables, sequences
 from stepcheck._state.quantity import Quantity
-from stepcheck._typos.slips import RULES, Rarity, Slip, Vocabulary
+from stepcheck._typos.rare import RARE_RULES
+from stepcheck._typos.slips import RULES, Rarity, Rule, Slip, Vocabulary
 from stepcheck._typos.trees import UNBUILDABLE, Path, Site, at, replaced, settled, sites, size
 
 # A repeated part of at least this size probably has a name in the source, and was typed once.
@@ -70,20 +71,27 @@ def vocabulary_of(parts: Iterable[Basic]) -> Vocabulary:
     )
 
 
-def edits(whole: Expr, vocabulary: Vocabulary, rarest: Rarity = Rarity.RARE) -> list[Edit]:
-    """The typos of `whole` up to a rarity. Several of them may have the same result."""
+def edits(whole: Expr, vocabulary: Vocabulary, rarity: Rarity) -> list[Edit]:
+    """The planted typos of `whole`, or all its common ones, or else its rare ones.
+
+    Several of them may have the same result.
+    """
     places = list(sites(whole))
-    found = [edit for site in places for edit in _at(whole, site, vocabulary, rarest)]
-    if rarest > Rarity.PLANTED:
-        found += [*_in_every_copy(found, places), *_exchanges(whole, places)]
-    return [edit for edit in found if edit.rarity <= rarest]
+    rules = RARE_RULES if rarity is Rarity.RARE else RULES
+    found = [edit for site in places for edit in _at(whole, site, vocabulary, rules)]
+    if rarity is Rarity.PLANTED:
+        return [edit for edit in found if edit.rarity is Rarity.PLANTED]
+    first = {edit.changes: edit for edit in reversed(found)}
+    found = [edit for edit in found if first[edit.changes] is edit]
+    exchanges = _exchanges(whole, places) if rarity is Rarity.COMMON else ()
+    return [*found, *_in_every_copy(found, places), *exchanges]
 
 
-def _at(whole: Expr, site: Site, vocabulary: Vocabulary, rarest: Rarity) -> Iterator[Edit]:
-    for rule in RULES:
+def _at(whole: Expr, site: Site, vocabulary: Vocabulary, rules: Iterable[Rule]) -> Iterator[Edit]:
+    for rule in rules:
         with suppress(*UNBUILDABLE):
             for slip, rarity, new in rule(site, vocabulary):
-                if rarity <= rarest and new != site.node:
+                if new != site.node:
                     yield Edit(slip, rarity, whole, ((site.path, new),))
 
 
@@ -105,7 +113,7 @@ def _in_every_copy(single: list[Edit], places: list[Site]) -> Iterator[Edit]:
             if not all(local <= bound[copy] for copy in group):
                 continue
             changes = tuple((copy, new) for copy in group)
-            yield replace(edit, rarity=max(edit.rarity, Rarity.COMMON), changes=changes)
+            yield replace(edit, changes=changes)
 
 
 def _exchanges(whole: Expr, places: list[Site]) -> Iterator[Edit]:
@@ -116,9 +124,13 @@ def _exchanges(whole: Expr, places: list[Site]) -> Iterator[Edit]:
     for node in nodes:
         if isinstance(node, Add) and len(node.args) == 2 and S.One in node.args:
             pairs.append((node, 1 - node))
-    for one, other in pairs:
+    # Each side of a statement has its own slips.
+    halves = (
+        [[s for s in places if s.path[0] == i] for i in (0, 1)] if whole.func is Tuple else [places]
+    )
+    for (one, other), within in product(pairs, halves):
         changes: list[tuple[Path, Expr]] = []
-        for site in places:
+        for site in within:
             inside = changes and site.path[: len(changes[-1][0])] == changes[-1][0]
             if site.node in (one, other) and not inside:
                 changes.append((site.path, other if site.node == one else one))

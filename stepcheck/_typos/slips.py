@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from itertools import combinations, permutations
+from itertools import combinations
 
 import sympy
-from sympy import Add, Expr, Indexed, Mul, Rational, S, Symbol
+from sympy import Add, Expr, Indexed, Rational, S, Symbol
 
 from stepcheck._state.quantity import Quantity
 from stepcheck._typos.trees import (
@@ -26,9 +26,6 @@ from stepcheck._typos.trees import (
     shifted,
     total,
 )
-
-# Pairs of terms are tried in sums of up to this many; their number grows with its square.
-MOST_TERMS_PAIRED = 6
 
 _TWINS = (
     (sympy.sin, sympy.cos),
@@ -77,7 +74,7 @@ Variants = Iterator[tuple[Slip, Rarity, Expr]]
 Rule = Callable[[Site, Vocabulary], Variants]
 
 
-def _stands_alone(site: Site) -> bool:
+def stands_alone(site: Site) -> bool:
     """Whether a sign or a factor here is not one of the product around it."""
     node = site.node
     if site.role is Role.FACTOR or (site.role is Role.BASE and node.is_Atom):
@@ -87,34 +84,32 @@ def _stands_alone(site: Site) -> bool:
 
 def signs(site: Site, _: Vocabulary) -> Variants:
     node = site.node
-    if _stands_alone(site):
+    if stands_alone(site):
         plain = not node.is_Add and not (site.counts and site.role is not Role.TERM)
         plain &= not (site.role is Role.BASE or node in (S.Infinity, S.NegativeInfinity))
-        yield Slip.SIGN, Rarity.PLANTED if plain else Rarity.COMMON, negated(node)
-    if isinstance(node, Add) and 2 < len(node.args) <= MOST_TERMS_PAIRED:
-        # A sign before a bracket that has been multiplied out.
-        count = len(node.args)
-        for group in {*combinations(range(count), 2), *combinations(range(count), count - 1)}:
-            yield Slip.SIGN, Rarity.RARE, _scaled_terms(node, group, S.NegativeOne)
+        if plain or not (site.counts and node.is_Atom):
+            yield Slip.SIGN, Rarity.PLANTED if plain else Rarity.COMMON, negated(node)
 
 
 def numbers(site: Site, _: Vocabulary) -> Variants:
     node = site.node
     if node.is_Rational and site.role is not Role.EXPONENT:
         for number in _near(node):
-            if number != 0 or site.role not in (Role.FACTOR, Role.BASE):
+            fits = number.is_Integer or not site.counts
+            if fits and (number != 0 or site.role not in (Role.FACTOR, Role.BASE)):
                 # Any other number is planted with a sign and a factor, below.
                 bare = site.role is Role.BASE or (node == 0 and site.role is not Role.BOUND)
-                planted = bare and abs(number) == abs(node) + 1
+                planted = bare and number == node + (-1 if node < 0 else 1)
                 yield Slip.FACTOR, Rarity.PLANTED if planted else Rarity.COMMON, number
-    if isinstance(node, Add):
+    if isinstance(node, Add) and not site.counts:
         yield from _common_factors(node)
-    if not _stands_alone(site) or (node.is_Number and not node.is_Rational):
+    if not stands_alone(site) or (node.is_Number and not node.is_Rational):
         return
     plain = not node.is_Add and site.role is not Role.BASE
     plain &= not (site.counts and node.is_Symbol) and site.role not in (Role.BOUND, Role.INDEX)
     yield Slip.FACTOR, Rarity.PLANTED if plain else Rarity.COMMON, scaled(node, S(2))
-    yield Slip.FACTOR, Rarity.COMMON, scaled(node, S.Half)
+    if not site.counts:
+        yield Slip.FACTOR, Rarity.COMMON, scaled(node, S.Half)
     if any(factor.is_Pow and factor.exp in (S.Half, -S.Half) for factor in factors_of(node)):
         yield from _radicands(node)
 
@@ -122,6 +117,8 @@ def numbers(site: Site, _: Vocabulary) -> Variants:
 def _near(number: Rational) -> list[Rational]:
     sign, top, bottom = -1 if number < 0 else 1, abs(number.p), number.q
     pairs = [(top + 1, bottom), (top - 1, bottom), (2 * top, bottom), (top, 2 * bottom)]
+    if top:
+        pairs.append((bottom, top))
     if bottom > 1:
         pairs += [(top, bottom + 1), (top, bottom - 1)]
     return [Rational(sign * p, q) for p, q in pairs]
@@ -135,16 +132,12 @@ def _common_factors(node: Add) -> Variants:
         groups[coefficient].append(i)
     everything = sympy.gcd_list(coefficients), list(range(len(coefficients)))
     for common, group in (*groups.items(), everything):
-        if len(group) > 1 and common not in (0, 1):
+        if len(group) > 1 and common != 0:
             for number in filter(None, _near(common)):
-                yield Slip.FACTOR, Rarity.COMMON, _scaled_terms(node, tuple(group), number / common)
-    if 2 < len(node.args) <= MOST_TERMS_PAIRED:
-        for pair in combinations(range(len(node.args)), 2):
-            for ratio in (S(2), S.Half):
-                yield Slip.FACTOR, Rarity.RARE, _scaled_terms(node, pair, ratio)
+                yield Slip.FACTOR, Rarity.COMMON, scaled_terms(node, tuple(group), number / common)
 
 
-def _scaled_terms(node: Add, group: tuple[int, ...], ratio: Expr) -> Expr:
+def scaled_terms(node: Add, group: tuple[int, ...], ratio: Expr) -> Expr:
     return total(*(scaled(t, ratio) if i in group else t for i, t in enumerate(node.args)))
 
 
@@ -167,17 +160,19 @@ def exponents(site: Site, _: Vocabulary) -> Variants:
         yield Slip.EXPONENT, planted, power(node.base, old + away if old.is_Integer else 2 * old)
         for new in (old - away, old + away, -old, 2 * old, old / 2):
             yield Slip.EXPONENT, Rarity.COMMON, power(node.base, new)
-    elif site.role is not Role.BASE and not node.is_Number and not node.is_Matrix:
-        plain = site.role is Role.FACTOR or (site.role is Role.TERM and not node.is_Mul)
-        rarity = Rarity.PLANTED if plain and not site.counts else Rarity.RARE
-        yield Slip.EXPONENT, rarity, power(node, S(2))
-        if site.role is not Role.INDEX:
-            upside_down = node.is_Mul or site.role is Role.FACTOR
-            yield Slip.EXPONENT, Rarity.COMMON if upside_down else Rarity.RARE, _reciprocal(node)
-            yield Slip.EXPONENT, Rarity.RARE, power(node, S.Half)
+    elif takes_a_power(site) and not site.counts:
+        if site.role is Role.FACTOR or (site.role is Role.TERM and not node.is_Mul):
+            yield Slip.EXPONENT, Rarity.PLANTED, power(node, S(2))
+        if node.is_Mul or site.role is Role.FACTOR:
+            yield Slip.EXPONENT, Rarity.COMMON, reciprocal(node)
 
 
-def _reciprocal(node: Expr) -> Expr:
+def takes_a_power(site: Site) -> bool:
+    node = site.node
+    return not (site.role is Role.BASE or node.is_Number or node.is_Matrix)
+
+
+def reciprocal(node: Expr) -> Expr:
     return product(
         *(
             1 / factor
@@ -199,17 +194,13 @@ def offsets(site: Site, _: Vocabulary) -> Variants:
     elif (node.is_Symbol and node.is_integer) or site.role is Role.INDEX:
         yield Slip.OFF_BY_ONE, Rarity.PLANTED, shifted(node, 1)
         yield Slip.OFF_BY_ONE, Rarity.COMMON, shifted(node, -1)
-    elif site.role is not Role.TERM and not node.is_Number:
-        for step in (1, -1):
-            yield Slip.OFF_BY_ONE, Rarity.RARE, shifted(node, step)
 
 
 def names(site: Site, vocabulary: Vocabulary) -> Variants:
     node = site.node
-    symbols = list(dict.fromkeys([*site.bound, *vocabulary.symbols]))
     others: list[Expr] = []
     if node.is_Symbol and isinstance(node, Symbol):
-        others = sorted(symbols, key=lambda other: _unlikeness(node, other))
+        others = sorted(symbols_at(site, vocabulary), key=lambda other: _unlikeness(node, other))
     elif isinstance(node, Indexed):
         others = [base[node.indices] for base in vocabulary.sequences]
     elif isinstance(node, sympy.Function | sympy.Min | sympy.Max):
@@ -224,14 +215,11 @@ def names(site: Site, vocabulary: Vocabulary) -> Variants:
             arguments = list(node.args)
             arguments[i], arguments[j] = arguments[j], arguments[i]
             yield Slip.SYMBOL, Rarity.COMMON, inert(node.func, *arguments)
-    # The wrong symbol may have merged with its neighbour: K*q has become K**2, and K + q, 2*K.
-    for other in symbols:
-        if node.is_Pow and node.base.is_Symbol and node.exp in (2, -2):
-            half = node.exp / 2
-            yield Slip.SYMBOL, Rarity.RARE, product(power(node.base, half), power(other, half))
-        if node.is_Mul and len(node.args) == 2 and node.args[0] in (2, -2):
-            sign = node.args[0] / 2
-            yield Slip.SYMBOL, Rarity.RARE, total(scaled(node.args[1], sign), scaled(other, sign))
+
+
+def symbols_at(site: Site, vocabulary: Vocabulary) -> list[Symbol]:
+    symbols = dict.fromkeys([*site.bound, *vocabulary.symbols])
+    return [symbol for symbol in symbols if symbol.is_integer or not site.counts]
 
 
 def _unlikeness(symbol: Symbol, other: Symbol) -> tuple[bool, bool, str]:
@@ -240,38 +228,4 @@ def _unlikeness(symbol: Symbol, other: Symbol) -> tuple[bool, bool, str]:
     return symbol.is_integer != other.is_integer, not same_letter, other.name
 
 
-def omissions(site: Site, vocabulary: Vocabulary) -> Variants:
-    """A factor or a term too many, or a factor too few."""
-    node = site.node
-    for i, part in enumerate(node.args if isinstance(node, Add | Mul) else ()):
-        rest = node.args[:i] + node.args[i + 1 :]
-        if isinstance(node, Add):
-            yield Slip.TERM, Rarity.RARE, total(*rest)
-        elif not part.is_Matrix:
-            yield Slip.FACTOR, Rarity.RARE, product(*rest)
-    if _stands_alone(site) and site.role is not Role.INDEX and node != 0:
-        for factor in dict.fromkeys([*site.bound, *vocabulary.symbols, S.Pi]):
-            for exponent in (S.One, S.NegativeOne):
-                yield Slip.FACTOR, Rarity.RARE, product(*factors_of(node), power(factor, exponent))
-
-
-def brackets(site: Site, _: Vocabulary) -> Variants:
-    """Brackets that were lost: a + b·c for (a + b)·c, and a/b + c for a/(b + c)."""
-    node = site.node
-    if not isinstance(node, Add) or node.is_Matrix or len(node.args) > MOST_TERMS_PAIRED:
-        return
-    for i, j in permutations(range(len(node.args)), 2):
-        outside, factors = node.args[i], factors_of(node.args[j])
-        others = [term for k, term in enumerate(node.args) if k not in (i, j)]
-        for k, factor in enumerate(factors):
-            rest = factors[:k] + factors[k + 1 :]
-            if rest:
-                inner = [outside, product(*rest)] if i < j else [product(*rest), outside]
-                pair = (total(*inner), factor) if i < j else (factor, total(*inner))
-                yield Slip.BRACKETS, Rarity.RARE, total(product(*pair), *others)
-            if factor.is_Pow and factor.exp.is_Rational:
-                joined = power(total(factor.base, outside), factor.exp)
-                yield Slip.BRACKETS, Rarity.RARE, total(product(*rest, joined), *others)
-
-
-RULES: tuple[Rule, ...] = (signs, offsets, numbers, exponents, names, omissions, brackets)
+RULES: tuple[Rule, ...] = (signs, offsets, numbers, exponents, names)

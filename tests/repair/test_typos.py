@@ -17,8 +17,8 @@ psi = sp.IndexedBase("psi")
 f = sp.Function("f")
 
 
-def variants(formula, rarest=Rarity.RARE, as_written=False):
-    found = edits(formula, vocabulary_of([formula]), rarest)
+def variants(formula, rarities=(Rarity.COMMON, Rarity.RARE), as_written=False):
+    found = [e for rarity in rarities for e in edits(formula, vocabulary_of([formula]), rarity)]
     return {edit.result(as_written) for edit in found} - {None}
 
 
@@ -99,7 +99,7 @@ formulas = st.recursive(
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(formulas)
 def test_every_typo_is_another_exact_formula(formula):
-    found = variants(formula, Rarity.COMMON)
+    found = variants(formula, [Rarity.COMMON])
     assert found
     for variant in found:
         assert variant != formula
