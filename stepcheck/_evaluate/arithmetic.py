@@ -117,7 +117,11 @@ def _on_exact(name: str, function: Function, arguments: tuple[Value, ...]) -> Va
     value = sharpen(enclose())
     if type(value) is fmpq:
         return value
-    return raised(opaque(name, arguments, lambda: ball(enclose()), getattr(sympy, name, None)))
+
+    def express(*values: Value) -> Value:
+        return getattr(sympy, name.split()[0])(*values)
+
+    return raised(opaque(name, arguments, lambda: ball(enclose()), express))
 
 
 def _on_jet(name: str, function: Function, arguments: tuple[Value, ...]) -> Value:

@@ -220,4 +220,4 @@ class Compiler:
 
         if plain:
             return compute
-        return lambda arguments: self.remember(kind, arguments, lambda: compute(arguments))
+        return lambda arguments: self.remember(definition, arguments, lambda: compute(arguments))

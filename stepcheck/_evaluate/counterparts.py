@@ -114,7 +114,7 @@ class Counterparts:
                 return function(**keywords)
         except (NoValue, Expired):  # from reading a sequence
             raise
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit) as error:  # noqa: BLE001 (it is the author's code)
             at = ", ".join(f"{name} = {_plain(value)}" for name, value in named.items())
             raise Misuse(
                 f"the counterpart {_name(function)} raised {type(error).__name__}"

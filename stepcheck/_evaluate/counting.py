@@ -1,27 +1,24 @@
-"""Combinatorial numbers, arithmetic functions and orthogonal polynomials: exact where they can be."""
+"""Combinatorial numbers and arithmetic functions, exact where they can be."""
 
 from collections.abc import Callable
 from math import lcm, prod
 
-from flint import acb, arb, fmpq, fmpq_poly, fmpz
+from flint import arb, fmpq, fmpq_poly, fmpz
 
 from stepcheck._evaluate.arithmetic import (
-    Rule,
     call,
     divide,
     formula,
-    imaginary_unit,
     integer_power,
     pi,
     power,
     reciprocal,
     square_root,
-    wide,
 )
 from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.failures import OutOfReach, Undefined
 from stepcheck._evaluate.meter import meter
-from stepcheck._evaluate.special import define, inverse_gamma, is_pole, modest, refuse
+from stepcheck._evaluate.special import inverse_gamma, is_pole, modest
 from stepcheck._evaluate.values import HALF, ONE, ZERO, integer, plain_integer, real
 
 LONGEST_PRODUCT = 64  # factors, or steps of a recurrence, taken one by one in ball arithmetic
@@ -30,7 +27,7 @@ FACTORED_BITS = 64
 SIEVED = 2_000_000
 
 
-def _index(value: Value, name: str, least: int = 0, most: int = LARGEST_INDEX) -> int:
+def natural(value: Value, name: str, least: int = 0, most: int = LARGEST_INDEX) -> int:
     whole = integer(value)
     if whole is None or whole < least:
         raise Undefined(f"{name} needs an integer of at least {least}")
@@ -39,7 +36,7 @@ def _index(value: Value, name: str, least: int = 0, most: int = LARGEST_INDEX) -
     return whole
 
 
-def _is_short(steps: int, *values: Value) -> bool:
+def is_short(steps: int, *values: Value) -> bool:
     """Whether to take `steps` one by one; if so, they are paid for."""
     rational = all(type(value) is fmpq for value in values)
     size = sum(value.height_bits() for value in values) + steps.bit_length() if rational else 0
@@ -53,7 +50,7 @@ def rising(x: Value, k: Value) -> Value:
     whole = plain_integer(k)
     if whole is not None and whole < 0:
         return reciprocal(rising(x + k, -k))
-    if whole is not None and _is_short(whole, x):
+    if whole is not None and is_short(whole, x):
         return prod((x + j for j in range(whole)), start=ONE)
     if is_pole(x) and is_pole(x + k):
         return call("cos", pi() * k) * call("gamma", 1 - x) * inverse_gamma(1 - x - k)
@@ -87,7 +84,7 @@ def _double_factorial(n: Value) -> Value:
 
 def _subfactorial(n: Value) -> Value:
     count = 1
-    for j in range(1, _index(n, "subfactorial") + 1):
+    for j in range(1, natural(n, "subfactorial") + 1):
         meter.spend(1)
         count = j * count + (-1) ** j
     return fmpq(count)
@@ -99,7 +96,7 @@ def _harmonic(n: Value, order: Value = ONE) -> Value:
         if exponent == 1 and whole * 8 <= meter.exact_bits:
             meter.spend(2 + whole / 8)
             return fmpq.harmonic(whole)
-        if _is_short(whole * 2, order):
+        if is_short(whole * 2, order):
             return sum((power(fmpq(j), -order) for j in range(1, whole + 1)), ZERO)
     if exponent == 1:
         return call("digamma", n + 1) - call("digamma", ONE)
@@ -130,12 +127,12 @@ def _bernoulli(n: Value, x: Value = ONE) -> Value:
             return arb.bernoulli(whole)
         meter.spend(2 + whole)
         return fmpq.bernoulli(whole)
-    return _horner(fmpq_poly.bernoulli_poly(_index(n, "bernoulli", most=1200)).coeffs(), x)
+    return _horner(fmpq_poly.bernoulli_poly(natural(n, "bernoulli", most=1200)).coeffs(), x)
 
 
 def _euler(n: Value, x: Value = None) -> Value:
     if is_pole(-n):
-        whole = _index(n, "euler", most=1200)
+        whole = natural(n, "euler", most=1200)
         if x is not None:
             return _horner(fmpq_poly.euler_poly(whole).coeffs(), x)
         meter.spend(2 + whole)
@@ -148,7 +145,7 @@ def _genocchi(n: Value, x: Value = ONE) -> Value:
 
 
 def _bell(n: Value, x: Value = None) -> Value:
-    whole = _index(n, "bell", most=1000)
+    whole = natural(n, "bell", most=1000)
     meter.spend(whole * (1 + whole / 20))
     if x is None:
         return fmpq(fmpz.bell_number(whole))
@@ -162,7 +159,7 @@ def _catalan(n: Value) -> Value:
     return divide(_binomial(n * 2, n), n + 1)
 
 
-def _recurrence(n: int, first: Value, step: Callable[[int, Value, Value], Value]) -> Value:
+def recurrence(n: int, first: Value, step: Callable[[int, Value, Value], Value]) -> Value:
     """p(n), from p(0) = 1, p(1) = first and p(k + 1) = step(k, p(k), p(k − 1))."""
     meter.spend(3 * n * meter.light)
     before, current = ONE, first
@@ -181,8 +178,8 @@ def _binet(n: Value, direction: int) -> Value:
 def _fibonacci(n: Value, x: Value = None) -> Value:
     whole = plain_integer(n)
     if x is not None:
-        steps = _index(n, "a Fibonacci polynomial", least=1, most=400) - 1
-        return _recurrence(steps, x, lambda _, current, before: x * current + before)
+        steps = natural(n, "a Fibonacci polynomial", least=1, most=400) - 1
+        return recurrence(steps, x, lambda _, current, before: x * current + before)
     if whole is None or abs(whole) > meter.exact_bits:
         return divide(_binet(n, -1), square_root(fmpq(5)))
     meter.spend(2 + abs(whole) / 200)
@@ -195,7 +192,7 @@ def _lucas(n: Value) -> Value:
 
 def _tribonacci(n: Value, x: Value = ONE) -> Value:
     a, b, c = ZERO, ONE, x * x
-    for _ in range(_index(n, "tribonacci")):
+    for _ in range(natural(n, "tribonacci")):
         meter.spend(3)
         a, b, c = b, c, x * x * c + x * b + a
     return a
@@ -204,7 +201,7 @@ def _tribonacci(n: Value, x: Value = ONE) -> Value:
 def _partition(n: Value) -> Value:
     if is_pole(n + 1):
         return ZERO
-    whole = _index(n, "partition", most=10**7)
+    whole = natural(n, "partition", most=10**7)
     meter.spend(3 + whole**0.5 * 4)
     return fmpq(fmpz(whole).partitions_p())
 
@@ -229,7 +226,7 @@ formula("partition", _partition)
 
 
 def _factors(n: Value, name: str) -> list[tuple[int, int]]:
-    whole = _index(n, name, least=1, most=1 << FACTORED_BITS)
+    whole = natural(n, name, least=1, most=1 << FACTORED_BITS)
     meter.spend(5 + whole.bit_length() ** 2 / 20)
     return [(int(p), int(e)) for p, e in fmpz(whole).factor()]
 
@@ -254,7 +251,7 @@ def _primepi(x: Value) -> Value:
     whole = call("floor", real(x))
     if whole < 2:
         return ZERO
-    top = _index(whole, "primepi", most=SIEVED)
+    top = natural(whole, "primepi", most=SIEVED)
     meter.spend(5 + top / 100)
     sieve = bytearray([1]) * (top + 1)
     for p in range(2, int(top**0.5) + 1):
@@ -285,116 +282,3 @@ formula("divisor_sigma", _divisor_sigma)
 formula("primepi", _primepi)
 formula("jacobi_symbol", _jacobi_symbol)
 formula("legendre_symbol", _legendre_symbol)
-
-# Orthogonal polynomials: by their recurrences at small degrees, by Arb elsewhere.
-
-
-def _polynomial(name: str, method: str, short: Rule, reflect: Rule | None = None) -> None:
-    def long(n: Value, *rest: Value) -> Value:
-        *parameters, x = map(acb, rest)
-        modest(n, *parameters, bits=14)
-        if plain_integer(n) is not None and not name.startswith("chebyshev"):
-            meter.spend(abs(int(n)) * meter.heavy)
-        return getattr(x, method)(acb(n), *parameters)
-
-    def rule(n: Value, *rest: Value) -> Value:
-        whole = plain_integer(n)
-        if whole is not None and whole < 0:
-            if reflect is None:
-                raise OutOfReach(f"{name} of a negative degree")
-            return reflect(n, *rest)
-        if whole is not None and _is_short(whole * 2, *rest):
-            return short(whole, *rest)
-        return call(f"{name} by Arb", n, *rest)
-
-    define(f"{name} by Arb", 60, long)
-    formula(name, rule)
-
-
-def _chebyshev(slope: int) -> Rule:
-    return lambda n, x: _recurrence(n, x * slope, lambda _, p, q: x * p * 2 - q)
-
-
-def _reflected_u(n: Value, x: Value) -> Value:
-    return ZERO if n == -1 else -call("chebyshevu", -n - 2, x)
-
-
-def _gegenbauer(n: int, a: Value, x: Value) -> Value:
-    def step(k: int, p: Value, q: Value) -> Value:
-        return (x * p * (a + k) * 2 - q * (a * 2 + k - 1)) * fmpq(1, k + 1)
-
-    return _recurrence(n, a * x * 2, step)
-
-
-def _hermite(n: int, x: Value) -> Value:
-    return _recurrence(n, x * 2, lambda k, p, q: (x * p - q * k) * 2)
-
-
-def _laguerre(n: int, a: Value, x: Value) -> Value:
-    def step(k: int, p: Value, q: Value) -> Value:
-        return (p * (a - x + 2 * k + 1) - q * (a + k)) * fmpq(1, k + 1)
-
-    return _recurrence(n, a - x + 1, step)
-
-
-def _jacobi(n: int, a: Value, b: Value, x: Value) -> Value:
-    down, up = (x - 1) * HALF, (x + 1) * HALF
-    terms = (
-        _binomial(a + n, fmpq(n - k))
-        * _binomial(b + n, fmpq(k))
-        * integer_power(down, k)
-        * integer_power(up, n - k)
-        for k in range(n + 1)
-    )
-    return sum(terms, ZERO)
-
-
-def _plain_laguerre(n: Value, x: Value) -> Value:
-    if is_pole(n + 1):
-        return call("exp", x) * call("assoc_laguerre", -n - 1, ZERO, -x)
-    return call("assoc_laguerre", n, ZERO, x)
-
-
-def _associated_legendre(n: Value, m: Value, x: Value) -> Value:
-    degree, order = plain_integer(n), plain_integer(m)
-    if degree is None or order is None or not abs(order) <= degree:
-        raise OutOfReach("assoc_legendre beyond whole orders up to the degree")
-    if order < 0:
-        scale = divide(call("factorial", n + m), call("factorial", n - m))
-        return _associated_legendre(n, -m, x) * scale * (-1) ** -order
-    scale = _double_factorial(m * 2 - 1) * (-1) ** order
-    return call("gegenbauer", n - m, m + HALF, x) * power(1 - x * x, m * HALF) * scale
-
-
-def _spherical_harmonic(n: Value, m: Value, theta: Value, phi: Value) -> Value:
-    degree, order = _index(n, "Ynm", most=200), integer(m)
-    refuse(order is None or abs(order) > degree, "Ynm")
-    if order % 2 and wide(call("sin", theta)).real < 0:  # type: ignore[operator]
-        raise OutOfReach("Ynm at a polar angle beyond π, where conventions differ")
-    ratio = divide(call("factorial", n - m), call("factorial", n + m))
-    norm = square_root(divide((n * 2 + 1) * ratio, pi() * 4))
-    turn = call("exp", imaginary_unit() * m * phi)
-    return norm * turn * _associated_legendre(n, m, call("cos", theta))
-
-
-def _hermite_prob(n: Value, x: Value) -> Value:
-    steps = _index(n, "hermite_prob", most=400)
-    return _recurrence(steps, x, lambda k, p, q: x * p - q * k)
-
-
-_polynomial("chebyshevt", "chebyshev_t", _chebyshev(1), lambda n, x: call("chebyshevt", -n, x))
-_polynomial("chebyshevu", "chebyshev_u", _chebyshev(2), _reflected_u)
-_polynomial(
-    "legendre",
-    "legendre_p",
-    lambda n, x: _gegenbauer(n, HALF, x),
-    lambda n, x: call("legendre", -n - 1, x),
-)
-_polynomial("gegenbauer", "gegenbauer_c", _gegenbauer)
-_polynomial("hermite", "hermite_h", _hermite)
-_polynomial("assoc_laguerre", "laguerre_l", _laguerre)
-_polynomial("jacobi", "jacobi_p", _jacobi)
-formula("laguerre", _plain_laguerre)
-formula("hermite_prob", _hermite_prob)
-formula("assoc_legendre", _associated_legendre)
-formula("Ynm", _spherical_harmonic)

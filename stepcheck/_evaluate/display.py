@@ -62,7 +62,15 @@ def text(value: Value, digits: int = USUAL_DIGITS) -> str:
 def _coordinate(value: Value) -> str:
     if type(value) is fmpq and value.height_bits() < LONGEST_COORDINATE:
         return str(value)
-    return str(to_sympy(value)) if type(value) is Exact else text(value, USUAL_DIGITS + 2)
+    written = _written(value) if type(value) is Exact else None
+    return text(value, USUAL_DIGITS + 2) if written is None else str(written)
+
+
+def _written(value: Value) -> sympy.Expr | None:
+    try:
+        return to_sympy(value) if is_exact(value) else None
+    except (TypeError, ValueError):  # SymPy gives hyper and meijerg their arguments in lists
+        return None
 
 
 def _entry_name(key: Key) -> str:
@@ -147,6 +155,5 @@ def exact_point(reading: Reading, domain: Domain) -> Point | None:
     for (owner, indices), value in _entries(reading):
         if isinstance(owner, sympy.IndexedBase):
             values[owner[indices]] = value
-    if reading.probe.solved or not all(map(is_exact, values.values())):
-        return None
-    return {name: to_sympy(value) for name, value in values.items()}
+    point = {name: _written(value) for name, value in values.items()}
+    return None if reading.probe.solved or None in point.values() else point

@@ -39,6 +39,7 @@ from stepcheck._evaluate.values import (
 
 # Arb's method of the same name is right on the whole real line, or else is not finite.
 ON_REAL_BALLS = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "asinh", "sinc")
+NO_ARGUMENT = "the argument of zero"
 
 
 def order(left: Value, right: Value) -> int:
@@ -128,7 +129,7 @@ formula("acsch", _of_reciprocal("asinh"))
 
 def _argument(x: Value) -> Value:
     if is_zero(x):
-        raise Undefined("the argument of zero")
+        raise Undefined(NO_ARGUMENT)
     return wide(x).arg()
 
 

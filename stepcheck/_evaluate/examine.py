@@ -163,7 +163,7 @@ class Examiner:
         if reading.verdict is not Verdict.OVERLAP:
             return replace(reading, verdict=Verdict.UNKNOWN)
         if reading.sampled:
-            if self.relation is Relation.EQUAL or reading.counterpart is not None:
+            if self.relation in (Relation.EQUAL, Relation.CLOSE) or reading.counterpart is not None:
                 return replace(reading, verdict=Verdict.HOLDS, digits=math.inf)
             return replace(reading, verdict=Verdict.TIED, reason="the error bars overlap")
         if reading.digits < min(FEWEST_DIGITS, self.counterparts.digits - 2):

@@ -61,4 +61,5 @@ class Misuse(Exception):
 
 
 # What a library raises at an argument that nobody foresaw. It costs one point, not the verdict.
-FAULTS: tuple[type[Exception], ...] = (ArithmeticError, ValueError, TypeError)
+FAULTS = (ArithmeticError, ValueError, TypeError)
+MISSES = (NoValue, KeyError, ArithmeticError, ValueError, TypeError)

@@ -11,6 +11,7 @@ from itertools import combinations
 
 import sympy
 from sympy import Basic, Expr, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from stepcheck._state.binding import free_variables, substitute
 from stepcheck._state.quantity import Definition, Definitions, Quantity
@@ -81,9 +82,10 @@ def _own(term: Basic) -> Iterator[tuple[Kind, Expr]]:
             else (Kind.STEP, arguments[0] / arguments[1])
         )
         yield Kind.KINK, arguments[1]
-    elif isinstance(term, sympy.Function) and not isinstance(term, Quantity | sympy.Piecewise):
-        if arguments and isinstance(arguments[-1], Expr):
-            yield from _of_function(name, arguments[0], arguments[-1])
+    elif isinstance(term, Quantity | AppliedUndef):
+        return
+    elif term.is_Function and arguments and isinstance(arguments[-1], Expr):
+        yield from _of_function(name, arguments[0], arguments[-1])
 
 
 def _of_function(name: str, first: Expr, last: Expr) -> Iterator[tuple[Kind, Expr]]:
@@ -186,7 +188,7 @@ def degree(term: Basic, variable: Symbol) -> int | None:
     if term.is_Add or term.is_Mul:
         degrees = [degree(argument, variable) for argument in term.args]
         if None not in degrees:
-            return (max if term.is_Add else sum)(filter(None, degrees))  # type: ignore[no-any-return, operator]
+            return max(filter(None, degrees)) if term.is_Add else sum(filter(None, degrees))
     return None
 
 
@@ -203,7 +205,9 @@ def _processes(term: Basic) -> tuple[tuple[int, type[Quantity] | None], ...]:
     if isinstance(term, sympy.Integral | sympy.Sum | sympy.Product):
         endless = [any(end.has(S.Infinity, -S.Infinity) for end in each) for each in term.limits]
         depth = len(endless) if isinstance(term, sympy.Integral) else sum(endless)
-    found = {None: 0, type(term): 0} if isinstance(term, Quantity) else {None: 0}
+    found: dict[type[Quantity] | None, int] = {None: 0}
+    if isinstance(term, Quantity):
+        found[type(term)] = 0
     for argument in term.args:
         for inner, kind in _processes(argument):
             found[kind] = max(found.get(kind, 0), inner)

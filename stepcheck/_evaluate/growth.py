@@ -5,6 +5,7 @@ written constants can hide. That makes the test strong, but it remains an observ
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from flint import arb, ctx
 
@@ -19,6 +20,14 @@ TOWERS = (1 << 20, 1 << 40, 1 << 80)
 LEAST_HEIGHT = 48  # growth that is last seen nearer than 2⁴⁸ proves nothing
 STEADY = 1 - 2.0**-16  # x·f(x) may settle on its limit from above
 MANTISSAS = (1.0, 1.3125, 1.6875)
+
+
+class Endless(Exception):
+    """Carries an Infinity or a Diverges out of the method that met it."""
+
+    def __init__(self, verdict: Value) -> None:
+        super().__init__()
+        self.verdict = verdict
 
 
 def divergence(density: Callable[[arb], Value], deepest: float, waves: bool) -> Value:
@@ -44,7 +53,7 @@ def divergence(density: Callable[[arb], Value], deepest: float, waves: bool) -> 
         return None
     # ∫ du/(u log u) diverges too, which only the towers can show.
     sizes = [[abs(v) * (h if groups[0][0] in TOWERS else 1) for v in group] for h, group in groups]
-    if not all(_not_below(later, sooner) for sooner, later in zip(sizes, sizes[1:], strict=False)):  # noqa: RUF007
+    if not all(_not_below(later, sooner) for sooner, later in pairwise(sizes)):
         return None
     values = [value for _, group in groups for value in group]
     meter.estimated = True

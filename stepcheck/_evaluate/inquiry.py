@@ -9,7 +9,7 @@ from stepcheck._evaluate.counterparts import Counterparts
 from stepcheck._evaluate.domain import Domain, Probe
 from stepcheck._evaluate.exact import is_exact
 from stepcheck._evaluate.examine import Examiner, Reading, Verdict
-from stepcheck._evaluate.failures import FAULTS, Misuse, NoValue, TooCostly
+from stepcheck._evaluate.failures import MISSES, Misuse, NoValue
 from stepcheck._evaluate.features import nesting
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.probes import Prober
@@ -86,7 +86,7 @@ class Inquiry:
         try:
             with meter.allowing(PLANNING_WORK):
                 return self._completed(point)
-        except (NoValue, KeyError, *FAULTS):
+        except MISSES:
             return None
 
     @property
@@ -133,7 +133,7 @@ class Inquiry:
             try:
                 with meter.allowing(10 * PLANNING_WORK):
                     probe = self.prober.readable() if readable else self.prober.ordinary()
-            except (TooCostly, *FAULTS):
+            except MISSES:
                 break
             start = meter.work
             reading = None if probe is None else self.look(probe, Role.ORDINARY)
@@ -164,7 +164,7 @@ class Inquiry:
                     probe = next(waiting)
             except StopIteration:
                 return True
-            except (TooCostly, *FAULTS):
+            except MISSES:
                 return False
             if probe is not None:
                 with meter.allowing(share):

@@ -9,18 +9,20 @@ import sympy
 from flint import acb, arb, ctx, fmpq
 
 from stepcheck._evaluate import roots
+from stepcheck._evaluate.arithmetic import reciprocal
 from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds, unsupported, weight
 from stepcheck._evaluate.enclosure import enclose
 from stepcheck._evaluate.exact import Value, narrow
 from stepcheck._evaluate.extrapolation import Estimate
-from stepcheck._evaluate.failures import Diverges, MayDiverge, OutOfReach, Undefined, Unsettled
+from stepcheck._evaluate.failures import Diverges, MayDiverge, Undefined, Unsettled
 from stepcheck._evaluate.features import Kind
-from stepcheck._evaluate.growth import divergence
+from stepcheck._evaluate.growth import Endless, divergence
 from stepcheck._evaluate.landmarks import Body, Bound, glance
 from stepcheck._evaluate.meter import EXACT_BITS, meter
+from stepcheck._evaluate.oscillation import oscillating
 from stepcheck._evaluate.quadrature import Gauss, Piece, Shape, Trapezoid
-from stepcheck._evaluate.series import Series
 from stepcheck._evaluate.values import (
+    ONE,
     ZERO,
     Infinity,
     ball,
@@ -35,17 +37,10 @@ LOOP_EXACT_BITS = 600  # inside an infinite process, exactness is of no use
 NEAR = 4  # a knee within this many of its widths of a cut needs no cut of its own
 MOST_TURNS = 120  # radians of phase that a decaying tail may hold and still be one piece
 DIVERGENCE_BITS = 1_000  # a pole that is nearer than this to an end is taken to lie on it
-CELL = 0.77  # of a half-period, so that no low harmonic fits a cell and hides in it
-WAVE_BITS = 120  # oscillating tails cost too much beyond this
 MOST_PIECES = 900
 ROOT_SLACK = 1 << 14  # rounding errors by which two computations of one kink may differ
 MOST_GAUSS_BITS = 400  # beyond this the nodes cost more than they save
 SETTLED_BITS = 16  # rules that agree to fewer bits say nothing about their error
-
-
-class _Endless(Exception):
-    def __init__(self, verdict: Value) -> None:
-        self.verdict = verdict
 
 
 class _Range:
@@ -54,7 +49,7 @@ class _Range:
     def __init__(self, function: Bound, low: arb | None, high: arb | None) -> None:
         self.function = function
         self.low, self.high = low, high
-        self.marks = function.marks(low, high, steps=low is not None and high is not None)
+        self.marks = function.marks(low, high)
         self.knees = [(mark.position, mark.width) for mark in self.marks if mark.width is not None]
         self.kinks = [mark.position for mark in self.marks if mark.width is None]
         self.cuts = [end for end in (low, high) if end is not None]
@@ -121,7 +116,7 @@ class _Range:
             if meter.careful and deepest < DIVERGENCE_BITS:
                 meter.starved = True
                 raise Unsettled("an integral may diverge at an end")
-            raise _Endless(verdict)
+            raise Endless(verdict)
 
     def _finite(self, low: arb, high: arb) -> Piece:
         def robust() -> Piece:
@@ -145,7 +140,9 @@ class _Range:
         turns = [roots.attempt(roots.slope_of(line), probe) for line in phases]
         busy = any(turn is None or abs(turn) * long * 8 > MOST_TURNS for turn in turns)
         if self.function.lines(Kind.STEP) or (phases and (busy or not fast)) or self._folds(phases):
-            found = [_oscillating(self.function, origin, direction) for direction in directions]
+            found = [
+                oscillating(self.function, origin, direction, _cell) for direction in directions
+            ]
             if all(value is not None for value in found):
                 return found
         if len(directions) == 2:
@@ -169,7 +166,7 @@ class _Range:
             phases = [roots.attempt(line, near) for line, _ in self.function.phases(near)]
             phases += [roots.attempt(line, near) for line, _ in self.function.lines(Kind.STEP)]
             if any(phase is not None and magnitude(phase) > 24 for phase in phases):
-                value = _oscillating(self.function.inverted(end, direction), 1 / length, 1)
+                value = oscillating(_inverted(self.function, end, direction), 1 / length, 1, _cell)
                 if value is not None:
                     return value
         return self._finite(low, high)
@@ -190,6 +187,12 @@ class _Range:
         return found
 
 
+def _inverted(function: Bound, end: arb, direction: int) -> Bound:
+    return function.substituted(
+        lambda u: reciprocal(u) * direction + end, lambda u: reciprocal(u * u), keep_kinks=False
+    )
+
+
 def _smooth(function: roots.Line, low: arb, high: arb) -> Piece:
     """A piece in which no landmark is looked for."""
     reach = (math.inf, 0.0)
@@ -206,7 +209,7 @@ def _advance(piece: Piece, pieces: list[Piece], known: list[Value]) -> None:
         if not piece.is_spent:
             piece.refine()
             return
-    except _Endless as endless:
+    except Endless as endless:
         known.append(endless.verdict)
         pieces.remove(piece)
         return
@@ -256,74 +259,8 @@ def _total(values: list[Value]) -> Value:
     return Infinity(signs.pop()) if signs else narrow(sum(values, arb(0)))
 
 
-def _cell_ends(function: Bound, origin: arb, direction: int) -> Callable[[Value], arb] | None:
-    """n ↦ the n-th boundary, such that each cell holds the same advance of the fastest phase."""
-    far = (origin + direction * (abs(origin) + 1) * 1009.3).mid()
-    aligned = bool(function.lines(Kind.STEP)) or any(not d for _, d in function.lines(Kind.KINK))
-    gauges = [(line, order, arb.pi()) for line, order in function.phases(far)]
-    gauges += [(line, order, arb(1)) for line, order in function.lines(Kind.STEP)]
-    rates = [(roots.attempt(roots.slope_of(line), far), line, *rest) for line, *rest in gauges]
-    moving = [(abs(rate) / rest[-1], *rest) for rate, *rest in rates if rate is not None]
-    if not moving:
-        return None
-    rate, line, order, period = max(moving, key=lambda gauge: gauge[0].mid())
-    if not rate * abs(far) > 8:  # a phase like log x, or one that comes to rest
-        return None
-    share = 1 if aligned else CELL
-    if order == 1:
-        step = direction * share / rate
-        return lambda n: origin + step * n
-    start = (origin + direction * 0.5).mid()
-
-    def end(n: Value) -> arb:
-        if n == 0:
-            return origin
-        zero, reach = line(start), arb(1)
-
-        def lead(x: Value) -> Value:
-            return abs(ball(line(x) - zero)) - period * share * n
-
-        while not lead((start + direction * reach).mid()) > 0:
-            reach *= reach.max(4)
-            if magnitude(reach) > 2000:
-                raise OutOfReach("the phase of an integrand does not grow")
-        root = roots.refine(lead, *sorted((start, (start + direction * reach).mid())))
-        if root is None:
-            raise OutOfReach("the phase of an integrand is not monotone")
-        return root
-
-    known: dict[tuple[str, int], arb] = {}
-    return lambda n: known.get(key := (str(n), ctx.prec)) or known.setdefault(key, end(n))
-
-
-def _oscillating(function: Bound, origin: arb, direction: int) -> Value:
-    """The integral from `origin` outward, as the series of its integrals over cells."""
-    end = _cell_ends(function, origin, direction)
-    if end is None:
-        return None
-    plain = not function.lines(Kind.STEP) and all(d for _, d in function.lines(Kind.KINK))
-
-    def cell(n: Value) -> Value:
-        low, high = (end(n), end(n + 1))[::direction]
-        if plain and n > 3:
-            return _converge([_smooth(function, low, high)])
-        value = _converge(_Range(function, low, high).pieces())
-        if type(value) is Infinity:
-            raise _Endless(value)
-        return value
-
-    def envelope(n: Value) -> Value:
-        low, high = end(n), end(n + 1)
-        share = fmpq(int(n.floor()) * 37 % 101 + 1, 103)
-        return (high - low) * ball(function((low + (high - low) * share).mid()))
-
-    goal = min(meter.goal, WAVE_BITS)
-    meter.stalled |= goal < meter.goal
-    try:
-        with meter.at(max(ctx.prec, 2 * goal), goal):
-            return Series(cell, waves=True, envelope=envelope).value()
-    except _Endless as endless:
-        return endless.verdict
+def _cell(function: Bound, low: arb, high: arb) -> Value:
+    return _converge(_Range(function, low, high).pieces())
 
 
 def integrate(function: Bound, low: Value, high: Value) -> Value:
@@ -348,6 +285,10 @@ def integrate(function: Bound, low: Value, high: Value) -> Value:
 
 def _along(function: Bound, low: Value, high: Value) -> Value:
     """Between complex ends, along the straight line."""
+    if Infinity in (type(low), type(high)):
+        height = acb(0, ball(high if type(low) is Infinity else low).imag)
+        level = function.substituted(lambda u: u + height, lambda _: ONE, keep_kinks=True)
+        return integrate(level, *(e if type(e) is Infinity else ball(e).real for e in (low, high)))
     start, length = ball(low), ball(high - low)
 
     def along(t: Value) -> Value:

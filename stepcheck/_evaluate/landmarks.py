@@ -14,7 +14,6 @@ from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Symbol
 
 from stepcheck._evaluate import roots
-from stepcheck._evaluate.arithmetic import reciprocal
 from stepcheck._evaluate.compiler import Code, Compiler, Frame, weight
 from stepcheck._evaluate.exact import Value, narrow
 from stepcheck._evaluate.failures import NoJet, NoValue, OutOfReach, TooCostly
@@ -99,14 +98,14 @@ class Bound:
         body.code = lambda frame: outer(code(frame))
         return Bound(body, self._frame)
 
-    def inverted(self, end: arb, direction: int) -> "Bound":
-        """The integrand in u, where x = end ± 1/u."""
-        body, slot, code = copy(self._body), self._body.slot, self._body.code
+    def substituted(self, place: roots.Line, slope: roots.Line, *, keep_kinks: bool) -> "Bound":
+        """The integrand in u, where x = place(u) and |dx/du| = slope(u)."""
+        body, slot = copy(self._body), self._body.slot
 
         def moved(inner: Code) -> Code:
             def value(frame: Frame) -> Value:
                 u = frame[slot]
-                frame[slot] = reciprocal(u) * direction + end
+                frame[slot] = place(u)
                 try:
                     return inner(frame)
                 finally:
@@ -114,14 +113,20 @@ class Bound:
 
             return value
 
-        in_u = moved(code)
-        body.code = lambda frame: in_u(frame) * reciprocal(frame[slot] * frame[slot])
+        in_u = moved(self._body.code)
+        body.code = lambda frame: in_u(frame) * slope(frame[slot])
         body.gauges = [
             replace(gauge, degree=None, code=moved(gauge.code))
             for gauge in self._body.gauges
-            if gauge.kind is not Kind.KINK or not gauge.degree
+            if keep_kinks or gauge.kind is not Kind.KINK or not gauge.degree
         ]
         return Bound(body, self._frame)
+
+    def is_plain(self) -> bool:
+        """Whether its kinks, if any, are the few roots of polynomials."""
+        return all(g.degree for g in self._body.gauges if g.kind is Kind.KINK) and not self.lines(
+            Kind.STEP
+        )
 
     def _line(self, gauge: _Gauge) -> roots.Line:
         def value(at: Value) -> Value:
@@ -142,31 +147,40 @@ class Bound:
                 found.append((lambda x, line=line: _real_part(line(x)), order))
         return found  # type: ignore[return-value]
 
-    def marks(self, low: arb | None, high: arb | None, *, steps: bool = True) -> list[Mark]:
-        """Between two ends, either of which may be infinite; polynomials give theirs anywhere."""
+    def marks(
+        self, low: arb | None, high: arb | None, *, between_terms: bool = False
+    ) -> list[Mark]:
+        """Between two ends, either of which may be infinite; polynomials give theirs anywhere.
+
+        Between the terms of a series, only real sign changes matter.
+        """
         found: list[Mark] = []
         with meter.scouting():
             for gauge in self._body.gauges:
                 line = self._line(gauge)
                 try:
-                    if gauge.kind is Kind.STEP and steps:
+                    if gauge.kind is Kind.STEP and low is not None and high is not None:
                         found += _jumps(line, gauge.degree, low, high)
                     elif gauge.kind in (Kind.KINK, Kind.KNEE):
-                        found += self._marks_of(line, gauge, low, high)
+                        found += self._marks_of(line, gauge, (low, high), between_terms)
                 except NoValue:
                     meter.spend(0)
         return found
 
     def _marks_of(
-        self, line: roots.Line, gauge: _Gauge, low: arb | None, high: arb | None
+        self,
+        line: roots.Line,
+        gauge: _Gauge,
+        ends: tuple[arb | None, arb | None],
+        between_terms: bool,
     ) -> Iterator[Mark]:
         if gauge.degree and gauge.degree <= roots.HIGHEST_DEGREE:
             terms = roots.coefficients(line, gauge.degree)
             yield from _polynomial_kinks(terms) if gauge.kind is Kind.KINK else _knees(terms)
             return
-        grid, depth = self._grid(low, high)
+        grid, depth = self._grid(*ends)
         if gauge.kind is Kind.KINK:
-            yield from map(Mark, roots.search_roots(line, grid, depth))
+            yield from map(Mark, roots.search_roots(line, grid, depth, touching=not between_terms))
             return
         with meter.at(64):  # a knee need not be located exactly
             for finder in (line, roots.slope_of(line)):
@@ -227,10 +241,8 @@ def _knees(terms: list[Value]) -> Iterator[Mark]:
         yield Mark(centre, _width(shifted))
 
 
-def _jumps(line: roots.Line, order: int | None, low: arb | None, high: arb | None) -> list[Mark]:
+def _jumps(line: roots.Line, order: int | None, low: arb, high: arb) -> list[Mark]:
     """Where a gauge passes an integer."""
-    if low is None or high is None:
-        raise OutOfReach("there may be infinitely many jumps")
     grid = [(low + (high - low) * fmpq(j, 16)).mid() for j in range(17)]
     values = [roots.attempt(line, x) for x in (grid[::16] if order == 1 else grid)]
     heights = [float(value.real) for value in values if value is not None]

@@ -24,9 +24,8 @@ from stepcheck._evaluate.failures import (
     Unsettled,
 )
 from stepcheck._evaluate.features import Kind
-from stepcheck._evaluate.integrals import LOOP_EXACT_BITS
 from stepcheck._evaluate.landmarks import Body, Bound
-from stepcheck._evaluate.meter import meter
+from stepcheck._evaluate.meter import EXACT_BITS, meter
 from stepcheck._evaluate.values import Infinity, accuracy, ball, finite, magnitude, radius, two_to
 from stepcheck._state.binding import free_variables
 from stepcheck._state.quantity import Quantity
@@ -298,7 +297,7 @@ def _limit(compiler: Compiler, term: Any, _: Varying) -> Code:
         return approach.extrapolated() if found is None else found
 
     def code(frame: Frame) -> Value:
-        with meter.exactly(False, LOOP_EXACT_BITS):
+        with meter.exactly(False, EXACT_BITS // 4):
             goal = target_code(frame)
             if type(goal) is Infinity:
                 return narrow(one_side(frame, -goal.sign, True))

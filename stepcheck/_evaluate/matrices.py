@@ -50,7 +50,7 @@ class Matrix:
 
         return tabulate(self.shape[0], other.shape[1], entry)
 
-    def __rmul__(self, other: Value) -> "Matrix":
+    def __rmul__(self, other: Value) -> Value:
         return self * other
 
     def transpose(self) -> "Matrix":
@@ -87,7 +87,7 @@ class Matrix:
         native = self._native()
         return self._determinant_and_adjugate()[0] if native is None else narrow(native.det())
 
-    def inverse(self) -> "Matrix":
+    def inverse(self) -> Value:
         native = self._native()
         if native is None:
             determinant, adjugate = self._determinant_and_adjugate()

@@ -16,9 +16,9 @@ from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds,
 from stepcheck._evaluate.elementary import equal, order, part
 from stepcheck._evaluate.exact import Value, narrow, opaque, raised
 from stepcheck._evaluate.failures import NoValue, OutOfReach, Undefined
+from stepcheck._evaluate.higher import hypergeometric
 from stepcheck._evaluate.matrices import Matrix, dimension, identity, tabulate
 from stepcheck._evaluate.meter import meter
-from stepcheck._evaluate.special import hypergeometric
 from stepcheck._evaluate.values import HALF, ONE, ZERO, Infinity, NotReal, integer, real
 
 

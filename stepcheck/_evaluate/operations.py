@@ -5,10 +5,10 @@ from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from stepcheck._evaluate import borrowed, counting  # noqa: F401 (they fill FUNCTIONS)
+from stepcheck._evaluate import borrowed, higher, polynomials  # noqa: F401 (they fill FUNCTIONS)
 from stepcheck._evaluate.arithmetic import FUNCTIONS, call, divide, integer_power, power, reciprocal
 from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds, unsupported
-from stepcheck._evaluate.elementary import ON_REAL_BALLS, part
+from stepcheck._evaluate.elementary import NO_ARGUMENT, ON_REAL_BALLS, part
 from stepcheck._evaluate.exact import Exact, Value
 from stepcheck._evaluate.failures import Undefined
 from stepcheck._evaluate.meter import meter
@@ -91,11 +91,34 @@ def _complement(compiler: Compiler, term: Expr, varying: Varying) -> Code | None
     return lambda frame: call("erfc", argument(frame) * direction) * scale
 
 
+def _polar(compiler: Compiler, term: Expr, varying: Varying) -> Code | None:
+    """r·cos θ is zero at the origin, where θ has no value. SymPy writes re(√z) in this way."""
+    waves = [a for a in term.args if isinstance(a, sympy.sin | sympy.cos)]
+    turns = [a for a in waves if isinstance(a.args[0].as_coeff_Mul()[1], sympy.atan2 | sympy.arg)]
+    if not turns or len(turns) == len(term.args):
+        return None
+    length = _product_of(compiler.codes([a for a in term.args if a not in turns], varying))
+    direction = _product_of(compiler.codes(turns, varying))
+
+    def code(frame: Frame) -> Value:
+        size = length(frame)
+        try:
+            return size * direction(frame)
+        except Undefined as failure:
+            if failure.reason == NO_ARGUMENT and size == 0:
+                return size
+            raise
+
+    return code
+
+
 @builds(sympy.Add, sympy.Mul, sympy.MatAdd, sympy.MatMul)
 def _operation(compiler: Compiler, term: Expr, varying: Varying) -> Code:
     combine = _sum_of if isinstance(term, sympy.Add) else _product_of
     if combine is _sum_of and (complement := _complement(compiler, term, varying)):
         return complement
+    if term.is_Mul and (polar := _polar(compiler, term, varying)):
+        return polar
     still, moving = _operands(compiler, term, varying)
     return combine([compiler.hoist(combine(still)), *moving] if still else moving)
 

@@ -62,6 +62,19 @@ def _gauss_nodes(count: int, precision: int) -> list[tuple[arb, arb]]:
     return [arb.legendre_p_root(count, k, weight=True) for k in range(count // 2)]
 
 
+def gauss(function: Line, low: arb, high: arb, count: int) -> tuple[Value, arb]:
+    """The rule with an even number of nodes, for the function and for its modulus."""
+    centre, half = (low + high) / 2, (high - low) / 2
+    total, size = arb(0), arb(0)
+    meter.spend(count * NODE_COST * meter.light / 2)
+    for node, weight in _gauss_nodes(count, ctx.prec):
+        offset = half * node
+        for x in (centre - offset, centre + offset):
+            term = ball(function(x.mid())) * weight
+            total, size = total + term, size + term.abs_upper()
+    return total * half, size * half
+
+
 class Piece:
     """`error` and `mass` are binary logarithms. `refine` improves `value`."""
 
@@ -86,7 +99,7 @@ def _hopeful(bits: float) -> float:
 class Gauss(Piece):
     def __init__(self, function: Line, low: arb, high: arb, fallback: Callable[[], Piece]) -> None:
         self._function = function
-        self._centre, self._half = (low + high) / 2, (high - low) / 2
+        self._ends = low, high
         self._fallback = fallback
         self._count = 2 * (meter.goal // 18 + 2)
         self._bits = 0.0
@@ -94,19 +107,12 @@ class Gauss(Piece):
         self.value = arb(0)
 
     def refine(self) -> None:
-        total, size = arb(0), arb(0)
-        meter.spend(self._count * NODE_COST * meter.light / 2)
         try:
-            for node, weight in _gauss_nodes(self._count, ctx.prec):
-                offset = self._half * node
-                for x in (self._centre - offset, self._centre + offset):
-                    term = ball(self._function(x.mid())) * weight
-                    total, size = total + term, size + term.abs_upper()
+            total, size = gauss(self._function, *self._ends, self._count)
         except (Undefined, Unsettled):
             self.is_spent, self.error = True, math.inf
             return
-        total *= self._half
-        self.mass = magnitude(size * self._half)
+        self.mass = magnitude(size)
         self.evaluations += self._count
         self._count *= 2
         self._rules += 1

@@ -121,9 +121,13 @@ def search_roots(line: Line, grid: list[arb], depth: int, *, touching: bool = Tr
     """Sign changes between the ends of `grid`, and turning points that may touch zero."""
     found = []
     for low, high in _suspects(line, grid, depth):
-        root = refine(line, low, high)
-        if root is None and type(attempt(line, low)) is acb:
+        if acb not in (type(attempt(line, low)), type(attempt(line, high))):
+            root = refine(line, low, high)
+        elif touching:
             root = refine(lambda at: ball(line(at)).imag, low, high)
+            root = refine(line, low, high) if root is None else root
+        else:
+            continue
         if root is None and touching:
             root = refine(slope_of(line), low, high)
         if root is None and (value := attempt(line, high)) is not None and value.is_zero():

@@ -168,7 +168,7 @@ def simplest(found: Reading, prober: Prober, examiner: Examiner, digits: int) ->
 
     def fails(probe: Probe | None) -> bool:
         nonlocal found
-        reading = probe and examiner.examine(probe, digits)
+        reading = None if probe is None else examiner.examine(probe, digits)
         if reading is None or reading.verdict is not Verdict.FAILS:
             meter.spend(0)
             return False

@@ -132,7 +132,7 @@ class Series:
 
         def density(n: arb) -> Value:
             whole = magnitude(n) < 1000
-            return n * ball(self._term(midpoint(n) if whole else n))
+            return n * ball(self._term(fmpq(midpoint(n).floor()) if whole else n))
 
         recent = self._terms[-3 * BLOCK :]
         if all(type(t) is arb and t * recent[0] > 0 for t in recent) or not self._waves:
@@ -149,13 +149,28 @@ class Series:
             if far < near + FADING or far == -math.inf:
                 return None
             if far > near + PERSISTENT and (self._waves or accuracy(exact) > 10):
-                meter.estimated = True
-                raise Diverges("its terms do not tend to zero")
+                return self._without_vanishing_terms()
             raise MayDiverge("the terms of a series may not tend to zero")
         half = len(self._sizes) // 2
         if not max(self._sizes[half:]) < max(self._sizes[half // 2 : half]) + FADING:
             raise MayDiverge("the terms of a series may not tend to zero")
         return None
+
+    def _without_vanishing_terms(self) -> Value:
+        """It does not converge. Partial sums that drift may still tend to ±∞."""
+        meter.estimated = True
+        if all(type(term) is arb for term in self._terms):
+            with meter.at(ctx.prec + 400):
+                far = [glance(self._envelope, fmpq(1 << 30) + 7**j) for j in range(24)]
+            seen = [*self._terms[self._settled :], *(t for t in far if type(t) is arb)]
+            for direction in (1, -1):
+                if not any(term * direction < 0 for term in seen):
+                    return Infinity(direction)
+            half = len(self._sums) // 2
+            drift = magnitude(self._sums[-1] - self._sums[half])
+            if drift > max(self._sizes[half:]) + 3:
+                raise MayDiverge("a series does not converge, and may tend to infinity")
+        raise Diverges("its terms do not tend to zero")
 
     def _gregory(self) -> Value:
         """Σ = ∫ + Σ Gₖ Δᵏ, from a point where the differences show the terms to be smooth."""

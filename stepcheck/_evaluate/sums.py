@@ -87,7 +87,7 @@ def _long(function: Bound, low: Value, high: Value) -> Value:
             terms = [term(step) for step in range(edge + order + 1)]
             total += sum(terms[:edge])
             mass = in_range(max(magnitude(total), *map(magnitude, terms)))
-            correction = gregory_correction(terms[edge:], lambda t: glance(term, edge + t), mass)  # noqa: B023
+            correction = gregory_correction(terms[edge:], lambda t: glance(term, edge + t), mass)
             if correction is None:
                 return None
             total += correction
@@ -98,7 +98,7 @@ def _settled(function: Bound, start: Value, direction: int, smooth: bool) -> int
     """The number of terms after which no landmark remains."""
     origin = ball(start)
     last = 0.0
-    for mark in function.marks(*(origin, None)[::direction], steps=False):
+    for mark in function.marks(*(origin, None)[::direction], between_terms=True):
         if mark.width is None or mark.width < SMOOTH_WIDTH or not smooth:
             last = max(last, float((mark.position - origin) * direction))
     return math.ceil(min(last, 1e18))

@@ -47,10 +47,10 @@ class Infinity:
     def __neg__(self) -> "Infinity":
         return Infinity(-self.sign)
 
-    def __sub__(self, other: Value) -> "Infinity":
+    def __sub__(self, other: Value) -> Value:
         return self + -other
 
-    def __rsub__(self, other: Value) -> "Infinity":
+    def __rsub__(self, other: Value) -> Value:
         return -self + other
 
 

@@ -17,7 +17,7 @@ from flint import ctx
 from stepcheck._evaluate import derivatives, limits, nodes, operations, sums  # noqa: F401
 from stepcheck._evaluate.domain import Probe
 from stepcheck._evaluate.examine import Reading, Verdict
-from stepcheck._evaluate.failures import FAULTS, Expired, Misuse, TooCostly
+from stepcheck._evaluate.failures import FAULTS, MISSES, Expired, Misuse, NoValue
 from stepcheck._evaluate.finite import enumerate_domain
 from stepcheck._evaluate.inquiry import (
     CHEAP_POINT,
@@ -115,7 +115,10 @@ def _run(inquiry: Inquiry, suggestions: Sequence[Point], search: Search) -> Obse
         except Refuted:
             if search in (_hunt, _follow):
                 _simplify(inquiry)
-    except (Expired, TooCostly):
+    except FAULTS as fault:
+        if tally.refutation is None and tally.doubt is None:
+            return Observation(Finding.SILENT, reason=f"the numeric check failed: {fault!r}")
+    except (Expired, NoValue):
         tally.complete = tally.conclusive = False
         unfinished = len(tally.agreed) < ENOUGH_POINTS or problem.counterpart or inquiry.measured
         if tally.refutation is None and tally.doubt is None and unfinished:
@@ -191,7 +194,7 @@ def _enumerate(inquiry: Inquiry) -> bool:
             open_points = [reading for reading in tally.agreed if not reading.certain]
             for reading in open_points if len(open_points) <= 20 and not inquiry.nesting else ():
                 inquiry.again(reading, inquiry.digits, exact=True)
-    except (TooCostly, *FAULTS):
+    except MISSES:
         return False
     if inquiry.constant:
         _enclose(inquiry)
