@@ -28,8 +28,9 @@ QUIET += ["--disable-background-networking", "--disable-component-update"]
 # The typo that the picture of the report shows: 2k for 2(k − 1) in (55).
 RIGHT, WRONG = "- 2 * (k - 1) * Psi1(k)", "- 2 * k * Psi1(k)"
 REPORTED = ["eq5[2-57]"]
-TERMINAL = """<body style="margin: 0"><pre style="margin: 0; padding: 20px 24px; width: fit-content;
-background: #15181d; color: #e4e7eb; font: 14px/1.45 'DejaVu Sans Mono', monospace">{code}</pre>"""
+TERMINAL = """<body style="margin: 0; background: #15181d">
+<pre style="margin: 0; padding: 20px 24px; width: fit-content;
+color: #e4e7eb; font: 14px/1.45 'DejaVu Sans Mono', monospace">{code}</pre>"""
 
 
 def stepcheck(*arguments: str, folder: Path, expected: int) -> str:

@@ -15,10 +15,23 @@ import sympy
 from sympy import Basic, Expr, S
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from stepcheck._typeset.boxes import ONE, Box, Fraction, Glyph, Power, Product, Root, Terms, number
+from stepcheck._typeset.boxes import (
+    ONE,
+    Box,
+    Call,
+    Fraction,
+    Glyph,
+    Power,
+    Product,
+    Root,
+    Terms,
+    number,
+)
 
 Layout = Callable[[Basic], Box]
 _Ratio = fractions.Fraction
+# Their powers stand on the name: tanh²(x).
+_CIRCULAR = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
 _WHOLE = _Ratio(1)
 _OPERATORS = (ExprWithLimits, sympy.Limit, sympy.Derivative)
 
@@ -158,6 +171,10 @@ def _factor(base: Expr, exponent: Expr, layout: Layout) -> _Factor:
         box: Box = Product((number(content.numerator), sum_box(base.args, layout, content)))
     elif exponent is S.One or exponent is S.Half:
         box = layout(base)
+    elif isinstance(base, _CIRCULAR) and exponent.is_Integer:
+        call = layout(base)
+        assert isinstance(call, Call)
+        box = Call(Power(call.name, layout(exponent)), call.arguments)
     else:
         box = Power(layout(base), layout(exponent))
     return _Factor(base, exponent, box)

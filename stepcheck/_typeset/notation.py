@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from stepcheck._glyphs import explicit_scripts
-from stepcheck._typeset.boxes import ONE, Box, Level, Notation
+from stepcheck._typeset.boxes import ONE, Box, Glyph, Level, Notation
 
 _SLOT = re.compile(r"#(\d+)")
 _OPENS = re.compile(r"(^|[(\[{,;|⟨‖=]|\\langle|\\mid)(\s|\\[,; ])*$")
@@ -13,6 +13,7 @@ _CLOSES = re.compile(r"(\s|\\[,; ])*($|[)\]},;|⟩‖]|\\right|\\rangle|\\mid)")
 _ENCLOSED = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|⟨[^⟨⟩]*⟩|\|[^|]*\||‖[^‖]*‖")
 # In an average such as ⟨θ^{#1}⟩ the superscript is a power, and a first power is not written.
 _MOMENT = re.compile(r"\^\{#(\d)\}(?=\s*(⟩|(\\right)?\\rangle))")
+_NAMED = re.compile(r"(\\?[^\W\d_]+) ?= ?(#(\d+))")
 
 
 def slots(template: str) -> set[int]:
@@ -24,6 +25,9 @@ def filled(template: str, notation: Notation, render: Callable[[Box, Level, bool
     """`render` takes an argument, the level that it needs, and whether it is in a script."""
     arguments = dict(enumerate(notation.arguments, start=1))
     template = _MOMENT.sub(lambda m: "" if arguments.get(int(m[1])) == ONE else m[0], template)
+    template = _NAMED.sub(
+        lambda m: m[2] if _is_named(arguments.get(int(m[3])), m[1]) else m[0], template
+    )
     template = re.sub(r"([_^])(#\d)", r"\1{\2}", template)
 
     def argument(slot: re.Match[str]) -> str:
@@ -38,6 +42,11 @@ def filled(template: str, notation: Notation, render: Callable[[Box, Level, bool
         return render(arguments[int(slot[1])], needed, before.count("{") > before.count("}"))
 
     return _SLOT.sub(argument, template)
+
+
+def _is_named(argument: Box | None, name: str) -> bool:
+    """A notation such as P(N = #1) says only P(N) when the argument is N itself."""
+    return isinstance(argument, Glyph) and name in (argument.text, argument.latex)
 
 
 @lru_cache(maxsize=1024)

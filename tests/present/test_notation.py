@@ -15,6 +15,7 @@ psi, f, half = sp.IndexedBase("psi"), sp.Function("f"), Rational(1, 2)
 Psi1, Psi2 = quantity("Psi_1", text="Ψ₁"), quantity("Psi_2", text="Ψ_{2}")
 moment = quantity("moment", text="⟨θ^{#1}⟩_{#2}")
 theta = quantity("theta", text="θ_{#2}^{#1}", latex=r"\theta_{#2}^{#1}")
+chance = quantity("chance", text="P(κ = #1)")
 twice = quantity("twice", text="2#1")
 definition = Derivation("d").define("eq17", Psi1(k), Sum(psi[r], (r, 2, k)))
 invented, twin = sp.Dummy("i1", integer=True), sp.Dummy("l", integer=True)
@@ -52,6 +53,8 @@ replica = (1 - q) * sp.Identity(n) + q * sp.OneMatrix(n, n)
         (sp.Determinant(replica), "det((1 − q)Iₙ + q𝟏_{n×n})"),
         (every(r, psi[r] >= 0, psi[r] <= 1), "0 ≤ ψᵣ ≤ 1 for all r"),
         (sp.Dummy("j"), "j"),
+        (sp.tanh(x) ** 2 / sp.cos(x), "tanh²(x)/cos(x)"),
+        (chance(kappa) - chance(2), "P(κ) − P(κ = 2)"),
         (Symbol("x+q") ** 2, "(x+q)²"),
         (psi[sp.Idx("i")], "ψᵢ"),
         (sp.Float("1e-30") * x, "1.0·10⁻³⁰x"),
