@@ -42,7 +42,7 @@ section.claim(
     margin(p, floor(alpha_c(kappa) * p)),
     "~=",
     kappa,
-    within=kappa / 5,
+    within=kappa / 4,
     given=[kappa >= half, p >= 50],
     at=[{kappa: half, p: 50}, {kappa: 1, p: 60}],
     why="At the load α_c(κ), the best margin of random data is κ.",

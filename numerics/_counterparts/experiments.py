@@ -21,7 +21,7 @@ from numerics._counterparts.exactness import as_exact_as
 # the interval, and 5 for a true statement to go unconfirmed less than once in a million runs.
 _MIXTURE_SAMPLES = 400
 _SIGN_SAMPLES = 200
-_MARGIN_SAMPLES = 150
+_MARGIN_SAMPLES = 220
 _TRIPLET_SAMPLES = 4_000
 # Enough to narrow an interval thirtyfold; more would take hours.
 _MOST_EFFORT = 1_000
