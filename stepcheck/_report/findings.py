@@ -50,7 +50,7 @@ def _show_links(screen: Screen, links: tuple[Result, ...]) -> None:
         status = (link.status.upper().ljust(column), STYLES[link.status])
         broken = link.status in BROKEN
         statement = (link.statement, BOLD if broken else DIM)
-        screen.say(status, statement, *(given(link) if broken else ()), indent=2, hang=column + 4)
+        screen.say(status, statement, *given(link), indent=2, hang=column + 4)
         if broken:
             _show_fault(screen, link, column + 2, ("left", "right"))
 

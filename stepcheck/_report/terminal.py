@@ -104,6 +104,14 @@ def _show_row(screen: Screen, step: StepResult, report: Report, column: int) -> 
     for part in parts:
         first, *rest = wrap(part, room, room - 2 * maths, maths)
         lines += [(margin if lines else start, first), *((margin + 2 * maths, r) for r in rest)]
+    if given := step.outcome.verdict.given:
+        # Without its hypotheses, the row would claim more than was checked.
+        clause = "given " + ", ".join(map(screen.text, given))
+        indent, last = lines[-1]
+        if len(parts) == 1 and indent + width(last) + 2 + width(clause) <= screen.width:
+            lines[-1] = indent, f"{last}  {clause}"
+        else:
+            lines += [(margin, line) for line in wrap(clause, room, room, maths)]
     style = DIM if step.status in (Status.BLOCKED, Status.SKIPPED) else PLAIN
     status = screen.styled(step.status.upper().ljust(column), STYLES[step.status])
     rows = [f"  {status}{screen.styled(label, BOLD)}{screen.styled(lines[0][1], style)}"]
