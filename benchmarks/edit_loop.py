@@ -28,7 +28,7 @@ TARGETS = {"no cache": 20, "nothing changed": 2, "one edit": 4, "one edit, --wat
 def timed(command: list[str], folder: Path, codes: tuple[int, ...] = (0,)) -> float:
     start = time.perf_counter()
     run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
-    if run.returncode not in codes:
+    if run.returncode not in codes or "Traceback" in run.stderr:
         sys.exit(f"{' '.join(command)} exited with {run.returncode}:\n{run.stdout}{run.stderr}")
     return time.perf_counter() - start
 
@@ -40,13 +40,16 @@ def watching(folder: Path) -> Iterator[Iterator[dict | None]]:
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
 
     def summaries(lines: Iterator[str]) -> Iterator[dict | None]:
-        summary = None
+        summary, said = None, ""
         for line in lines:
             if line.startswith("{"):
                 summary = json.loads(line)["summary"]
             elif line.startswith("Watching"):
                 yield summary
-                summary = None
+                summary, said = None, ""
+            else:
+                said += line
+        sys.exit(f"--watch ended with {process.wait()}:\n{said}")
 
     with subprocess.Popen(command, cwd=folder, **pipes) as process:
         try:
@@ -71,6 +74,7 @@ def measure(folder: Path, edits: list[Typo]) -> None:
         record("nothing changed", timed(COMMAND, folder))
         with typo.planted():
             record("one edit", timed(COMMAND, folder, (0, 1, 2)))
+        timed(COMMAND, folder)  # taking the edit back is a change too
     with watching(folder) as reports:
         time.sleep(4 * statistics.median(units))  # nobody saves before the workers have started
         for typo in edits[half:]:

@@ -37,7 +37,7 @@ class Load:
         self.steps: dict[str, Step] = {}  # in the order of the report
         self.outlines: dict[str, Outline] = {}
         self.files: dict[Step, str] = {}  # in the order of statement
-        self._stage = stage
+        self._stage: Callable[[str], None] | None = stage
         self._collected: list[Step] = []
         self._running = ""
 
@@ -53,6 +53,7 @@ class Load:
                     raise
                 self._read(self.plan.siblings)
                 self._arrange()
+        self._stage = None  # what a counterpart imports later is no stage of loading
 
     def _read(self, files: Iterable[str]) -> None:
         for file in files:
@@ -78,7 +79,7 @@ class Load:
     def _entering(self, file: str | None) -> None:
         self.files |= dict.fromkeys(self._collected, self._running)
         self._collected.clear()
-        if file is not None:
+        if file is not None and self._stage is not None:
             self._running = file
             self._stage(file)
 

@@ -32,7 +32,7 @@ def with_counterpart(project, body):
     ("body", "timeout", "status", "said"),
     [
         ("time.sleep(999)", "0.5", "undecided", "timed out after 0.5 s"),
-        ("os._exit(3)", "30", "error", "exit code 3"),
+        ("import helper; os._exit(3)", "30", "error", "exit code 3"),
         ("sys.exit(0)", "30", "error", "SystemExit"),
         ("held = b'x' * 2**29; time.sleep(999)", "30", "undecided", "memory"),
     ],
@@ -40,6 +40,7 @@ def with_counterpart(project, body):
 def test_a_bad_step_costs_only_itself(project, monkeypatch, body, timeout, status, said):
     monkeypatch.setattr(process, "memory_limit", lambda: 2**29)
     with_counterpart(project, body)
+    project.write("helper.py", "")
     run = project.check("a.py", "--timeout", timeout)
     assert (run.code, run.statuses) == (1, {"a.a": status, "a.b": "blocked", "a.c": "pass"})
     assert said in run.steps["a.a"]["reason"]
