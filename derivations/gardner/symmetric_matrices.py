@@ -13,9 +13,12 @@ from sympy import (
     Product,
     Symbol,
     Trace,
+    asin,
+    erfc,
     exp,
     log,
     oo,
+    pi,
     sqrt,
     symbols,
 )
@@ -163,6 +166,18 @@ decoupling = section.define(
     "integrals, and L makes sense for any real n.",
 )
 
+section.claim(
+    "few-replicas",
+    that(
+        L(1, q, kappa),
+        "==",
+        sqrt(pi / 2) * erfc(kappa / sqrt(2)),
+        given=overlapping,
+    ),
+    that(L(2, q, 0), "==", sqrt(1 - q**2) * (pi / 2 + asin(q)), given=overlapping),
+    why="One field alone gives a Gaussian tail, and two with no margin fill a wedge of the plane.",
+)
+
 
 def coupling(size: Expr) -> Expr:
     return size * K + size * (size - 1) * q * k
@@ -170,15 +185,29 @@ def coupling(size: Expr) -> Expr:
 
 saddle_region = [overlapping, k < K]
 
+
+def symmetric_action(k_times_q: Expr, size: Expr) -> Expr:
+    logarithms = log(determinant(K, k, size)), log(determinant(1, q, size))
+    return reorganised(k_times_q / 2, *logarithms, size * W, size)
+
+
+trace = Trace(symmetric(K, k) * symmetric(1, q))
+
 action = section.define(
     "rs-action",
     per_replica(nu, K, k, q, alpha, W),
-    reorganised(
-        coupling(nu) / 2, log(determinant(K, k, nu)), log(determinant(1, q, nu)), nu * W, nu
-    )
-    / nu,
+    symmetric_action(coupling(nu), nu) / nu,
     given=[saddle_region, nu * k + K - k > 0],
-    implies=that(Trace(symmetric(K, k) * symmetric(1, q)), "==", coupling(n), by=algebra()),
+    implies=[
+        that(trace, "==", coupling(n), by=algebra()),
+        that(
+            symmetric_action(trace, n),
+            "==",
+            n * per_replica(n, K, k, q, alpha, W),
+            given=[saddle_region, n * k + K - k > 0],
+            by=algebra(),
+        ),
+    ],
     rests_on=[determinants, decoupling],
     why="ψ is Ψ/n, and W stands for log(L)/n. The sum of k·q has n terms on the diagonal, and "
     "n(n − 1) off it.",

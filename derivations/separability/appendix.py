@@ -106,7 +106,7 @@ axis_criterion = section.claim(
     "==",
     outside(*overlaps),
     given=independent,
-    at=[orthonormal, wide],
+    at=[uneven, wide],
     erratum=misprint(
         (1 + outside(*overlaps)) / 2,
         "The text excludes only v from the cone, which halves the chance of failure; −v must be "
@@ -164,11 +164,10 @@ section.define(
 section.claim(
     "boundary-negligible",
     that(
-        chat2(n, q, psi[2]),
+        chat(n, q, 2) - chat2(n, q, psi[2]),
         "==",
-        chat(n, q, 2) - (1 - psi[2]) * gamma(n - 1, q, 2),
+        (1 - psi[2]) * gamma(n - 1, q, 2),
         by=[induction(q), cases(n <= 0, Eq(n, 1)), eq25],
-    ),
-    that(gamma(n, q, 2), "<=", 1 / sqrt(q), given=probabilities, attained=[Eq(n, 0), Eq(q, 1)]),
+    ).then("<=", (1 - psi[2]) / sqrt(q), given=probabilities, attained=[Eq(n, 1), Eq(q, 1)]),
     why="For pairs the two boundaries differ by a single value of γ, which spreads out as q grows.",
 )

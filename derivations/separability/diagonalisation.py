@@ -124,6 +124,7 @@ delay = section.define(
     "delay",
     delayed(l, q, k, t),
     Sum(gamma(n - l, q, k) * exp(I * n * t), (n, 0, k * q)),
+    given=l >= 0,
     implies=that(
         delayed(l, q, k, t),
         "==",

@@ -87,7 +87,7 @@ theta_nonnegative = section.claim(
     ">=",
     0,
     given=probabilities,
-    attained=l > k,
+    attained=(l < 0) | (l > k),
     by=induction(k),
     why="(28) only mixes earlier values, with weights that are probabilities.",
 )

@@ -1,9 +1,9 @@
 """Section 3: Cover's count of the dichotomies of random points, and the shape of its curve."""
 
-from sympy import Abs, Eq, Expr, Heaviside, Limit, Ne, Sum, Symbol, binomial, log, oo
+from sympy import Abs, Eq, Expr, Heaviside, Limit, Ne, Sum, Symbol, binomial, ceiling, log, oo
 
 from numerics._counterparts import enumeration, geometry, recurrences
-from stepcheck import algebra, induction, quantity, that, use
+from stepcheck import algebra, induction, keep, quantity, that, use
 
 from .classification import separable
 from .notation import half, i, k, m, n, p, paper
@@ -45,8 +45,20 @@ monotone = section.claim(
         given=n >= 1,
         by=induction(n),
     ).then(">=", 0, attained=n > p, by=algebra()),
-    that(c(n + 1, p), ">=", c(n, p), given=n >= 0, attained=n >= p, by=algebra()),
-    why="One more point can only lose labellings, and one more dimension can only gain them.",
+    why="One more point can only lose labellings.",
+)
+
+section.claim(
+    "cover-monotone-dimension",
+    c(n + 1, p) - c(n, p),
+    "==",
+    2 ** (1 - p) * binomial(p - 1, n),
+    ">=",
+    0,
+    given=n >= 0,
+    attained=n >= p,
+    by=algebra(),
+    why="One more dimension can only gain labellings.",
 )
 
 vc_dimension = section.claim(
@@ -58,7 +70,7 @@ vc_dimension = section.claim(
         1 - 2**-n,
         given=n >= 1,
         attained=Eq(k, 1),
-        by=[induction(k), monotone],
+        by=[induction(k), monotone, keep(c)],
     ),
     why="Up to p = n the sum is a whole row of Pascal's triangle; after that it lacks some of it.",
 )
@@ -77,7 +89,7 @@ half_at_capacity = section.claim(
 
 def chebyshev(size: Expr) -> Expr:
     """How far from 0 or 1 the chance of fewer than n heads in p − 1 tosses, which is c, can be."""
-    return (size - 1) / (2 * n - size) ** 2
+    return (size - 1) / (Abs(2 * n - size) + 1) ** 2 / 2
 
 
 step_limit = section.claim(
@@ -86,18 +98,29 @@ step_limit = section.claim(
         Abs(c(n, p) - Heaviside(2 * n - p)),
         "<=",
         chebyshev(p),
-        given=[n >= 1, Ne(p, 2 * n)],
-        attained=Eq(p, 1),
+        given=n >= 1,
+        attained=[Eq(p, 3), n <= 2],
     ),
     that(
-        Limit(n * chebyshev(alpha * n), n, oo), "==", alpha / (2 - alpha) ** 2, given=Ne(alpha, 2)
+        Limit(n * chebyshev(alpha * n), n, oo),
+        "==",
+        alpha / (2 - alpha) ** 2 / 2,
+        given=Ne(alpha, 2),
     ),
-    why="Chebyshev's inequality squeezes c to a step at α = 2, at least as fast as 1/n.",
+    why="Chebyshev's inequality, halved by symmetry, squeezes c to a step at α = 2, at least as "
+    "fast as 1/n.",
 )
+
+
+def rounded_up(number: Expr, unit: int) -> Expr:
+    return unit * ceiling(number / unit)
+
 
 section.claim(
     "mnist-bound",
-    that(log(c(784, 12000), 10), "~=", "-2356.9958").then("<", -2000),
+    that(log(c(784, 12000), 10), "~=", "-2356.9958"),
+    that(rounded_up(log(c(784, 12000), 10), 1000), "==", -2000),
+    note="The paper gives the exponent rounded up, as the bound c < 10⁻²⁰⁰⁰.",
     why="Random labels on as many points as MNIST has threes and sevens are all but never "
     "separable.",
 )
@@ -126,7 +149,9 @@ section.define(
 
 section.claim(
     "rescaled-bound",
-    that(log(c(100, 2000), 10), "~=", "-431.9969").then("<", -400),
+    that(log(c(100, 2000), 10), "~=", "-431.9969"),
+    that(rounded_up(log(c(100, 2000), 10), 100), "==", -400),
+    note="The paper gives the exponent rounded up, as the bound c < 10⁻⁴⁰⁰.",
     why="The same holds for 2000 images of 10 × 10 pixels.",
 )
 

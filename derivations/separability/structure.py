@@ -81,8 +81,8 @@ section.define(
 
 section.claim(
     "psi-definition",
-    that(psi_triplet(2, half, 3), "==", Rational(2, 3)),
-    that(psi_triplet(3, half, 3), "==", Rational(3, 4)),
+    that(psi_triplet(2, half, n), "==", Rational(2, 3), given=n >= 3, at={n: 3}),
+    that(psi_triplet(3, half, n), "==", Rational(3, 4), given=n >= 3, at={n: 3}),
     erratum=misprint(
         that(psi_triplet(2, half, 3), "==", Rational(3, 4)),
         "The definition conditions on the whole multiplet less one point, where the subset less "
