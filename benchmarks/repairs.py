@@ -7,17 +7,19 @@ equally true one in another form is counted as wrong.
 
 import argparse
 import random
-import statistics
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 
-from source_typos import CHECKOUT, FORMULA, Typo, run, typos_in, warm_copy
+from source_typos import CHECKOUT, FORMULA, Typo, first_broken, require_passing, typos_in, warm_copy
 
+from stepcheck._errors import StepcheckError
 from stepcheck._report.report import Report
 from stepcheck._results import Repair, Status
+from stepcheck._run.session import Session
 
 OUTCOMES = ("first", "later", "other", "none")
 
@@ -40,10 +42,11 @@ def statements(report: Report) -> set[str]:
     return links | wholes | parts | {part.rpartition(" if ")[0] for part in parts | wholes}
 
 
-def offered(report: Report | None) -> tuple[Repair, ...] | None:
-    """The repairs under the first failure; None if no step is false."""
-    for step in report.roots if report else ():
-        if step.status is Status.FAIL:
+def offered(session: Session, typo: Typo) -> tuple[Repair, ...] | None:
+    """The repairs under the first step to break; None unless that step is false."""
+    with typo.planted(), suppress(StepcheckError):
+        step = first_broken(session, typo.file.parent)
+        if step is not None and step.status is Status.FAIL:
             diagnosis = step.outcome.verdict.diagnosis
             return diagnosis.repairs if diagnosis else ()
     return None
@@ -57,38 +60,34 @@ def grade(repairs: tuple[Repair, ...], originals: set[str]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--folder", type=Path, default=CHECKOUT / "derivations")
+    parser.add_argument("--only", default="", metavar="TEXT", help="files whose path has TEXT")
     parser.add_argument("--typos", type=int, default=200, help="how many failures to grade")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--misses", action="store_true", help="list each typo that was missed")
     arguments = parser.parse_args()
-    grades, seconds, unfailing = defaultdict(Counter), [], 0
+    grades, unfailing = defaultdict(Counter), 0
     with warm_copy(arguments.folder, arguments.jobs) as (copy, session):
-        clean = run(session)
-        if clean is None or clean.statuses[Status.FAIL]:
-            sys.exit("The derivations do not pass as they are.")
-        originals = statements(clean)
-        for typo in drawn(typos_in(copy), arguments.seed):
-            if len(seconds) == arguments.typos:
+        typos = [typo for typo in typos_in(copy) if arguments.only in str(typo.file)]
+        originals = set().union(*map(statements, require_passing(session, typos)))
+        for typo in drawn(typos, arguments.seed):
+            if sum(counts.total() for counts in grades.values()) == arguments.typos:
                 break
-            with typo.planted():
-                report = run(session)
-            if (repairs := offered(report)) is None:
+            if (repairs := offered(session, typo)) is None:
                 unfailing += 1
                 continue
             outcome = grade(repairs, originals)
             grades[typo.kind][outcome] += 1
-            seconds.append(report.seconds)
             if arguments.misses and outcome != "first":
                 changes = "".join(f"\n    {repair.change}" for repair in repairs)
                 print(f"{outcome}: {typo}{changes}", flush=True)
+            print(dict(sum(grades.values(), Counter())), end="\r", file=sys.stderr, flush=True)
     rows = {**dict(sorted(grades.items())), "all": sum(grades.values(), Counter())}
     print(f"{'':12}{''.join(outcome.rjust(7) for outcome in OUTCOMES)}  right first")
     for kind, counts in rows.items():
         cells = "".join(f"{counts[outcome]:7}" for outcome in OUTCOMES)
         print(f"{kind:12}{cells}{counts['first'] / counts.total():13.0%}")
     print(f"{unfailing} more typos made no step false: they did not load, broke a proof, or held")
-    print(f"median time of a run, with warm workers: {statistics.median(seconds):.2f} s")
     return 0
 
 

@@ -8,11 +8,12 @@ import argparse
 import random
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
-from source_typos import CHECKOUT, FORMULA, run, typos_in, warm_copy
+from source_typos import CHECKOUT, FORMULA, first_broken, require_passing, typos_in, warm_copy
 
-from stepcheck._judge.graph import ExitCode, exit_code
+from stepcheck._errors import StepcheckError
 
 
 def main() -> int:
@@ -25,23 +26,19 @@ def main() -> int:
     arguments = parser.parse_args()
     tried, green = Counter(), Counter()
     with warm_copy(arguments.folder, arguments.jobs) as (copy, session):
-
-        def holds() -> bool:
-            report = run(session)
-            return report is not None and exit_code(report.steps) is ExitCode.HOLDS
-
-        if not holds():
-            sys.exit("The derivations do not pass as they are.")
         swaps = [t for t in typos_in(copy) if t.kind == "sign" and arguments.only in str(t.file)]
         if arguments.sample:
             swaps = random.Random(arguments.seed).sample(swaps, min(arguments.sample, len(swaps)))
+        require_passing(session, swaps)
         for swap in swaps:
-            with swap.planted():
-                unnoticed = holds()
+            unnoticed = False  # a file that does not load is no green run either
+            with swap.planted(), suppress(StepcheckError):
+                unnoticed = first_broken(session, swap.file.parent) is None
             tried[swap.context] += 1
             if unnoticed:
                 green[swap.context] += 1
                 print(f"still green ({swap.context}): {swap}", flush=True)
+            print(f"{tried.total()}/{len(swaps)}", end="\r", file=sys.stderr, flush=True)
     for context, count in tried.most_common():
         print(f"{context:12} {count - green[context]} of {count} swaps turned the run red")
     return int(green[FORMULA] > 0)

@@ -7,15 +7,16 @@ change one token of Python, and SymPy makes of it what it will.
 import ast
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepcheck._errors import StepcheckError
+from stepcheck._report.progress import Progress
 from stepcheck._report.report import Report
-from stepcheck._results import Settings
+from stepcheck._results import BROKEN, Settings, Status, StepResult
 from stepcheck._run.session import Session
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -152,10 +153,31 @@ def warm_copy(source: Path, jobs: int | None) -> Iterator[tuple[Path, Session]]:
             yield copy, session
 
 
-def run(session: Session) -> Report | None:
-    """What `stepcheck` would report now; None if the files do not load."""
+class _Broken(Exception):
+    pass
+
+
+class _UntilBroken(Progress):
+    def finished(self, name: str, status: Status | None = None) -> None:
+        if status in BROKEN:
+            raise _Broken(name)
+
+
+def first_broken(session: Session, folder: Path) -> StepResult | None:
+    """Check one derivation, as `stepcheck FOLDER` would, up to the first step that breaks."""
+    session.load([str(folder)])
     try:
-        session.load([])
-        return session.check()
-    except StepcheckError:
-        return None
+        session.check(progress=_UntilBroken())
+    except _Broken as broken:
+        return session.check(broken.args).by_id[broken.args[0]]
+    return None
+
+
+def require_passing(session: Session, typos: list[Typo]) -> list[Report]:
+    """Check the derivations in which these typos lie, and so warm the cache."""
+    reports = []
+    for folder in sorted({typo.file.parent for typo in typos}):
+        if broken := first_broken(session, folder):
+            sys.exit(f"{broken.outline.id} does not pass as it is.")
+        reports.append(session.check())
+    return reports

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from flint import acb, fmpq
 from sympy import Basic, Expr, Indexed
 
-from stepcheck._evaluate.compiler import Frame
+from stepcheck._evaluate.compiler import Code, Frame
 from stepcheck._evaluate.counterparts import Counterparts
 from stepcheck._evaluate.data import Style
 from stepcheck._evaluate.domain import Domain, Probe
@@ -67,6 +67,7 @@ class Gauge:
         self._domain = _Stand(problem, settings.seed)
         self._counterparts = Counterparts(problem, settings, self._domain)
         self._counterparts.digits = COUNTERPART_DIGITS
+        self._compiled: dict[Basic, Code] = {}  # of the problem itself
         self._allowance: float = FIRST_WORK
         self._probe = self._metered(lambda: self._read(point))
         named = any(all(point.get(key) == at[key] for key in at) for at in problem.at)
@@ -87,6 +88,7 @@ class Gauge:
         if self._domain.held is None:
             return None
         seen = self.admits(self._problem)
+        self._compiled = dict(self._domain.compiler._compiled)
         self._allowance = LEAST_WORK + DEARER * (self.work - before)
         return seen
 
@@ -116,7 +118,8 @@ class Gauge:
             stale |= more
         fresh = definitions.keys() - stale
         compiler.definitions = definitions
-        compiler._compiled = {t: c for t, c in compiler._compiled.items() if not _kinds(t) & stale}
+        self._compiled = {t: c for t, c in self._compiled.items() if not _kinds(t) & stale}
+        compiler._compiled = dict(self._compiled)
         compiler._quantities = {k: q for k, q in compiler._quantities.items() if k in fresh}
         memory: dict[Any, Any] = compiler.memory
         compiler.memory = {key: value for key, value in memory.items() if key[0] in fresh}
@@ -171,7 +174,9 @@ class Gauge:
 
     def _metered(self, work: Callable[[], T], goal: int = GOAL_BITS) -> T | None:
         with _LOCK:
-            meter.start(math.inf)
+            # Not `start`: nothing here is timed, and the clock costs more than most looks do.
+            meter.work, meter.next_look = 0.0, math.inf
+            meter.forget()
             try:
                 with (
                     meter.at(PRECISION_BITS, goal),

@@ -94,16 +94,19 @@ class _Search:
             return
         problem = Problem(statement.plain(), self.context.definitions, claim.counterpart, claim.at)
         self.sieve = Sieve(problem, self.seen.refuted_at, self.context)
-        if self.suspect is None:
-            self.discrepancy = by_algebra(problem, self.sieve)
         for survivors in self._rounds():
             self._offer(self._ranked(survivors))
             if self.repairs or self.judgements >= MOST_JUDGEMENTS:
-                return
+                break
+        if self.suspect is None and self.discrepancy is None:
+            self.discrepancy = by_algebra(problem, self.sieve)
+        lack = self.discrepancy.difference if self.discrepancy else None
+        if not self.repairs and lack is not None and not isinstance(lack, Add):
+            self._offer(self._ranked([solved.missing_term(claim, problem.definitions, lack)]))
         # The step may hold a second typo, in a neighbour.
         for candidate, mended in self.unsuited[:MOST_REPAIRS]:
-            if self._survives_a_glance(mended) and self._judge(candidate, mended):
-                return
+            if not self.repairs and self._survives_a_glance(mended):
+                self._judge(candidate, mended)
 
     def _rounds(self) -> Iterator[Iterable[Candidate]]:
         claim, definitions, sift = self.claim, self.context.definitions, self.sieve.sift
@@ -130,9 +133,6 @@ class _Search:
         if _is_bound(claim.statement):
             yield self._restricted()
         yield sift(self._changes(others[:MOST_DEFINITIONS], Rarity.RARE))
-        lack = self.discrepancy.difference if self.discrepancy else None
-        if lack is not None and not isinstance(lack, Add):
-            yield [solved.missing_term(claim, definitions, lack)]
 
     def _changes(
         self, suspects: list[Definition], rarity: Rarity, sides: bool = False

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from sympy import S
+
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.gauge import Gauge
 from stepcheck._evaluate.observation import Finding, Observation
@@ -13,12 +15,13 @@ from stepcheck._state.terms import Point
 
 # In the evaluator's units, which are about a microsecond. Building a candidate is work too.
 MOST_WORK = 600_000
-CANDIDATE_WORK = 150
+CANDIDATE_WORK = 400
 # Where no gauge can read the counterexample, the numeric witness itself must look.
 OBSERVATION_WORK = 15_000
 ORDINARY_POINTS = 2
 # An ordinary point throws out more, and so comes first unless it costs this many times as much.
 DEARER_BY = 2
+SMALL_INTEGERS = (S(1), S(2), S(3))
 
 
 class Sieve:
@@ -46,8 +49,24 @@ class Sieve:
         self.gauge = self._gauges[0] if self._gauges else self.at_fault
         if self.gauge.work > DEARER_BY * self.at_fault.work + CANDIDATE_WORK:
             self._gauges.reverse()
+        if self._readable and self._gauges[0].work > 2 * CANDIDATE_WORK:
+            self._gauges[:0] = self._smaller()
         # The first look is one that checking the statement has needed as well.
         self._spent -= min(sum(gauge.work for gauge in self._gauges), MOST_WORK)
+
+    def _smaller(self) -> list[Gauge]:
+        """A counterexample with lower integers, if that is cheaper: recursions grow with them."""
+        point, best = dict(self._counterexample), []
+        if any(definition.body is None for definition in self._problem.definitions.values()):
+            return []
+        counters = [v for v in self._problem.statement.variables if v.is_integer and v in point]
+        for variable in sorted(counters, key=str):
+            for value in (value for value in SMALL_INTEGERS if value < point[variable]):
+                gauge = Gauge(self._problem, self._context.settings, point | {variable: value})
+                if gauge.calibrate() is False:
+                    point[variable], best = value, [gauge]
+                    break
+        return [gauge for gauge in best if DEARER_BY * gauge.work < self._gauges[0].work]
 
     def spent(self) -> float:
         """The share of its work that it has done."""
