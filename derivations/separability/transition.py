@@ -3,7 +3,7 @@
 from sympy import Derivative, I, Subs, Sum
 
 from numerics._counterparts import recurrences
-from stepcheck import induction, keep, quantity, that, use
+from stepcheck import algebra, induction, keep, quantity, that, use
 
 from .diagonalisation import eq33, eq39, gamma, gamma_ft, moment, theta_ft, variance
 from .multiplets import theta_nonnegative
@@ -39,17 +39,12 @@ eq41 = section.claim(
 
 section.claim(
     "gamma-cdf",
-    that(
-        gamma(n, q, k),
-        ">=",
-        0,
-        given=probabilities,
-        attained=n < 0,
-        by=[induction(q), eq33, theta_nonnegative],
+    that(chat(n + 1, q, k) - chat(n, q, k), "==", gamma(n, q, k), by=algebra()).then(
+        ">=", 0, given=probabilities, attained=n < 0, by=[induction(q), eq33, theta_nonnegative]
     ),
     that(chat(n, q, k), "==", Sum(gamma(m, q, k), (m, 0, n - 1)), given=n >= 0, by=induction(n)),
     rests_on=[eq40],
-    why="The differences (32) add up to ĉ again.",
+    why="The differences (32) are never negative, and add up to ĉ again.",
     note="The sum ends at n − 1, so ĉ is the distribution function of γ shifted by one.",
 )
 
