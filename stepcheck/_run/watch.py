@@ -51,8 +51,8 @@ class Watcher:
         time.sleep(_SETTLE_SECONDS)
 
     def _saved(self) -> bool:
-        inputs = self._session.inputs | self._before
-        return changed(inputs.items()) is not None or self._listing() != self._files
+        inputs = {*self._session.inputs.items(), *self._before.items()}
+        return changed(inputs) is not None or self._listing() != self._files
 
     def _sources(self) -> list[str]:
         return [path for path in self._session.inputs if path.endswith((".py", ".tex"))]
