@@ -1,5 +1,6 @@
 """One variable by itself: the values that it may take, and the ones worth trying."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -214,5 +215,5 @@ def _is_counter(domain: Domain, symbol: sympy.Symbol) -> bool:
 def size_of(value: Value) -> float:
     """How complicated a number is to read."""
     if type(value) is fmpq:
-        return float(abs(value.p).bit_length() + 1.2 * (value.q - 1).bit_length() + (value < 0) / 2)
+        return math.log2(int(abs(value.p)) + 1) + 1.2 * math.log2(int(value.q)) + (value < 0) / 2
     return 2 + sum(size_of(c) + len(m) for m, c in value.terms.items())

@@ -26,7 +26,7 @@ MOST_ENTRIES = 24
 
 
 def _decimal(value: Value, digits: int) -> str:
-    if value.contains(0) and accuracy(value) < 1:
+    if value.contains(0):
         return "0"
     if abs(magnitude(value)) > 1e15:
         return f"{'-' if value < 0 else ''}2**({magnitude(value):.6g})"

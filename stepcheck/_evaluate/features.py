@@ -73,8 +73,9 @@ def _own(term: Basic) -> Iterator[tuple[Kind, Expr]]:
             yield Kind.KINK, term.base
         if not term.exp.is_number:
             yield Kind.KNEE, term.exp
-            if term.base.is_number and not term.base.is_positive:
-                yield Kind.WAVE, term.exp * sympy.pi
+            if not (term.base.is_Atom and term.base.is_positive):
+                turn = sympy.arg(term.base, evaluate=False)
+                yield Kind.WAVE, sympy.Mul(term.exp, turn, evaluate=False)
     elif name in ("atan2", "Mod"):
         yield (
             (Kind.KINK, arguments[0])

@@ -7,7 +7,7 @@ written constants can hide. That makes the test strong, but it remains an observ
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
 from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.failures import Diverges
@@ -19,7 +19,7 @@ HEIGHTS = (12, 24, 36, 48, 96, 192, 384, 768)
 TOWERS = (1 << 20, 1 << 40, 1 << 80)
 LEAST_HEIGHT = 48  # growth that is last seen nearer than 2⁴⁸ proves nothing
 STEADY = 1 - 2.0**-16  # x·f(x) may settle on its limit from above
-MANTISSAS = (1.0, 1.3125, 1.6875)
+MANTISSAS = (1.0, 1.1875, 1.3125, 1.6875, 1.8125)  # an unnoticed wave shows in their signs
 
 
 class Endless(Exception):
@@ -40,7 +40,7 @@ def divergence(density: Callable[[arb], Value], deepest: float, waves: bool) -> 
     with meter.at(ctx.prec + 200):
         for height in reversed(heights):
             group = []
-            for mantissa in MANTISSAS if waves else MANTISSAS[:1]:
+            for mantissa in MANTISSAS:
                 value = glance(density, two_to(height) * mantissa)
                 if value is None or accuracy(value) < 20:
                     break
@@ -60,7 +60,12 @@ def divergence(density: Callable[[arb], Value], deepest: float, waves: bool) -> 
     for direction in (1, -1):
         if all(type(value) is arb and value * direction > 0 for value in values):
             return Infinity(direction)
-    return None if waves else Diverges("it diverges")
+    if waves or not any(type(value) is acb for value in values):
+        return None
+    # A complex function of steady size converges all the same if its phase turns quickly.
+    here, beside = (glance(density, two_to(30) + step) for step in (0, 1))
+    steady = here is not None and beside is not None and abs(here - beside) * 256 < abs(here)
+    return Diverges("it diverges") if steady else None
 
 
 def _not_below(later: Sequence[arb], sooner: Sequence[arb]) -> bool:

@@ -1,5 +1,6 @@
 """One statement under examination: its points, what was seen at them, and what they cost."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import sympy
 
 from stepcheck._evaluate.counterparts import Counterparts
 from stepcheck._evaluate.domain import Domain, Probe
-from stepcheck._evaluate.exact import is_exact
+from stepcheck._evaluate.exact import Exact, is_exact
 from stepcheck._evaluate.examine import Examiner, Reading, Verdict
 from stepcheck._evaluate.failures import MISSES, Misuse, NoValue
 from stepcheck._evaluate.features import nesting
@@ -99,8 +100,11 @@ class Inquiry:
         if key in self._seen:
             return None
         self._seen.add(key)
+        # An identity that is exact at rationals stays exact at π and at i.
+        exact = bool(self.tally.agreed) and self.tally.agreed[0].digits == math.inf
+        exact = exact and not self.nesting and any(type(v) is Exact for v in probe.values)
         with meter.allowing(POINT_WORK * (2 if self.constant else 1)):
-            reading = self.examiner.examine(probe, digits or self.digits)
+            reading = self.examiner.examine(probe, digits or self.digits, exact=exact)
         self.record(reading, role)
         return reading
 

@@ -210,15 +210,18 @@ def _advance(piece: Piece, pieces: list[Piece], known: list[Value]) -> None:
             piece.refine()
             return
     except Endless as endless:
-        known.append(endless.verdict)
         pieces.remove(piece)
+        if piece.is_line:  # its other end must be looked at too
+            pieces += piece.successors()
+        else:
+            known.append(endless.verdict)
         return
     except (Undefined, Unsettled):  # at the central node: make that an end, once
-        if piece.evaluations != 1 or getattr(piece, "retried", False):
+        if piece.evaluations != 1 or piece.is_retry:
             raise
     pieces.remove(piece)
     for successor in piece.successors():
-        successor.retried = piece.evaluations == 1  # type: ignore[attr-defined]
+        successor.is_retry = piece.evaluations == 1
         pieces.append(successor)
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from stepcheck._evaluate.compiler import LOOPS, Code, Compiler, Frame, Varying, builds, weight
 from stepcheck._evaluate.exact import Value, narrow
@@ -89,6 +89,11 @@ class _Approach:
             step = 1 if self._whole else 0.77
             group += [self._sample(height, j * step) for j in range(1, COMPANIONS)]
             group += [self._sample(height, 0, 1.9**j) for j in range(1, COMPANIONS)]
+        elif self._whole and group[0] is not None and height < MOST_BITS:
+            # A sequence can oscillate without a sine in its formula, and towers are all even.
+            group.append(self._sample(height, 1))
+            if all(type(value) in (arb, acb) for value in group):
+                self._towers &= bool(abs(group[1] - group[0]) * 2**20 < abs(group[0]))
         return [] if any(value is None for value in group) else group
 
     def _heights(self) -> Iterator[int]:

@@ -83,6 +83,8 @@ class Piece:
     mass = -math.inf
     evaluations = 0
     is_spent = False  # another rule or a split would do better than `refine`
+    is_line = False  # it has two infinite ends
+    is_retry = False  # it replaces a piece whose central node had no value
     is_starved = False  # its error comes from the working precision
 
     def refine(self) -> None:
@@ -150,7 +152,7 @@ class Trapezoid(Piece):
         self._scale = scale.mid() if shape is not Shape.FINITE else ends[1] - ends[0]
         self._reach = reach
         self._diverges = diverges
-        self._is_line = shape in (Shape.FAST_LINE, Shape.SLOW_LINE)
+        self.is_line = shape in (Shape.FAST_LINE, Shape.SLOW_LINE)
         self._step = 1.0
         self._total: Value = arb(0)
         self._largest = -math.inf
@@ -167,7 +169,7 @@ class Trapezoid(Piece):
         offset, weight = _node(self._shape, t, ctx.prec)
         upper = self._shape is Shape.FINITE and t > 0
         blur = self._blur[upper]
-        if blur > -math.inf and not self._is_line and magnitude(offset) + self._unit < blur + 3:
+        if blur > -math.inf and not self.is_line and magnitude(offset) + self._unit < blur + 3:
             return None, math.inf
         offset = offset * self._scale
         x = self._ends[1] - offset if upper else self._ends[0] + offset
@@ -189,7 +191,7 @@ class Trapezoid(Piece):
 
     def _march(self, side: int) -> None:
         """Go outward in steps of 1/2 until the terms no longer matter."""
-        outward = self._is_line or (side > 0 and self._shape is not Shape.FINITE)
+        outward = self.is_line or (side > 0 and self._shape is not Shape.FINITE)
         quiet, t, asked = 0, 0.0, False
         while quiet < 2 and t < meter.goal + 20:
             t += 0.5
@@ -280,7 +282,7 @@ class Trapezoid(Piece):
             middle = ((low + high) * fmpq(1, 2)).mid()
             return [piece(Shape.FINITE, ends, scale) for ends in ((low, middle), (middle, high))]
         shape = Shape.FAST_TAIL if self._shape in _FAST else Shape.SLOW_TAIL
-        if self._is_line:
+        if self.is_line:
             return [piece(shape, self._ends, scale), piece(shape, self._ends, -scale)]
         cut = (low + 8 * scale).mid()
         near = (low, cut) if scale > 0 else (cut, low)

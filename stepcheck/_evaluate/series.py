@@ -61,7 +61,7 @@ class Series:
         self._terms: list[Value] = []
         self._sums: list[Value] = []
         self._sizes: list[float] = []
-        self._mass = floor
+        self._mass = self._peak = floor  # the largest term summed, and the largest seen
         self._allowance = 4_000.0
 
     def value(self) -> Value:
@@ -98,8 +98,12 @@ class Series:
         return None if any(value is None for value in values) else max(map(magnitude, values))
 
     def _is_quiet(self, n: int) -> bool | None:
+        """Whether the terms from n on are negligible; None if they cannot be had."""
         size = self._far(n)
-        return None if size is None else size + math.log2(n) <= self._mass - meter.goal
+        if size is None:
+            return None
+        self._peak = max(self._peak, self._mass, size)
+        return size + math.log2(n) <= self._peak - meter.goal
 
     def _directly(self, most: int) -> Value:
         while len(self._terms) < most:
@@ -110,7 +114,7 @@ class Series:
                 continue
             tail = last + math.log2(count) + 3
             fading = last < before - 0.02 or last == -math.inf
-            if fading and tail <= self._mass - meter.goal:
+            if fading and tail <= self._mass - meter.goal and self._peak <= self._mass + 1:
                 if all(self._is_quiet(count * k + 1) is not False for k in (2, 7, 60, 10_007)):
                     return Estimate(self._sums[-1], tail).ball()
                 self._settled = 2 * count
@@ -135,7 +139,9 @@ class Series:
             return n * ball(self._term(fmpq(midpoint(n).floor()) if whole else n))
 
         recent = self._terms[-3 * BLOCK :]
-        if all(type(t) is arb and t * recent[0] > 0 for t in recent) or not self._waves:
+        one_signed = all(type(t) is arb and t * recent[0] > 0 for t in recent)
+        self._waves |= not one_signed and all(type(t) is arb for t in recent)
+        if one_signed or not self._waves:
             verdict = divergence(density, 800 if self._waves else math.inf, self._waves)
             if type(verdict) is Infinity and all(type(t) is arb for t in self._terms):
                 return verdict

@@ -97,7 +97,7 @@ class Tally:
         right = next((r.right for r in self.agreed if r.probe is shown.probe), None)
         return Observation(
             Finding.AGREES,
-            points=len({id(reading.probe) for reading in self.agreed}),
+            points=len({id(r.probe) for r in self.agreed if r.sampled or not sampled}),
             digits=None if least == math.inf else int(least),
             complete=self.complete and not self._domain.data.unchecked,
             conclusive=self.conclusive,

@@ -43,7 +43,7 @@ MOST_WORK = (40_000, 100_000)  # ... up to this
 ESSENTIAL_WORK, MOST_ESSENTIAL_WORK = 150_000, 900_000  # the first, plus fifteen points' cost
 CONFIRMING_WORK = (8_000, 45_000)
 ENUMERATION_WORK, ENUMERATED = 600_000, 5_000
-DEEP_WORK = (3_000, 120_000)  # for a look at many digits: with variables, and without
+DEEP_WORK = (3_000, 300_000)  # for a look at many digits: with variables, and without
 DEEPEST_DIGITS = (1_000, 3_000)  # the same
 ENCLOSING_WORK = 200_000
 SIMPLIFYING_WORK = 300_000
@@ -220,7 +220,8 @@ def _probe(inquiry: Inquiry) -> None:
     start = meter.work
     allowed = min(ESSENTIAL_WORK + 15 * cost, MOST_ESSENTIAL_WORK)
     edges = prober.essential(sparing=cost > COSTLY_POINT)
-    inquiry.tally.complete &= inquiry.stream(edges, Role.ESSENTIAL, allowed)
+    if not inquiry.stream(edges, Role.ESSENTIAL, allowed):
+        inquiry.tally.complete = False
     work = min(LEAST_WORK + PROBES_WORTH * cost, MOST_WORK[iterative])
     work = max(work - (meter.work - start) / 2, work / 2)
     ordered = inquiry.problem.statement.relation is not Relation.EQUAL
