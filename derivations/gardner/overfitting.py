@@ -38,11 +38,13 @@ sphere_delta = section.define(
     note="The slides use the undamped integral, as a rule of calculus.",
 )
 
+peak = delta(y - h, epsilon)
+
 field_delta = section.claim(
     "field-delta",
-    that(Integral(delta(y - h, epsilon), (y, -oo, oo)), "==", 1, by=algebra()),
+    that(Integral(peak, (y, -oo, oo)), "==", 1, by=algebra()),
     that(
-        Limit(Integral(delta(y - h, epsilon), (y, kappa, oo)), epsilon, 0),
+        Limit(Integral(peak, (y, kappa, oo)), epsilon, 0),
         "==",
         Heaviside(h - kappa),
         by=algebra(),

@@ -113,9 +113,12 @@ factorise_patients = section.claim(
     why="A patient sees the weights only through their overlaps, so all N give the same factor J.",
 )
 
+peak = p * delta(p * (q - x), epsilon)
+
 overlap_delta = section.claim(
     "overlap-delta",
-    that(Integral(p * delta(p * (q - x), epsilon), (q, -oo, oo)), "==", 1, by=algebra()),
+    that(Integral(peak, (q, -oo, oo)), "==", 1, by=algebra()),
+    that(Integral(q * peak, (q, -oo, oo)), "==", x, by=algebra()),
     that(Limit(log(p / (2 * pi)) / p, p, oo), "==", 0, by=algebra()),
     why="A peak fixes each overlap q at x = θ·θ/p, and its prefactor p/2π adds nothing to F.",
 )

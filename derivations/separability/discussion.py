@@ -1,6 +1,6 @@
 """Section 8: why two numbers describe the whole curve."""
 
-from sympy import I, Limit, exp, oo, sqrt
+from sympy import I, Limit, Symbol, exp, oo, sqrt
 
 from stepcheck import misprint, that, use
 
@@ -11,11 +11,12 @@ from .transition import eq41
 
 section = paper.section("8", "Discussion")
 
-scaled = t / sqrt(q - 1)
+M = Symbol("M", integer=True, positive=True)
+scaled = t / sqrt(M)
 
 section.claim(
     "clt",
-    Limit(theta_ft(k, scaled) ** (q - 1) * exp(-I * (q - 1) * moment(1, k) * scaled), q, oo),
+    Limit(theta_ft(k, scaled) ** M * exp(-I * M * moment(1, k) * scaled), M, oo),
     "==",
     exp(-variance(k) * t**2 / 2),
     given=probabilities,
@@ -26,7 +27,7 @@ section.claim(
         "γ is called the law of a sum of p − 1 variables. By (39) there are q − 1.",
         at={q: 1, t: 1, **pair},
     ),
-    why="By (39), γ is the law of a sum of q − 1 draws from θ. Centred and scaled, its characteristic "
+    why="By (39), γ is the law of a sum of M = q − 1 draws from θ. Centred and scaled, its characteristic "
     "function tends to a Gaussian one.",
     note="The higher cumulants of γ do not vanish but grow like q; only the scaled ones fade.",
 )

@@ -114,13 +114,14 @@ eq9 = section.define(
 )
 
 small_data = [{n: 2, m: 7, p: 4, s: 1}, {n: 3, m: 6, p: 5, s: 2}]
+covers_count = c(n, p) * Omega(m, p)
 enumerated = section.claim(
     "surprise-enumerated",
-    that(found(n, m, p, s), "==", c(n, p) * Omega(m, p), given=[n >= 1, p <= m], at=small_data),
+    that(found(n, m, p, s), "==", covers_count, given=[n >= 1, p <= m], at=small_data),
     that(
-        D(found(n, m, p, s), found_emp(n, m, p, s)),
+        D(covers_count, found_emp(n, m, p, s)),
         "==",
-        log(found(n, m, p, s) / found_emp(n, m, p, s)),
+        log(covers_count / found_emp(n, m, p, s)),
         given=[n >= 1, p <= m],
         counterpart=lambda n, m, p, s, digits: geometry.divergence(n, m, p, s, digits),
         at=small_data,
@@ -156,7 +157,9 @@ eq11 = section.define(
 section.claim(
     "surprise-sign",
     that(sign(surprise), "==", sign(share - share_emp), by=algebra()),
-    that(surprise, ">=", log(share), given=share_emp <= 1, attained=Eq(share_emp, 1), by=algebra()),
+    that(log(share / share_emp), "==", surprise, by=algebra()).then(
+        ">=", log(share), given=share_emp <= 1, attained=Eq(share_emp, 1), by=algebra()
+    ),
     rests_on=[eq10],
     why="The logarithm increases, and no more than all subsets can be separable.",
     note="The figures in the paper need natural logarithms.",
