@@ -27,7 +27,7 @@ section.claim(
         "γ is called the law of a sum of p − 1 variables. By (39) there are q − 1.",
         at={q: 1, t: 1, **pair},
     ),
-    why="By (39), γ is the law of a sum of M = q − 1 draws from θ. Centred and scaled, its characteristic "
-    "function tends to a Gaussian one.",
+    why="By (39), γ is the law of a sum of M = q − 1 draws from θ. Centred and scaled, its "
+    "characteristic function tends to a Gaussian one.",
     note="The higher cumulants of γ do not vanish but grow like q; only the scaled ones fade.",
 )

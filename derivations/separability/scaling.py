@@ -27,16 +27,11 @@ heaped = [
 
 eq58 = section.claim(
     "eq58",
-    that(Psi1(k), ">=", 0, given=probabilities, attained=opposed, by=algebra()),
-    that(Psi1(k), "<=", k - 1, given=probabilities, attained=coincident, by=induction(k)),
-    that(Psi2(k), ">=", 0, given=probabilities, attained=opposed, by=algebra()),
-    that(
-        Psi2(k),
-        "<=",
-        (k - 1) * (k - 2) / 2,
-        given=probabilities,
-        attained=coincident,
-        by=[induction(k), "eq58"],
+    that(0, "<=", Psi1(k), given=probabilities, attained=opposed, by=algebra()).then(
+        "<=", k - 1, attained=coincident, by=induction(k)
+    ),
+    that(0, "<=", Psi2(k), given=probabilities, attained=opposed, by=algebra()).then(
+        "<=", (k - 1) * (k - 2) / 2, attained=coincident, by=[induction(k), "eq58"]
     ),
     why="Both grow with every ψ, so they are least when all are 0 and greatest when all are 1.",
 )
