@@ -31,9 +31,8 @@ from stepcheck._state.terms import Point
 
 T = TypeVar("T")
 
-# Three digits tell nearly all wrong formulas from the right one, and keep a quadrature short.
-GOAL_BITS = 11
-READING_BITS = 22  # for a value that is to be recognised
+# The least at which integrals, series and limits count as settled.
+GOAL_BITS = 36
 TELLING_BITS = 2  # a difference counts once it is four times its estimated error
 PRECISION_BITS = 96
 COUNTERPART_DIGITS = 15
@@ -45,7 +44,6 @@ COUNTERPART_WORK = 12_000  # the meter cannot see inside one
 # Values with no relation to one another, so that different formulas do not agree by accident.
 ORDINARY = tuple(fmpq(p, q) for p, q in ((7, 19), (19, 13), (13, 17), (31, 11), (-5, 7), (3, 23)))
 
-_PLAUSIBLE = (Verdict.HOLDS, Verdict.OVERLAP, Verdict.UNSETTLED)
 _NO_VALUE = (NoValue, NoJet, Misuse, Expired, RecursionError)
 
 
@@ -64,6 +62,7 @@ class Gauge:
     def __init__(self, problem: Problem, settings: Settings, point: Point) -> None:
         self.work = 0.0  # in the meter's units
         self._problem = problem
+        self._special = True
         self._domain = _Stand(problem, settings.seed)
         self._counterparts = Counterparts(problem, settings, self._domain)
         self._counterparts.digits = COUNTERPART_DIGITS
@@ -77,7 +76,7 @@ class Gauge:
         """Leave the point for one nearby at which no variable has a special value."""
         if self._probe is not None:
             self._probe = self._metered(lambda: self._ordinary(draw))
-            self._measures = not self._problem.at
+            self._measures, self._special = not self._problem.at, False
 
     def calibrate(self) -> bool | None:
         """Look at the problem itself. Call this before any other look."""
@@ -100,7 +99,7 @@ class Gauge:
 
     def number(self, term: Expr) -> complex | None:
         """The value of `term` under the definitions of the last look."""
-        found = self._metered(lambda: complex(acb(ball(self._value(term)))), READING_BITS)
+        found = self._metered(lambda: complex(acb(ball(self._value(term)))))
         return found if found is not None and math.isfinite(abs(found)) else None
 
     def meets(self, condition: Basic) -> bool:
@@ -129,9 +128,11 @@ class Gauge:
         examiner = Examiner(problem, self._domain, self._counterparts)
         asked = len(self._counterparts._answers)
         try:
-            seen = _seems(examiner._attempt(self._probe, counterpart=False), problem)
+            seen = _seems(examiner._attempt(self._probe, counterpart=False), problem, self._special)
             if problem.counterpart and self._measures and seen is not False:
-                seen = _seems(examiner._attempt(self._probe, counterpart=True), problem)
+                seen = _seems(
+                    examiner._attempt(self._probe, counterpart=True), problem, self._special
+                )
         finally:
             self.work += COUNTERPART_WORK * (len(self._counterparts._answers) - asked)
         return seen
@@ -172,15 +173,15 @@ class Gauge:
                     break
         return probe
 
-    def _metered(self, work: Callable[[], T], goal: int = GOAL_BITS) -> T | None:
+    def _metered(self, work: Callable[[], T]) -> T | None:
         with _LOCK:
             # Not `start`: nothing here is timed, and the clock costs more than most looks do.
             meter.work, meter.next_look = 0.0, math.inf
             meter.forget()
             try:
                 with (
-                    meter.at(PRECISION_BITS, goal),
-                    meter.allowing(self._allowance * goal / GOAL_BITS),
+                    meter.at(PRECISION_BITS, GOAL_BITS),
+                    meter.allowing(self._allowance),
                 ):
                     return work()
             except _NO_VALUE:
@@ -195,7 +196,7 @@ def _kinds(term: Basic) -> frozenset[type]:
     return own.union(*map(_kinds, term.args))
 
 
-def _seems(reading: Reading, problem: Problem) -> bool | None:
+def _seems(reading: Reading, problem: Problem, special: bool) -> bool | None:
     statement = problem.statement
     if reading.verdict is Verdict.FAILS:
         return False
@@ -207,4 +208,6 @@ def _seems(reading: Reading, problem: Problem) -> bool | None:
         equal = statement.relation is Relation.EQUAL or reading.counterpart is not None
         if accuracy(difference) >= TELLING_BITS and (equal or difference.real < 0):
             return False
-    return reading.verdict in _PLAUSIBLE or None
+    # At a special point even the right formula may stand on a jump.
+    unsettled = special and reading.verdict is Verdict.UNSETTLED
+    return unsettled or reading.verdict in (Verdict.HOLDS, Verdict.OVERLAP) or None

@@ -1,10 +1,11 @@
 """The changes that might mend a false claim, likeliest first. None of them has been checked."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Expr, S, Tuple
+from sympy import Expr, S, Tuple, preorder_traversal
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._judge.change import describe, phrase
@@ -33,6 +34,7 @@ _SLIP_COSTS = {
 RARITY_COST = 1.5
 # For each sign by which the formula grows: what was meant is mostly the simpler.
 SIGN_COST = 0.3
+OCTAVE_COST = 0.7  # the same for each doubling of a number in it
 # The left side is mostly the thing to be found, and the right side what was worked out by hand.
 LEFT_COST = 0.75
 RELATION_COST = 2
@@ -90,9 +92,7 @@ class Candidate:
         if result is None or _trivialises(self.edit, result, self.definition is None):
             return None
         mended = self._with(result)
-        return replace(
-            mended, cost=mended.cost + SIGN_COST * (size(result) - size(self.edit.whole))
-        )
+        return replace(mended, cost=mended.cost + _intricacy(result) - _intricacy(self.edit.whole))
 
     @property
     def urgency(self) -> float:
@@ -212,6 +212,12 @@ def _sign(relation: Relation) -> str:
 
 def _cost(edit: Edit) -> float:
     return _SLIP_COSTS[edit.slip] + RARITY_COST * max(edit.rarity - 1, 0)
+
+
+def _intricacy(term: Expr) -> float:
+    numbers = (node for node in preorder_traversal(term) if node.is_Rational and node != 0)
+    octaves = sum(math.log2(abs(number.p) * number.q) for number in numbers)
+    return SIGN_COST * size(term) + OCTAVE_COST * octaves
 
 
 def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:

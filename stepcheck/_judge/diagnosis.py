@@ -38,6 +38,7 @@ MOST_GLANCES = 24
 MOST_DEFINITIONS = 4
 # A second repair is worth its time and its line only if it is about as likely as the first.
 RIVAL_MARGIN = 0.6
+SLACK_DIGITS = 3  # as many as a gauge can be relied on for
 # A formula of more signs than this has more typos than could be listed, let alone tried.
 LARGEST_FORMULA = 600
 # Of the sieve's work: the rest is kept for the rarer typos in the claim itself.
@@ -121,12 +122,12 @@ class _Search:
             *(c for c in common if not c.needs_measuring),
         ]
         yield [*solved.digits(claim, definitions, self.seen.counterexample), *sift(cheap)]
-        if self.suspect is None:
-            # A true equation seldom holds on half a line by accident. A false bound often does.
-            yield () if _is_bound(claim.statement) else self._restricted()
-        yield sift(candidate for candidate in common if candidate.needs_measuring)
+        # A false equation seldom holds on half a line by accident. A false bound often does.
+        if self.suspect is None and not _is_bound(claim.statement):
+            yield self._restricted()
         for other in others[:MOST_DEFINITIONS]:
             yield sift(self._changes([other], Rarity.COMMON), OTHER_DEFINITIONS_SHARE)
+        yield sift(candidate for candidate in common if candidate.needs_measuring)
         read = () if self.suspect else solved.numbers(claim, definitions, self.sieve.gauge)
         # These few are tried even when the sieve's work is spent.
         yield [*sift(read, math.inf), *sift(self._changes(own, Rarity.RARE, sides=True))]
@@ -164,20 +165,22 @@ class _Search:
             mended = candidate.mended
             if mended and (self.accept is None or self.accept(mended.claim.statement)):
                 found.append((candidate, mended))
-        found.sort(key=lambda pair: (self._slack(*pair), pair[1].cost))
+        found.sort(key=lambda pair: (self._slack(pair[1]), pair[1].cost))
         return found
 
-    def _slack(self, candidate: Candidate, mended: Mended) -> float:
+    def _slack(self, mended: Mended) -> float:
         """Every weaker bound holds too, so the tightest comes first."""
         statement = mended.claim.statement
-        if candidate.edit is None or not _is_bound(statement) or mended.definition:
+        if statement.given != self.claim.statement.given or not _is_bound(statement):
             return 0
         gauge = self.sieve.gauge
         gauge.admits(mended.problem)
         left, right = gauge.number(statement.lhs), gauge.number(statement.rhs)
-        if left is None or right is None or left == right:
-            return float(left != right)
-        return round(abs(left - right) / max(abs(left), abs(right)), 4)
+        if left is None or right is None:
+            return 1
+        if left == right:
+            return 0
+        return round(abs(left - right) / max(abs(left), abs(right)), SLACK_DIGITS)
 
     def _offer(self, ranked: list[tuple[Candidate, Mended]]) -> None:
         """Those that do not suit the links on either side are put by."""

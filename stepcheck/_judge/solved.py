@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import zip_longest
 
 from sympy import Add, Expr, Rational, S, floor, sqrt
 
@@ -21,6 +22,8 @@ from stepcheck._typos.trees import Path, scaled, total
 LARGEST_DENOMINATOR = 48
 RECOGNISED_WITHIN = 2e-5
 LARGEST_RATIO = 10**6
+# For each digit that changes. If most of them do, the typo is more likely in the formula.
+DIGIT_COST = 2
 
 
 def numbers(claim: Claim, definitions: Definitions, gauge: Gauge) -> Iterator[Candidate]:
@@ -66,7 +69,9 @@ def digits(claim: Claim, definitions: Definitions, sample: Sample | None) -> Ite
     offset = int(floor((Rational(value) - statement.rhs) / unit + S.Half))
     restated = with_last_digit(statement, offset)
     words = phrase(f"with {restated.decimal} in place of {statement.decimal}")
-    yield Candidate(claim, definitions, restated=restated, words=words, cost=-1)
+    pairs = zip_longest(restated.decimal, statement.decimal)
+    cost = DIGIT_COST * (sum(new != old for new, old in pairs) - 2)
+    yield Candidate(claim, definitions, restated=restated, words=words, cost=cost)
 
 
 def _constant(number: complex) -> Expr | None:

@@ -2,7 +2,7 @@
 
 from itertools import combinations, permutations
 
-from sympy import Add, Mul, S
+from sympy import Add, Indexed, Mul, S
 
 from stepcheck._typos.slips import (
     Rarity,
@@ -67,6 +67,13 @@ def mergers(site: Site, vocabulary: Vocabulary) -> Variants:
         if node.is_Pow and node.base.is_Symbol and node.exp in (2, -2):
             half = node.exp / 2
             yield Slip.SYMBOL, Rarity.RARE, product(power(node.base, half), power(other, half))
+        if node.is_Pow and isinstance(node.base, Indexed) and node.exp == 2 and other.is_integer:
+            for index in node.base.indices:
+                yield (
+                    Slip.SYMBOL,
+                    Rarity.RARE,
+                    product(node.base, node.base.xreplace({index: other})),
+                )
         if node.is_Mul and len(node.args) == 2 and node.args[0] in (2, -2):
             sign = node.args[0] / 2
             yield Slip.SYMBOL, Rarity.RARE, total(scaled(node.args[1], sign), scaled(other, sign))

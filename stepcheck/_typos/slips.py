@@ -158,7 +158,7 @@ def exponents(site: Site, _: Vocabulary) -> Variants:
         away = S.One if old > 0 else S.NegativeOne
         planted = Rarity.COMMON if node.base.is_Number else Rarity.PLANTED
         yield Slip.EXPONENT, planted, power(node.base, old + away if old.is_Integer else 2 * old)
-        for new in (old - away, old + away, -old, 2 * old, old / 2):
+        for new in (old - away, old + away, -old, 2 * old, old / 2, old + away / 2, old - away / 2):
             yield Slip.EXPONENT, Rarity.COMMON, power(node.base, new)
     elif takes_a_power(site) and not site.counts:
         if site.role is Role.FACTOR or (site.role is Role.TERM and not node.is_Mul):
