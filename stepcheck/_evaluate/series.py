@@ -12,7 +12,14 @@ from flint import arb, ctx, fmpq
 
 from stepcheck._evaluate.exact import Value
 from stepcheck._evaluate.extrapolation import Estimate, best, extrapolate, spread
-from stepcheck._evaluate.failures import Diverges, MayDiverge, NoValue, OutOfReach, TooCostly
+from stepcheck._evaluate.failures import (
+    Diverges,
+    MayDiverge,
+    NoValue,
+    OutOfReach,
+    TooCostly,
+    Unsettled,
+)
 from stepcheck._evaluate.gregory import gregory_correction, gregory_order
 from stepcheck._evaluate.growth import divergence
 from stepcheck._evaluate.landmarks import glance
@@ -71,6 +78,10 @@ class Series:
         first = self._settled + (meter.goal * 4 // 3 + 16 if self._tail else 64)
         if (found := self._directly(first)) is not None:
             return found
+        if self._mass < 0 and all(
+            term.contains(0) and not term.is_zero() for term in self._terms[1::7]
+        ):
+            raise Unsettled("the terms of a series are lost in rounding")
         self._allowance += 6 * (meter.work - start) / first
         if (count := self._needed(first)) and (found := self._directly(count)) is not None:
             return found

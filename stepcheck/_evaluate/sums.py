@@ -156,7 +156,11 @@ def _infinite(function: Bound, low: Value, high: Value, product: bool) -> Value:
         raise Undefined("the ends of a sum or product are not integers")
     # Differences and extrapolation cancel digits; so does the logarithm of a factor near 1.
     precision = max(ctx.prec, meter.goal * (7 if product else 5) // 3 + 40)
-    with meter.exactly(False, LOOP_EXACT_BITS), meter.at(precision):
+    # At an edge, as for cos((2k + 1)x) at π/2, only exact arithmetic sees that all terms vanish.
+    start = next((end for end in (low, high) if type(end) is not Infinity), ZERO)
+    step = -1 if start is high else 1
+    vanishing = meter.symbolic and all(function(start + step * j) == 0 for j in range(4))
+    with meter.exactly(vanishing, LOOP_EXACT_BITS), meter.at(precision):
         if type(low) is not Infinity:
             return _series(function, low, 1, product)
         if type(high) is not Infinity:
