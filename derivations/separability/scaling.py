@@ -93,8 +93,7 @@ eq63 = section.define(
     P1 * floor(P1) - (floor(P1) ** 2 + floor(P1)) / 2,
     given=[k >= 2, in_range],
     counterpart=lambda k, Psi_1: recurrences.least_Psi2(k, Psi_1),
-    implies=that(
-        Psi2(k),
+    implies=that(eq61.rhs, "==", Psi2(k), by=eq61).then(
         ">=",
         lower(k, Psi1(k)),
         given=[k >= 2, probabilities],
@@ -128,10 +127,21 @@ section.claim(
     why="The more points come for free, the more can be stored.",
 )
 
+widest = 2 * k * sqrt(Rational(1, 4) + P1 - P1**2 / (k - 1)) / (k - half - P1) ** Rational(3, 2)
+
 section.claim(
     "width-monotone-psi1",
-    that(Derivative(width(k, P1, upper(k, P1)), P1), ">", 0, given=inside, by=algebra()),
-    that(width(3, Rational(9, 10), 0), "~=", "1.729").then(">", width(3, 1, 0)),
+    that(
+        Derivative(width(k, P1, upper(k, P1)), P1),
+        "==",
+        Derivative(widest, P1),
+        ">",
+        0,
+        given=inside,
+        by=algebra(),
+    ),
+    that(width(3, Rational(9, 10), 0), "~=", "1.729"),
+    that(width(3, 1, 0), "~=", "1.633"),
     why="Along the upper bound the width does grow with Ψ₁. Elsewhere it need not: it falls "
     "from ψ = (9/10, 0) to ψ = (1, 0).",
     note="The paper offers this as a tendency only. For large k the range of widths at one Ψ₁ "
