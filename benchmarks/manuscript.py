@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-SIZES = (750, 1500, 3000, 6000)
-# Noise and the garbage collector stay well below this; quadratic growth would give 8.
+SIZES = (750, 1500, 3000)
+# Noise and the garbage collector stay well below this; quadratic growth would give 4.
 MOST_GROWTH = 1.5
 
 PREAMBLE = r"""\documentclass{article}

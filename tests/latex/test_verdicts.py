@@ -1,5 +1,7 @@
 """Which false relations fail, and which are let be."""
 
+from pathlib import Path
+
 import pytest
 
 from stepcheck._results import Status
@@ -25,6 +27,9 @@ def manuscript(*lines):
 TWINS = [
     ([], r"(a+b)^2 = a^2 + 2ab + b^2", "2ab", "ab"),
     ([], r"(a-b)^2 = a^2 - 2ab + b^2", "- 2ab", ""),
+    ([], r"(x+1)^2 = x^2 + 2x + 1", "+ 2x", ""),
+    ([], r"\frac{d}{dx} \frac{x^2}{2} = x", "x^2", "e^x"),
+    ([r"\phi = \frac{1 + \sqrt5}{2}", r"2a = b"], r"\phi \approx 1.618", "618", "628"),
     ([], r"\sin 2x = 2 \sin x \cos x", r"\cos x", r"\sin x"),
     ([], r"x^2 x^3 = x^5", "x^5", "x^6"),
     ([], r"(u - u')^2 = u^2 - 2uu' + u'^2", "+ u'^2", "+ u^2"),
@@ -119,7 +124,8 @@ NO_ALARM = [
     [r"S = k \log N! = k (N \log N - N)"],
     [r"|z|^2 = z \bar z"],
     ["%function f", "f(x + y) = f(x) f(y)"],
-    ["x = 2", "a + b = c", "x^2 - 1 = 0"],
+    ["x = 2", "x^2 - 1 = 0"],
+    ["a = 2", "u + v = w", "a^2 - 1 = 0"],
     [r">\begin{example}", "y = x^2", r">\end{example}", r"\frac{dy}{dx} = 4x"],
     ["y = x^2", ">Now let $y = 2x^2$.", r"\frac{dy}{dx} = 4x"],
     ["y = x^2", r"\partial_x (x y) = y"],
@@ -160,6 +166,18 @@ def test_a_missing_hypothesis_is_suggested_and_the_suggestion_works(judge, link,
     assert hypothesis in verdict.hint
     directive = verdict.hint[verdict.hint.index("%") :]
     assert judge(f"{directive}\n{display(link)}")[-1].status is Status.PASS
+
+
+def test_a_repair_that_turns_a_bracket_into_zero_shows_nothing(judge):
+    verdict = judge(display(r"r = (n - 1) \sin n = (n - 1)(u - v)"))[-1]
+    assert verdict.status is Status.SKIPPED
+
+
+def test_the_example_of_the_manual(judge):
+    page = (Path(__file__).parents[2] / "docs" / "manuscripts.md").read_text(encoding="utf-8")
+    verdicts = judge(page.split("```latex")[1].split("```")[0])
+    assert [verdict.status for verdict in verdicts] == ["defined", "pass", "fail"]
+    assert "sinh" in verdicts[2].diagnosis.repairs[0].change.text
 
 
 def test_a_stated_domain_is_not_narrowed(judge):

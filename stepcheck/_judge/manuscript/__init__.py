@@ -189,7 +189,8 @@ class _Case:
         diagnosis: Diagnosis | None,
     ) -> Result:
         """The link is false and was meant as an identity. It fails unless something excuses it."""
-        for domain in domains.others(self.step, fullest):
+        narrower = list(domains.others(self.step, fullest))
+        for domain in narrower:
             if domain.bears_out(fullest):
                 if sign is Sign.REPAIRED and not intent.is_equation(fullest):
                     return self._set_aside(f"it holds {domain.words} only", domain.hint)
@@ -200,6 +201,10 @@ class _Case:
             return self._set_aside(
                 "its left side failed in the link before; the chain holds without it"
             )
+        for domain in narrower:
+            if domain.narrowed(fullest).verdict.status in (Status.UNDECIDED, Status.PASS):
+                reason = f"it is false for some values, and could not be settled {domain.words}"
+                return self.unsettled(replace(result, reason=reason, hint=domain.hint))
         if self.context.seconds_left <= 0:
             raise OutOfTime
         # The counterexample to show is one that the author cannot wave away.

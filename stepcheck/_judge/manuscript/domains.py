@@ -114,7 +114,9 @@ def others(step: Reading, trial: Trial) -> Iterator[Domain]:
     reals = [symbol for symbol in free if symbol not in counts]
 
     def within(*conditions: Basic) -> Domain:
-        return Domain(base.conditions + conditions, base.integers)
+        raised = {c.args[0] for c in conditions if isinstance(c, Gt | Ge)}
+        positive = tuple(c for c in base.conditions if c.args[0] not in raised or c.has(Indexed))
+        return Domain(positive + conditions, base.integers)
 
     stated = [r.condition for r in step._remarks if not r.condition.has(Eq, Indexed)]
     stated = [c for c in stated if free_variables(c) & set(free)]

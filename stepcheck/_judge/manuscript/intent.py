@@ -11,7 +11,9 @@ from sympy import (
     Basic,
     Derivative,
     Indexed,
+    Integral,
     S,
+    Sum,
     Symbol,
     Tuple,
     expand,
@@ -93,7 +95,8 @@ def sign_in_form(step: Reading, trial: Trial) -> Sign | None:
         # A variable may be lost from one side, if the author has said what all of them are.
         nested = all((left, right)) and (left <= right or right <= left)
         alike = left == right or (nested and left | right <= set(step._declared))
-        solved_for = any(isinstance(side, Symbol) for side in both)
+        # As in the self-consistent m = ∫ Dz tanh(mz).
+        solved_for = both.has(Integral, Sum) and any(isinstance(side, Symbol) for side in both)
         if alike and Sign.EVALUATES in step._signs and not solved_for:
             return Sign.EVALUATES
     return Sign.NEVER if _differ_by_a_number(statement) and not trial.uses else None
@@ -115,6 +118,7 @@ def small_repairs(step: Reading, trial: Trial) -> Accept:
     """The repairs that show a typo. Any equation can be edited into x = x, which shows nothing."""
     before = trial.statement
     stands_alone = not step._signs and not trial.uses
+    narrowed = stands_alone and len(before.given) > len(step.given)
 
     def accept(after: Statement) -> bool:
         if after.given != before.given or (step._redefines and after.lhs != before.lhs):
@@ -122,8 +126,12 @@ def small_repairs(step: Reading, trial: Trial) -> Accept:
         if (after.lhs, after.rhs) == (before.lhs, before.rhs):
             return after.relation is not before.relation
         if after.decimal != before.decimal:
-            return not step._guarded and not trial.fixes_a_value
+            return not step._guarded
         if not (_is_small(before, after) and _keeps_the_unknowns(before, after)):
+            return False
+        if _zeros(after) > _zeros(before) or (
+            narrowed and _is_empty(before, _posified(after), True)
+        ):
             return False
         if stands_alone and _invents_too_much(before, after):
             return False
@@ -195,14 +203,29 @@ def _invents_too_much(before: Statement, after: Statement) -> bool:
     """With nothing but the repair to go by, it may add a letter only where one is easily lost."""
     old, new = _sides(before), _sides(after)
     grows = _occurrences(new).total() > _occurrences(old).total()
-    if len(before.variables) == 1:
-        # Put one more x in the right place, and many an equation for x becomes an identity.
-        fixed_point = any(isinstance(side, Symbol) for side in old)
-        return grows or (fixed_point and new.count(Add) > old.count(Add))
-    # A term is lost in multiplying out, so its side has no brackets left.
-    pairs = zip(old, new, strict=True)
-    longer = (was for was, now in pairs if len(Add.make_args(now)) > len(Add.make_args(was)))
-    return grows and any(term.has(Add) for side in longer for term in Add.make_args(side))
+    for was, now, other in zip(old, new, reversed(old.args), strict=True):
+        if grows and len(Add.make_args(now)) > len(Add.make_args(was)):
+            # A term is lost in multiplying out, so that only the other side has brackets.
+            return _has_brackets(was) or not _has_brackets(other)
+    # Put one more x in the right place, and many an equation for x becomes an identity.
+    fixed_point = any(isinstance(side, Symbol) for side in old) and new.count(Add) > old.count(Add)
+    return len(before.variables) == 1 and (grows or fixed_point)
+
+
+def _zeros(statement: Statement) -> int:
+    """How many of its brackets cancel by themselves, as (n − n) does."""
+    inner = _sides(statement).atoms(Add) - {statement.lhs, statement.rhs}
+    return sum(written.evaluated(part) is S.Zero for part in inner)
+
+
+def _posified(statement: Statement) -> Statement:
+    """So that √(x²) = x counts as saying nothing, where x was only guessed to be positive."""
+    positive = {symbol: Symbol(symbol.name, positive=True) for symbol in statement.variables}
+    return written.restated(statement, lambda part: written.replaced(part, positive))
+
+
+def _has_brackets(side: Basic) -> bool:
+    return any(term.has(Add) for term in Add.make_args(side))
 
 
 def _keeps_the_unknowns(before: Statement, after: Statement) -> bool:

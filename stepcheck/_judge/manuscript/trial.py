@@ -91,12 +91,10 @@ class Trial:
     @cached_property
     def verdict(self) -> Result:
         """A refutation needs no more than a look. To hold, it must satisfy the whole judge."""
-        if self.seen.finding is Finding.AGREES:
+        if self.seen.finding is not Finding.REFUTED:
             return judge_claim(Claim(self.statement, Location("", 0)), self.context)
         result = undecided(self.statement, self.seen.reason, self.seen.hint)
-        if self.seen.finding is Finding.REFUTED:
-            return replace(result, status=Status.FAIL, counterexample=self.seen.counterexample)
-        return result
+        return replace(result, status=Status.FAIL, counterexample=self.seen.counterexample)
 
     @property
     def holds(self) -> bool:

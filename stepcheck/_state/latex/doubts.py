@@ -28,12 +28,12 @@ def doubts_about(
     yield from left.notes.doubts + right.notes.doubts
     if relation == v.ANNOTATED:
         yield "its sign is not a plain equality"
-    if left.decimal and right.decimal and relation != r"\approx":
-        yield "it compares two bare numbers, as a contradiction does"
+    if left.decimal and right.decimal and (S.Zero in both or statement.lhs == -statement.rhs):
+        yield "it looks like the end of a proof by contradiction"
     if relation == r"\approx" and "." not in statement.decimal:
         yield "a whole number does not show how far it was rounded"
     calculated = statement.rhs.has(*written.OPERATIONS, sympy.Function)
-    if left.texts in (["e"], ["i"], [r"\pi"]) and relation != r"\approx" and not calculated:
+    if left.texts in (["e"], ["i"], [r"\pi"]) and relation == "=" and not calculated:
         yield f"{left.source} may name something else here"
     if names and any(map(_has_bare_e, runs)):
         yield "e may be a variable"
@@ -52,7 +52,7 @@ def doubts_about(
         yield "its × may be a cross product"
     if len(names) > 1 and any(map(_adds_capital_i, runs)):
         yield "I may be the identity matrix"
-    if names and _drops_factorials(statement):
+    if names and relation == "=" and _drops_factorials(statement):
         yield "it may rest on Stirling's formula"
 
 

@@ -16,6 +16,7 @@ _MOST_DEFINITIONS = 40  # that one link may rest on
 _MOST_HYPOTHESES = 60
 _REMARKS_PER_NAME = 4
 _REMARKS_PER_LINK = 8
+_UNKNOWNS = frozenset("kmntxyz")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Definition:
     made: Whereabouts | None  # None for a directive, which holds until it is forgotten
     integers: frozenset[str] = frozenset()
     ranges: tuple[Boolean, ...] = ()
+    solved_for: bool = False  # the name was an unknown, and will be one again
 
     @property
     def parameters(self) -> tuple[object, ...]:
@@ -105,7 +107,8 @@ class Knowledge:
         name = definition.known.name
         if name in self.definitions:
             definition = replace(definition, known=replace(definition.known, distant=True))
-        self.definitions[name] = definition
+        unknown = name in self.plain or name in _UNKNOWNS
+        self.definitions[name] = replace(definition, solved_for=unknown)
 
     def unsettle(self, name: str) -> None:
         """The prose gives `name` a value too, so its displayed definition may have lapsed."""
@@ -150,10 +153,11 @@ class Knowledge:
             return replace(known, distant=False)
         if made.region != now.region[: len(made.region)]:
             return replace(known, doubt=f"{known.name} was defined within an example or a proof")
-        if not written.mentioned(known.body) and made.display + 1 < now.display:
+        constant, elsewhere = not written.mentioned(known.body), made.heading != now.heading
+        forgotten = known.body.is_Rational and made.display + 1 < now.display
+        if constant and (definition.solved_for or elsewhere or forgotten):
             return replace(known, doubt=f"{known.name} may no longer have its earlier value")
-        passing = made.heading != now.heading or not written.mentioned(known.body)
-        return replace(known, distant=known.distant or passing)
+        return replace(known, distant=known.distant or constant or elsewhere)
 
     def remark(self, condition: Boolean) -> None:
         for name in written.mentioned(condition):
