@@ -218,7 +218,7 @@ def _side(integer: int, factors: list[_Factor]) -> Box:
 
 
 def _is_number(box: Box) -> bool:
-    return isinstance(box, Glyph) and box.text.isdigit()
+    return isinstance(box, Glyph) and box.text.replace(".", "", 1).isdigit()
 
 
 def _flat(box: Box) -> tuple[Box, ...]:

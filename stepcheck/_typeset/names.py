@@ -34,6 +34,8 @@ _TEX_SIGNS = {
 @lru_cache(maxsize=4096)
 def name_box(name: str) -> Box:
     """The notation that a name stands for; a name that is none is shown as it is, as one thing."""
+    if re.fullmatch(r"\d+\.\d+", name):  # a manuscript's decimal, kept as it was printed
+        return Glyph(name, name, name)
     bare = _ACCENT_BEFORE.sub(r"\2\1", name)
     bare = re.sub(r"(?<=[^\W\d_])((?:prime)+)(.*)", lambda m: m[2] + "'" * m[1].count("p"), bare)
     bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)

@@ -55,6 +55,7 @@ replica = (1 - q) * sp.Identity(n) + q * sp.OneMatrix(n, n)
         (sp.Dummy("j"), "j"),
         (sp.tanh(x) ** 2 / sp.cos(x), "tanh²(x)/cos(x)"),
         (chance(kappa) - chance(2), "P(κ) − P(κ = 2)"),
+        (Symbol("0.7") * Symbol("1.4") * 2, "2·0.7·1.4"),
         (Symbol("x+q") ** 2, "(x+q)²"),
         (psi[sp.Idx("i")], "ψᵢ"),
         (sp.Float("1e-30") * x, "1.0·10⁻³⁰x"),
