@@ -7,6 +7,7 @@ equally true one in another form is counted as wrong.
 
 import argparse
 import random
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -37,9 +38,9 @@ def statements(report: Report) -> set[str]:
     """Each link, and each definition without what follows it in its step."""
     outcomes = [step.outcome for step in report.steps]
     links = {link.statement.text for outcome in outcomes for link in outcome.links}
-    parts = {part for outcome in outcomes for part in outcome.verdict.statement.text.split("; ")}
     wholes = {outcome.verdict.statement.text for outcome in outcomes}
-    return links | wholes | parts | {part.rpartition(" if ")[0] for part in parts | wholes}
+    heads = {text[: end.start()] for text in wholes for end in re.finditer("; | if |$", text)}
+    return links | heads
 
 
 def offered(session: Session, typo: Typo) -> tuple[Repair, ...] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Expr, S, Tuple, preorder_traversal
+from sympy import Basic, Expr, Integral, S, Tuple, preorder_traversal
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._judge.change import describe, phrase
@@ -34,11 +34,13 @@ _SLIP_COSTS = {
 RARITY_COST = 1.5
 # For each sign by which the formula grows: what was meant is mostly the simpler.
 SIGN_COST = 0.3
+VARIABLE_COST = 1.2  # for each variable that is lost: f(x, x) says less than f(x, y)
 OCTAVE_COST = 0.7  # the same for each doubling of a number in it
 # The left side is mostly the thing to be found, and the right side what was worked out by hand.
 LEFT_COST = 0.75
 RELATION_COST = 2
 CROWD_COST = 0.75
+INTEGRAL_COST = 2  # a quadrature takes as long as many other candidates together
 
 _OTHER_RELATIONS = {
     Relation.LESS: (Relation.AT_MOST, Relation.GREATER),
@@ -97,20 +99,20 @@ class Candidate:
     @property
     def urgency(self) -> float:
         """The order of trial. A place has one sign, but any number of other symbols."""
-        return self.cost + (CROWD_COST if self.edit and self.edit.rarity > Rarity.PLANTED else 0)
+        if self.edit is None:
+            return self.cost
+        integrated = any(isinstance(node, Integral) for node in _above(self.edit))
+        crowded = self.edit.rarity > Rarity.PLANTED
+        return self.cost + CROWD_COST * crowded + INTEGRAL_COST * integrated
 
     @property
     def needs_measuring(self) -> bool:
         """Whether it changes the arguments of a quantity that only a counterpart knows."""
         if self.edit is None:
             return False
-        whole, measured = (
-            self.edit.whole,
-            [k for k, d in self.definitions.items() if d.body is None],
-        )
-        above = (at(whole, path[:i]) for path, _ in self.edit.changes for i in range(len(path)))
-        nodes = (*above, *(new for _, new in self.edit.changes if self.edit.slip is Slip.SYMBOL))
-        return bool(measured) and any(type(node) in measured for node in nodes)
+        measured = [kind for kind, d in self.definitions.items() if d.body is None]
+        brought = [new for _, new in self.edit.changes if self.edit.slip is Slip.SYMBOL]
+        return any(type(node) in measured for node in (*_above(self.edit), *brought))
 
     def change(self) -> Formula:
         if self.edit is None:
@@ -203,7 +205,9 @@ def sides(statement: Statement) -> Tuple:
 
 
 def _is_free(symbol: Expr, statement: Statement) -> bool:
-    return symbol in statement.variables or symbol in (statement.tending or ())[:1]
+    return symbol in statement.variables or (
+        statement.tending is not None and symbol == statement.tending[0]
+    )
 
 
 def _sign(relation: Relation) -> str:
@@ -214,10 +218,15 @@ def _cost(edit: Edit) -> float:
     return _SLIP_COSTS[edit.slip] + RARITY_COST * max(edit.rarity - 1, 0)
 
 
+def _above(edit: Edit) -> Iterator[Basic]:
+    return (at(edit.whole, path[:i]) for path, _ in edit.changes for i in range(len(path)))
+
+
 def _intricacy(term: Expr) -> float:
     numbers = (node for node in preorder_traversal(term) if node.is_Rational and node != 0)
     octaves = sum(math.log2(abs(number.p) * number.q) for number in numbers)
-    return SIGN_COST * size(term) + OCTAVE_COST * octaves
+    variables = len(free_variables(term))
+    return SIGN_COST * size(term) + OCTAVE_COST * octaves - VARIABLE_COST * variables
 
 
 def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:

@@ -56,8 +56,11 @@ def same_statement(
     else:
         same = Statement(old, Relation.EQUAL, new, before.given)
         same = replace(same, wherever_defined=before.wherever_defined)
-    if _proved(Claim(same, original.location, at=original.at), context):
-        return True
+    # What showed that the original has a value may be needed again.
+    quoted = tuple(move for move in original.by if isinstance(move, Use))
+    for by in dict.fromkeys(((), quoted)):
+        if _proved(Claim(same, original.location, by, at=original.at), context):
+            return True
     return before.relation is Relation.EQUAL and _is_instance(original, edited, context)
 
 

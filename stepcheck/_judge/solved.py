@@ -18,7 +18,7 @@ from stepcheck._typos import Edit, Rarity, Slip
 from stepcheck._typos.mutants import with_last_digit
 from stepcheck._typos.trees import Path, scaled, total
 
-# A gauge reads about five digits, which cannot tell larger denominators apart.
+# Larger denominators would be matched by accident, at the few digits that a gauge is sure of.
 LARGEST_DENOMINATOR = 48
 RECOGNISED_WITHIN = 2e-5
 LARGEST_RATIO = 10**6
@@ -29,9 +29,14 @@ DIGIT_COST = 2
 def numbers(claim: Claim, definitions: Definitions, gauge: Gauge) -> Iterator[Candidate]:
     """The constant factor that one term lacks, or the constant that one side does."""
     statement = claim.statement
+    pair = sides(statement)
+    if statement.relation is Relation.ASYMPTOTIC:
+        limit = gauge.number(statement.plain().lhs)
+        if limit and (ratio := _constant(limit)) is not None:
+            changes = (((1,), scaled(statement.rhs, ratio)),)
+            yield of_edit(claim, definitions, Edit(Slip.FACTOR, Rarity.RARE, pair, changes))
     if statement.relation is not Relation.EQUAL:
         return
-    pair = sides(statement)
     left, right = map(gauge.number, pair)
     if left is None or right is None:
         return

@@ -176,3 +176,16 @@ def test_a_caller_may_turn_a_repair_down():
 def test_with_no_time_left_there_is_no_diagnosis():
     claim, seen = refuted(x + Rational(1, 2), "==", x - Rational(1, 2))
     assert diagnosing.diagnose(claim, seen, Context(Settings(timeout=1e-9))) is None
+
+
+def test_a_typo_under_an_integral():
+    found = diagnosis(Integral(exp(-a * z**3), (z, 0, oo)), "==", sqrt(pi / a) / 2)
+    assert "z²" in changes(found)[0]
+
+
+def test_no_repair_makes_both_sides_infinite():
+    bell = exp(-(z**2))
+    found = diagnosis(Integral(bell * z**4, (z, 0, oo)), "==", Integral(bell * z**9, (z, 0, oo)))
+    assert not any(
+        "exp(z²)" in repair.statement.text for repair in (found.repairs if found else ())
+    )

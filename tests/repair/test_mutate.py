@@ -141,3 +141,11 @@ def test_a_sample_is_a_positive_number(mutate, capsys, sample):
     with pytest.raises(SystemExit, match="2"):
         mutate("--sample", sample)
     assert "above 0" in capsys.readouterr().err
+
+
+def test_an_instance_of_a_measured_claim_is_the_same_claim():
+    paper, roots = Derivation("d"), quantity("roots")
+    paper.define("r", roots(n), counterpart=lambda n: sum(i * i == n * n for i in range(-n, n + 1)))
+    found = trials(paper.claim("c", roots(n), "==", 2, at={n: 3}))
+    assert having(Fate.EQUIVALENT, found) == ["roots(n + 1) = 2"]
+    assert having(Fate.SURVIVED, found) == []
