@@ -215,5 +215,7 @@ def _is_counter(domain: Domain, symbol: sympy.Symbol) -> bool:
 def size_of(value: Value) -> float:
     """How complicated a number is to read."""
     if type(value) is fmpq:
-        return math.log2(int(abs(value.p)) + 1) + 1.2 * math.log2(int(value.q)) + (value < 0) / 2
+        return (
+            math.log2(int(abs(value.p)) + 1) + 1.2 * math.log2(int(value.q)) + bool(value < 0) / 2
+        )
     return 2 + sum(size_of(c) + len(m) for m, c in value.terms.items())

@@ -38,6 +38,7 @@ BLOCK = 8
 MOST_TERMS = 30_000
 MOST_SMOOTHED = 4_096
 ENOUGH_BITS = 70  # a series that resists is not pressed for more
+LONG_ENOUGH = (700, 52)  # after so many terms, so many bits will do
 PERSISTENT = math.log2(0.97)  # terms this large at 2¹⁵⁰, against those at 2³⁰, do not vanish
 FADING = math.log2(0.8)  # and terms this small do, if only like 1/log log n
 
@@ -218,6 +219,8 @@ class Series:
                     bits = self._mass - found.error
                     patient = count < 2 * meter.goal or before.error - found.error > bits / 3
                     if bits >= meter.goal or (bits > ENOUGH_BITS and not patient):
+                        break
+                    if bits > LONG_ENOUGH[1] and count >= LONG_ENOUGH[0]:
                         break
                     count *= 2
         except TooCostly:
