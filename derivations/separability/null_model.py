@@ -88,8 +88,11 @@ half_at_capacity = section.claim(
 
 
 def chebyshev(size: Expr) -> Expr:
-    """How far from 0 or 1 the chance of fewer than n heads in p − 1 tosses, which is c, can be."""
-    return (size - 1) / (Abs(2 * n - size) + 1) ** 2 / 2
+    """How far from 0 or 1 the chance of fewer than n heads in p − 1 tosses, which is c, can be.
+
+    With d = |2n − p|, Chebyshev's denominator is (d + 1)², which is at least d² + 3.
+    """
+    return (size - 1) / ((2 * n - size) ** 2 + 3) / 2
 
 
 step_limit = section.claim(
@@ -98,7 +101,7 @@ step_limit = section.claim(
         Abs(c(n, p) - Heaviside(2 * n - p)),
         "<=",
         chebyshev(p),
-        given=n >= 1,
+        given=[n >= 1, Ne(p, 2 * n)],
         attained=[Eq(p, 3), n <= 2],
     ),
     that(

@@ -26,7 +26,7 @@ first, second = symbols("h_1 h_2", integer=True, nonnegative=True)
 field, epsilon, sigma = symbols("h epsilon sigma", real=True)
 
 overlap = [Fraction(1, 2)]
-configurations = [{n: 3, q: 4, s: 1}, {n: 4, q: 5, s: 2}]
+configurations = [{n: 3, q: 4, s: 1}, {n: 4, q: 5, s: 2}, {n: 4, q: 6, s: 3}, {n: 3, q: 5, s: 5}]
 
 section.define(
     "pairs-counted",
@@ -114,7 +114,7 @@ eq22 = section.define(
         "==",
         Chat(n, q, psi2(rho)),
         given=[n >= 2, rho > -1, rho < 1],
-        at=[{n: 3, q: 4, rho: half}, {n: 2, q: 3, rho: -Rational(1, 3)}],
+        at=[{n: 3, q: 4, rho: half}, {n: 2, q: 2, rho: -Rational(9, 10)}, {n: 5, q: 3, rho: -half}],
     ),
     rests_on=[mean_field, pair_step, tilt, "eq23"],
     why="Of the Q dichotomies, R always extend, and the rest do so with the chance ψ₂. "
