@@ -39,6 +39,7 @@ OCTAVE_COST = 0.7  # the same for each doubling of a number in it
 # The left side is mostly the thing to be found, and the right side what was worked out by hand.
 LEFT_COST = 0.75
 RELATION_COST = 2
+DEPTH_GAIN = 0.01  # breaks ties: a factor goes inside a limit or a derivative
 CROWD_COST = 0.75
 INTEGRAL_COST = 2  # a quadrature takes as long as many other candidates together
 
@@ -215,7 +216,8 @@ def _sign(relation: Relation) -> str:
 
 
 def _cost(edit: Edit) -> float:
-    return _SLIP_COSTS[edit.slip] + RARITY_COST * max(edit.rarity - 1, 0)
+    depth = len(edit.changes[0][0])
+    return _SLIP_COSTS[edit.slip] + RARITY_COST * max(edit.rarity - 1, 0) - DEPTH_GAIN * depth
 
 
 def _above(edit: Edit) -> Iterator[Basic]:

@@ -10,15 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from sympy import Add
-
 from stepcheck._budget import OutOfTime, limited
 from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge import candidates, solved
 from stepcheck._judge.candidates import Candidate, Mended
 from stepcheck._judge.claim import judge_claim, watch
 from stepcheck._judge.context import Context
-from stepcheck._judge.discrepancy import Discrepancy, by_algebra, by_repair
+from stepcheck._judge.discrepancy import Discrepancy, by_algebra, by_repair, is_one_term_of
 from stepcheck._judge.restrictions import restrictions
 from stepcheck._judge.sieve import Sieve
 from stepcheck._results import Diagnosis, Evidence, Location, Repair, Status
@@ -43,6 +41,7 @@ SLACK_DIGITS = 3  # as many as a gauge can be relied on for
 LARGEST_FORMULA = 600
 # Of the sieve's work: the rest is kept for the rarer typos in the claim itself.
 OTHER_DEFINITIONS_SHARE = 0.6
+VANISHING = 1e-9  # a gauge reads a zero limit to about ten places
 MOST_SECONDS = 5.0
 SHARE_OF_TIME_LEFT = 0.6
 # A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
@@ -102,7 +101,7 @@ class _Search:
         if self.suspect is None and self.discrepancy is None:
             self.discrepancy = by_algebra(problem, self.sieve)
         lack = self.discrepancy.difference if self.discrepancy else None
-        if not self.repairs and lack is not None and not isinstance(lack, Add):
+        if not self.repairs and lack is not None and is_one_term_of(statement.rhs, lack):
             self._offer(self._ranked([solved.missing_term(claim, problem.definitions, lack)]))
         # The step may hold a second typo, in a neighbour.
         for candidate, mended in self.unsuited[:MOST_REPAIRS]:
@@ -188,7 +187,7 @@ class _Search:
         for candidate, mended in ranked:
             if best is not None and (mended.cost > best + RIVAL_MARGIN or candidate.edit is None):
                 continue
-            if not self._is_new(candidate, mended):
+            if not self._is_new(candidate, mended) or self._leaves_nothing(mended):
                 continue
             if self._breaks_a_neighbour(mended):
                 self.unsuited.append((candidate, mended))
@@ -207,6 +206,15 @@ class _Search:
             return False
         self.glances += 1
         return True
+
+    def _leaves_nothing(self, mended: Mended) -> bool:
+        """Whether a change to both sides has made them zero, as a limit can be without showing."""
+        before, after = self.claim.statement, mended.claim.statement
+        if before.lhs == after.lhs or before.rhs == after.rhs:
+            return False
+        gauges = (self.sieve.gauge, self.sieve.at_fault)
+        values = [gauge.number(after.rhs) for gauge in gauges if gauge.admits(mended.problem)]
+        return bool(values) and all(v is not None and abs(v) < VANISHING for v in values)
 
     def _survives_a_glance(self, mended: Mended) -> bool:
         restricts = mended.claim.statement.given != self.claim.statement.given

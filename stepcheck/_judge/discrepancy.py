@@ -76,6 +76,14 @@ def by_algebra(problem: Problem, sieve: Sieve) -> Discrepancy | None:
     return found if sieve.glance(claimed).finding is Finding.AGREES else None
 
 
+def is_one_term_of(side: Expr, difference: Expr) -> bool:
+    """Whether `difference` could be a term that `side` has lost, and does not just cancel it."""
+    try:
+        return not difference.is_Add and tidy(side + difference) != 0
+    except Stuck:
+        return False
+
+
 def _comparable(statement: Statement) -> bool:
     scalar = not (statement.lhs.is_Matrix or statement.rhs.is_Matrix)
     return scalar and statement.relation is Relation.EQUAL
