@@ -62,7 +62,8 @@ _HOMES = {
     "_state.chain": "that",
     "_state.derivation": "Derivation",
     "_state.moves": (
-        "algebra antiderivative cases change_variable closed_form exchange induction keep same_derivative use"
+        "algebra antiderivative cases change_variable closed_form exchange induction keep "
+        "same_derivative use"
     ),
     "_state.quantity": "quantity",
     "_state.steps": "Step misprint",

@@ -24,26 +24,32 @@ class OutOfTime(Exception):
     """The function given to `limited` did not finish."""
 
 
-class _Interrupt(BaseException):
-    """Not an Exception, so that a library's `except Exception` does not swallow it."""
-
-
 def limited(seconds: float, function: Callable[[], T]) -> T:
     """Return `function()`, or raise OutOfTime after `seconds`. Calls may be nested."""
     if seconds <= 0:
         raise OutOfTime
-    # A class of its own, so that an outer limit passes through an inner one.
-    interrupt = type("Interrupt", (_Interrupt,), {})
+
+    class Interrupt(BaseException):
+        """One class a call, so that an outer limit passes through an inner one.
+
+        It is no Exception, so that a library's `except Exception` does not swallow it.
+        """
+
     thread = ctypes.c_ulong(threading.get_ident())
     deadline = time.process_time() + seconds
-    finished = threading.Lock()
-    finished.acquire()
-    running = [True]
+    finished, firing = threading.Event(), threading.RLock()
 
     def watch() -> None:
-        while not finished.acquire(timeout=POLL_SECONDS):
-            if time.process_time() > deadline and running:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(interrupt))
+        while not finished.wait(POLL_SECONDS):
+            with firing:
+                if time.process_time() > deadline and not finished.is_set():
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Interrupt))
+
+    def stop() -> None:
+        """No interrupt arrives after this, not even one that was on its way."""
+        with firing:
+            finished.set()
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, None)
 
     precision = mpmath.mp.prec
     evaluate, distribute = global_parameters.evaluate, global_parameters.distribute
@@ -52,11 +58,10 @@ def limited(seconds: float, function: Callable[[], T]) -> T:
             threading.Thread(target=watch, daemon=True).start()
             return function()
         finally:
-            del running[:]
-            finished.release()
-    except interrupt:
-        # The interrupt may have struck inside a library's own clean-up.
-        del running[:]
+            stop()
+    except Interrupt:
+        # The interrupt may have struck inside a clean-up: ours, or a library's.
+        stop()
         mpmath.mp.prec = precision
         global_parameters.evaluate, global_parameters.distribute = evaluate, distribute
         raise OutOfTime from None

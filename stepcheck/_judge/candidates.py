@@ -233,7 +233,7 @@ def _intricacy(term: Expr) -> float:
 
 def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:
     """Whether it holds because what was claimed is gone: x = x, 0 = 0, or a term that cancels."""
-    before, after = (edit.whole, result) if is_pair else ((edit.whole,), (result,))
+    before, after = (edit.whole, result) if is_pair else ([edit.whole], [result])
     if is_pair and after[0] == after[1]:
         # SymPy multiplies 2*(x + 1) out, so a true claim can have the same text on both sides.
         above = (at(edit.whole, path[:i]) for path, _ in edit.changes for i in range(1, len(path)))
