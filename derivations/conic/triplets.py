@@ -94,10 +94,12 @@ section.define(
     why="What (27) predicts for them, given the exact boundary values of the appendix.",
 )
 
+kinematic = chat(20, 10, whole(wide), angle(wide))
+
 section.claim(
     "against-sampling",
-    that(sampled(20, 10, wide), "==", chat(20, 10, whole(wide), angle(wide)), "~=", "0.4171"),
-    that(sampled(20, 10, wide), "<", mean_field(20, 10, wide), "~=", "0.506"),
+    that(kinematic, "~=", "0.4171"),
+    that(kinematic, "==", sampled(20, 10, wide), "<", mean_field(20, 10, wide), "~=", "0.506"),
     rests_on=[exact],
     why="Sampling agrees with the kinematic formula, and rules out the mean field.",
 )
