@@ -126,7 +126,9 @@ inner_integral = section.define(
         given=overlapping,
         by=algebra(),
     ),
-    erratum=misprint(erf_form(K_star), K_FOR_KAPPA, at={z: 0, **typical}, gives="0.45943"),
+    erratum=misprint(
+        erf_form(K), K_FOR_KAPPA, at={z: 0, K: Rational(5, 9), **typical}, gives="0.45943"
+    ),
     why="Complete the square; what remains is a Gaussian tail, and erfc is 1 − Erf.",
     note="Our copy does not show how far the root over q reaches: it covers q alone.",
 )

@@ -126,5 +126,8 @@ def negation(condition: Boolean) -> Boolean:
 
 def readable(term: Basic) -> Basic:
     """`term` in SymPy's own vocabulary."""
+    if isinstance(term, Relational):
+        # Rebuilt in the usual way, it would have SymPy evaluate both sides to compare them.
+        return relation(readable(term.lhs), term.rel_op, readable(term.rhs))
     term = term.replace(Exp, exp).replace(Power, Pow)
     return term.replace(RGamma, lambda argument: 1 / gamma(argument))

@@ -91,7 +91,6 @@ BEYOND_THE_PROVER = (Integral(x**-x, (x, 0, 1)), "==", Sum(i**-i, (i, 1, oo)))
         ((n, "==", n), {"counterpart": lambda n: True}, ERROR),
         ((n, "==", n), {"counterpart": lambda n: Fraction(n, 0)}, ERROR),
     ],
-    ids=str,
 )
 def test_verdict(notes, statement, options, expected):
     notes.claim("step", *statement, **options)
