@@ -26,6 +26,7 @@ class Facts:
 
     def __init__(self) -> None:
         self.numbers: dict[Basic, int] = {}  # names z3's variables
+        self._models = smt.Models()
         self.real_quantities: set[type[Quantity]] = set()
         self.conditions: tuple[Boolean, ...] = ()
         self.everywhere: tuple[Every, ...] = ()
@@ -175,7 +176,7 @@ class Facts:
 
     def witness(self, condition: Boolean = S.true, holds: bool = True) -> Point | None:
         """A point at which the facts seem to hold, and `condition` does or does not."""
-        found = smt.model([*self._formulas, translate([(condition, holds)], self)])
+        found = smt.model([*self._formulas, translate([(condition, holds)], self)], self._models)
         if found is None:
             return None
         values = {atom: found[f"r{n}"] for atom, n in self.numbers.items() if f"r{n}" in found}

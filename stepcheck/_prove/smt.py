@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import z3
@@ -51,12 +51,23 @@ def ask(formulas: Iterable[Formula], effort: int) -> Answer:
     return answer
 
 
-def model(formulas: Iterable[Formula]) -> Mapping[str, Expr] | None:
+class Models:
+    """A context for one proof: which model z3 finds depends on all that its context has seen."""
+
+    @cached_property
+    def context(self) -> Any:
+        return z3.Context()
+
+
+def model(formulas: Iterable[Formula], models: Models) -> Mapping[str, Expr] | None:
     """Exact values, by name, that satisfy the formulas."""
     formulas = list(formulas)
     integral = any(formula.integers for formula in formulas)
     nonlinear = any(formula.nonlinear for formula in formulas)
-    solver = z3.Tactic("qfnra-nlsat").solver() if nonlinear and not integral else z3.SimpleSolver()
+    if nonlinear and not integral:
+        solver = z3.Tactic(_THOROUGH, models.context).solver()
+    else:
+        solver = z3.SimpleSolver(models.context)
     solver.set("rlimit", SIDE_CONDITION_EFFORT * 3, "timeout", BACKSTOP_MILLISECONDS)
     solver.from_string(_script(formulas, integral))
     if solver.check() != z3.sat:
