@@ -13,6 +13,7 @@ from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge.context import Context
 from stepcheck._judge.disagreement import sympy_disagreements
 from stepcheck._judge.faults import find_fault
+from stepcheck._judge.long_ranges import endless
 from stepcheck._prove import Attempt, Domain, TraceLine, prove, readable, survey
 from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
 from stepcheck._state.chain import Claim
@@ -104,7 +105,18 @@ def _hear_witnesses(
     if attempt.suspects and not attempt.proved and seen.finding is not Finding.REFUTED:
         second = watch(problem, context, attempt.suspects, only_suggestions=True)
         seen = second if second.finding in (Finding.REFUTED, Finding.DOUBTFUL) else seen
+    if seen.finding is Finding.AGREES and not (attempt.proved or seen.conclusive):
+        seen = _doubt_far_out(problem, context) or seen
     return seen, attempt
+
+
+def _doubt_far_out(problem: Problem, context: Context) -> Observation | None:
+    for variable, statement in endless(problem.statement):
+        limit = Problem(statement, problem.definitions)
+        if watch(limit, context, confirming=True).finding is Finding.REFUTED:
+            reason = f"it holds for the short ranges that were tried, but not as {variable} → ∞"
+            return Observation(Finding.DOUBTFUL, reason=reason, hint=f"bound {variable} in given=")
+    return None
 
 
 def _graver(first: Observation, second: Observation) -> Observation:
