@@ -1,12 +1,13 @@
 """The capacity against random data: signs are drawn, and the best plane is found."""
 
-from sympy import Rational, Symbol, floor
+from sympy import Rational, S, Symbol, floor
 
 from numerics._counterparts import experiments
 from stepcheck import quantity, that
 
+from ..separability.null_model import c
 from .capacity import alpha_c
-from .notation import half, kappa, p, slides
+from .notation import half, p, slides
 
 section = slides.section("8", "Theory against experiment")
 
@@ -27,24 +28,33 @@ section.define(
     why="The median, over such data sets, of the widest margin that any θ reaches.",
 )
 
-genes = 40
+# Covers the rare data sets whose signs are not in general position, as Cover's count assumes.
+degenerate = Rational(1, 100)
+
 section.claim(
     "overfitting",
-    that(chance(genes, floor(Rational(3, 4) * alpha_c(0) * genes + half)), ">", Rational(3, 4)),
-    that(chance(genes, floor(Rational(5, 4) * alpha_c(0) * genes + half)), "<", Rational(1, 4)),
-    why="A quarter below capacity pure noise is nearly always explained perfectly, and a quarter "
-    "above it hardly ever.",
+    that(40 * alpha_c(0), "==", 80),
+    that(half, "==", c(40, 80), "<", chance(40, 70))
+    .then("~=", c(40, 70), within=degenerate)
+    .then("~=", "0.886"),
+    that(half, "==", c(40, 80), ">", chance(40, 90))
+    .then("~=", c(40, 90), within=degenerate)
+    .then("~=", "0.145"),
+    why="An eighth below capacity pure noise is mostly explained perfectly, and an eighth above "
+    "it seldom. The chances are Cover's c.",
     note="The step is sharp only as p → ∞: two patients with three genes clash one time in eight.",
 )
 
 section.claim(
     "best-margin",
-    margin(p, floor(alpha_c(kappa) * p)),
-    "~=",
-    kappa,
-    within=kappa / 4,
-    given=[kappa >= half, p >= 50],
-    at=[{kappa: half, p: 50}, {kappa: 1, p: 60}],
+    *(
+        part
+        for width, genes, patients in [(half, 50, 48), (S.One, 60, 31)]
+        for part in (
+            that(floor(alpha_c(width) * genes), "==", patients),
+            that(margin(genes, patients), "~=", width, within=width / 10),
+        )
+    ),
     why="At the load α_c(κ), the best margin of random data is κ.",
-    note="The tolerance covers sampling, and a bias that shrinks as p grows.",
+    note="The tolerance covers a bias that shrinks as p grows.",
 )

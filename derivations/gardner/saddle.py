@@ -8,6 +8,7 @@ from sympy import (
     Limit,
     Rational,
     Subs,
+    Symbol,
     erf,
     erfc,
     exp,
@@ -247,11 +248,15 @@ section.claim(
     why="F is half the functional at the root q.",
 )
 
+# Under δ(p − θ²), the sphere is the rate at which a ball grows with the square r of its radius.
+r = Symbol("r", positive=True)
+ball = (pi * r) ** (p / 2) / gamma(p / 2 + 1)
 empty_volume = pi ** (p / 2) * p ** (p / 2 - 1) / gamma(p / 2)
 
 section.claim(
     "zero-load",
     that(q, "==", 0, given=[below_one, Eq(q / (1 - q) ** 2, 0)], by=algebra()),
+    that(Subs(Derivative(ball, r), r, p), "==", empty_volume, by=algebra()),
     that(
         twice_F(0, 0, kappa),
         "==",

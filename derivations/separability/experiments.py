@@ -1,13 +1,13 @@
 """Section 4.1: the paper's experiments, run again. docs/experiments.md compares the figures."""
 
-from sympy import Rational, Symbol, log, symbols
+from sympy import Expr, Rational, Symbol, exp, symbols
 
 from numerics._counterparts import experiments, handwriting
 from stepcheck import quantity, that
 
 from .notation import half, n, p, paper, s
 from .null_model import c
-from .surprise import eq10, eq11, m, mixture
+from .surprise import eq10, eq11, m, mixture, share, share_emp, surprise
 
 section = paper.section("4.1", "Separability in a synthetic data set and in MNIST")
 
@@ -39,12 +39,21 @@ section.define(
     why="The empirical separability of (12), averaged over data sets, whose size m then drops out.",
 )
 
+# A bound alone would hold of many other numbers too, so each share comes with its value.
+slack = Rational(1, 25)
+
 section.claim(
     "mixture",
     that(c_mixture(20, 38, 0), "==", c(20, 38)),
-    that(c(20, 41), "<", half, "<", c_mixture(20, 41, 1)),
-    that(c_mixture(20, 54, 1), "<", half, "<", c_mixture(20, 54, 2)),
-    that(c_mixture(20, 66, 2) - c_mixture(20, 82, 2), "<", c(20, 32) - c(20, 48)),
+    that(half, "~=", c_mixture(20, 46, 1), within=slack).then(">", c(20, 46), "~=", "0.186"),
+    that(Rational(2, 9), "~=", c_mixture(20, 54, 1), within=slack).then("<", half, "==", c(20, 40)),
+    that(Rational(7, 9), "~=", c_mixture(20, 62, 2), within=slack).then(">", half, "==", c(20, 40)),
+    that(Rational(2, 3), "~=", c_mixture(20, 66, 2), within=slack).then(
+        "<", c(20, 32), "~=", "0.925"
+    ),
+    that(Rational(1, 3), "~=", c_mixture(20, 82, 2), within=slack).then(
+        ">", c(20, 48), "~=", "0.121"
+    ),
     why="At δ = 0 the curve is Cover's. It passes ½ later as δ grows, and at δ = 2 it falls less "
     "over the 16 sizes around its middle: the transition is wider.",
 )
@@ -70,14 +79,36 @@ section.claim(
     "whole set is separable.",
 )
 
+middle_drop = c(280, 530) - c(280, 590)
+
 section.claim(
     "effective-dimension",
     that(c(280, 560), "==", half),
     that(c(280, 537) - c(280, 584), "~=", "0.68"),
     that(c(280, 522) - c(280, 600), "~=", "0.90"),
+    that(middle_drop, "~=", "0.80"),
     why="The null model with n = 280 passes ½ at 560. It makes the middle 68% of its drop within "
-    "47 sizes and 90% within 78, far short of the 300 that the paper finds in MNIST.",
+    "47 sizes, 90% within 78 and 80% within 60, far short of the 300 that the paper finds in "
+    "MNIST.",
     note="The paper's Δp ≈ 80 is the second of these widths; its own (49) gives the first.",
+)
+
+
+def surprise_of(found: Expr, size: Expr) -> Expr:
+    """(10) for images of which the share `found` of the subsets of this size is separable."""
+    return surprise.subs({share: c(PIXELS, size), share_emp: found})
+
+
+three_seven = [(400, -55), (500, -100), (600, -150)]
+
+section.claim(
+    "surprise-floor",
+    *(that(printed, "~=", surprise_of(1, size), within=1) for size, printed in three_seven),
+    that(c(PIXELS, 400) / exp(-48), "~=", "4.5e-4"),
+    rests_on=[eq10],
+    why="The paper's surprises for 3/7 are nearly log c, the least that S can be, and so say only "
+    "that a fair share of the subsets is separable. Its S₄₀₀ ≈ −48 for 4/9 means a share of 1 in "
+    "2000.",
 )
 
 section.define(
@@ -107,7 +138,7 @@ section.define(
 section.define(
     "mnist-surprise",
     S_digits(a, b, p),
-    log(c(PIXELS, p)) - log(c_digits(a, b, p)),
+    surprise_of(c_digits(a, b, p), p),
     needs=IMAGES,
     rests_on=[eq10],
     why="Their surprise, by (10).",
@@ -141,25 +172,25 @@ section.claim(
     "surprise-values",
     *(
         that(S_digits(3, 7, size), "~=", printed, within=Rational(5, 2))
-        for size, printed in [(400, -55), (500, -100), (600, -150)]
+        for size, printed in three_seven
     ),
     needs=IMAGES,
-    why="The paper's figures, to the nearest five. They are nearly log c, the least that S can be, "
-    "and so say only that a fair share of the subsets is separable.",
+    why="The paper's figures, to the nearest five.",
 )
 
 section.claim(
     "surprise-four-nine",
-    that(S_digits(3, 7, 550), "<", S_digits(4, 9, 550)),
-    that(log(c(PIXELS, 400)), "<", -48),
+    S_digits(3, 7, 550),
+    "<",
+    S_digits(4, 9, 550),
     needs=IMAGES,
-    why="4/9 is nearer the null model than 3/7, and the paper's S₄₀₀ ≈ −48 is above the floor. "
-    "That figure is not reproduced: with our rescaling S₄₀₀ is at the floor, −55.7.",
+    why="4/9 is nearer the null model than 3/7. The paper's S₄₀₀ ≈ −48 is not reproduced: with "
+    "our rescaling S₄₀₀ is at the floor, −55.7.",
 )
 
 section.claim(
     "shuffled-mnist",
-    log(c(PIXELS, 200)) - log(c_shuffled(3, 7, 200)),
+    surprise_of(c_shuffled(3, 7, 200), 200),
     "~=",
     0,
     within=Rational(2, 5),
@@ -170,7 +201,7 @@ section.claim(
 section.claim(
     "mnist-widths",
     that(c_digits(3, 7, 550), ">", c_digits(4, 9, 550)),
-    that(drop(4, 9, 60), "<", c(280, 530) - c(280, 590)),
+    that(drop(4, 9, 60), "<", middle_drop),
     needs=IMAGES,
     why="3/7 drops later than 4/9, and 4/9 more slowly than a null model placed near it. The "
     "paper's Δp ≈ 300 for 3/7 is not confirmed: on 1000 images that curve hardly drops.",

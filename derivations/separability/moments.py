@@ -7,8 +7,8 @@ from stepcheck import algebra, every, induction, misprint, quantity, that
 
 from .diagonalisation import Delta_p, Delta_q, moment, p_c, q_c, variance
 from .notation import a, half, j, k, l, m, n, paper, probabilities, psi
-from .structure import Psi1, Psi2, theta
-from .transition import eq41, eq45, eq47
+from .structure import Psi1, Psi2
+from .transition import average, eq41, eq45, eq47
 
 section = paper.section("7.3", "Expression in terms of the structure parameters")
 
@@ -74,8 +74,7 @@ eq51 = section.claim(
     that(
         moment(a, k),
         "==",
-        psi[k] * moment(a, k - 1)
-        + (1 - psi[k]) * Sum((l + 1) ** a * theta(k - 1, l), (l, 0, k - 1)),
+        psi[k] * moment(a, k - 1) + (1 - psi[k]) * average((l + 1) ** a, k - 1),
         "==",
         moment(a, k - 1) + (1 - psi[k]) * Sum(binomial(a, j) * moment(j, k - 1), (j, 0, a - 1)),
         given=k >= 2,

@@ -75,16 +75,24 @@ pair_step = section.claim(
     why="Adding one free point is Cover's step.",
 )
 
+tilted = field + epsilon * sigma * rho
+
 tilt = section.claim(
     "eq21",
     that(
-        sign(field + epsilon * sigma * rho),
+        sign(tilted),
         "==",
         sign(field),
         given=[Eq(sigma**2, 1), Abs(rho) <= 1, epsilon > 0, epsilon < Abs(field)],
         by=algebra(),
     ),
-    that(sign(epsilon * sigma), "==", sigma, given=[Eq(sigma**2, 1), epsilon > 0], by=algebra()),
+    that(
+        sign(tilted.subs({field: 0, rho: 1})),
+        "==",
+        sigma,
+        given=[Eq(sigma**2, 1), epsilon > 0],
+        by=algebra(),
+    ),
     why="Add εσξ to a w that is orthogonal to ξ. A point with field h and overlap ρ with ξ keeps "
     "its sign, and ξ itself gets whichever sign σ is wanted.",
 )

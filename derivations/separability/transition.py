@@ -1,6 +1,6 @@
 """Section 7.2: γ is a probability law, whose mean and spread locate the transition."""
 
-from sympy import Derivative, I, Subs, Sum
+from sympy import Derivative, Expr, I, Subs, Sum
 
 from numerics._counterparts import recurrences
 from stepcheck import algebra, induction, keep, quantity, that, use
@@ -61,10 +61,16 @@ eq42 = section.define(
     why="Each derivative brings down a factor in.",
 )
 
+
+def average(term: Expr, size: Expr) -> Expr:
+    """The mean of a function of l under θ, for multiplets of this size."""
+    return Sum(term * theta(size, l), (l, 0, size))
+
+
 section.define(
     "moment",
     moment(a, k),
-    Sum(l**a * theta(k, l), (l, 0, k)),
+    average(l**a, k),
     counterpart=recurrences.moment,
     why="The moments of θ, the law of the dimensions that one multiplet costs.",
 )
