@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import sympy
 from flint import acb, acb_mat, arb, ctx, fmpq
@@ -27,6 +27,8 @@ from stepcheck._state.terms import Every
 Unknown = int | Key  # a variable's position, or an entry
 NEWTON_STEPS = 40
 SEARCH_BITS = 80
+SCANNED = 66  # as far out as the search along the real line goes
+MOST_ZEROS = 5
 # With these, agreement at some points says little about the others.
 _ROUGH = (
     *(sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.Piecewise, sympy.Max, sympy.Min),
@@ -163,7 +165,8 @@ class Domain:
                     with meter.exactly(True):
                         here = roots.polynomial_roots(roots.coefficients(line, order))
                 elif search and not is_costly(form):
-                    here = _searched(line)
+                    whole = variable.is_integer and place is _unmoved
+                    here = _scanned(line, self._tests[position]) if whole else _searched(line)
                 else:
                     continue
                 here = [root if is_exact(root) else roots.recognise(root) for root in here]
@@ -339,7 +342,21 @@ def _searched(line: roots.Line) -> list[Value]:
         grid = [*roots.outward_grid(arb(0), -1, 6), *roots.outward_grid(arb(0), 1, 6)]
         near = roots.search_roots(line, grid[2:-2], 2)
         far = roots.search_roots(line, grid[:3], 0) + roots.search_roots(line, grid[-3:], 0)
-        return [roots.recognise(root) for root in sorted(near, key=magnitude)[:5] + far]
+        return [roots.recognise(root) for root in sorted(near, key=magnitude)[:MOST_ZEROS] + far]
+
+
+def _scanned(line: roots.Line, allowed: Callable[[Value], bool]) -> list[Value]:
+    """Where the sign changes along the integers: at one of them, or half way between two."""
+    places = list(filter(allowed, map(fmpq, range(-SCANNED, SCANNED + 1))))
+    with meter.at(SEARCH_BITS):
+        values = [roots.attempt(line, place) for place in places]
+    signs = [None if v is None else (v.real > 0) - (v.real < 0) for v in values]
+    found = [
+        low if not before else high if not after else (low + high) / 2
+        for (low, before), (high, after) in pairwise(zip(places, signs, strict=True))
+        if before != after
+    ]
+    return sorted(found, key=abs)[:MOST_ZEROS]
 
 
 Placement = Callable[[Value, Value], list[Value]]

@@ -61,6 +61,10 @@ def _factors(gauge: Expr) -> Iterator[Expr]:
         yield gauge
 
 
+def _gauges(kind: Kind, gauge: Expr) -> list[Expr]:
+    return list(_factors(gauge)) if kind is Kind.KINK else [gauge]
+
+
 def _own(term: Basic) -> Iterator[tuple[Kind, Expr]]:
     name, arguments = type(term).__name__, term.args
     if isinstance(term, sympy.Rel | sympy.KroneckerDelta):
@@ -120,8 +124,7 @@ def _written(term: Basic) -> tuple[tuple[Feature, ...], tuple[Quantity, ...]]:
     found: list[Feature] = []
     applied = [term] if isinstance(term, Quantity) else []
     for kind, gauge in _own(term):
-        gauges = _factors(gauge) if kind is Kind.KINK else [gauge]
-        found += [Feature(kind, each) for each in gauges if free_variables(each)]
+        found += [Feature(kind, each) for each in _gauges(kind, gauge) if free_variables(each)]
     for argument in term.args:
         inner = _written(argument)
         found += inner[0]
@@ -156,8 +159,13 @@ def inlined(term: Expr, definitions: Definitions) -> Expr:
         }
         if not bodies:
             break
-        term = term.xreplace(bodies)
+        term = _replaced(term, tuple(bodies.items()))
     return term
+
+
+@lru_cache(maxsize=20_000)
+def _replaced(term: Expr, bodies: tuple[tuple[Quantity, Expr], ...]) -> Expr:
+    return term.xreplace(dict(bodies))
 
 
 def features(term: Basic, definitions: Definitions, depth: int = 0) -> list[Feature]:
@@ -170,7 +178,11 @@ def features(term: Basic, definitions: Definitions, depth: int = 0) -> list[Feat
                 found.append(
                     Feature(feature.kind, _moved(feature.gauge, definition, quantity.args))
                 )
-    written = (Feature(each.kind, inlined(each.gauge, definitions)) for each in found)
+    written = (
+        Feature(each.kind, gauge)
+        for each in found
+        for gauge in _gauges(each.kind, inlined(each.gauge, definitions))
+    )
     return [each for each in dict.fromkeys(written) if free_variables(each.gauge)]
 
 

@@ -83,9 +83,9 @@ class Inquiry:
             )
         return probe
 
-    def suggested(self, point: Point) -> Probe | None:
+    def suggested(self, point: Point, work: float = PLANNING_WORK) -> Probe | None:
         try:
-            with meter.allowing(PLANNING_WORK):
+            with meter.allowing(work):
                 return self._completed(point)
         except MISSES:
             return None

@@ -22,6 +22,7 @@ from stepcheck._evaluate.finite import enumerate_domain
 from stepcheck._evaluate.inquiry import (
     CHEAP_POINT,
     COSTLY_POINT,
+    PLANNING_WORK,
     POINT_WORK,
     SCREEN_DIGITS,
     Inquiry,
@@ -101,7 +102,8 @@ def _run(inquiry: Inquiry, suggestions: Sequence[Point], search: Search) -> Obse
     try:
         try:
             inquiry.prepare()
-            suggested = list(filter(None, map(inquiry.suggested, suggestions)))
+            work = CONFIRMING_WORK[0] if search is _confirm else PLANNING_WORK
+            suggested = list(filter(None, (inquiry.suggested(s, work) for s in suggestions)))
             inquiry.prober.bases += suggested
             is_definition = problem.statement.lhs == problem.statement.rhs and problem.counterpart
             if inquiry.measured or is_definition:

@@ -1,5 +1,7 @@
 """Whether any point satisfies the hypotheses, and some that seem to."""
 
+from functools import lru_cache
+
 from sympy import Dummy, Eq, Function, Indexed, Pow, Rational, S, Symbol
 from sympy.logic.boolalg import Boolean
 
@@ -11,6 +13,7 @@ from stepcheck._prove.scope import Scope, Work
 from stepcheck._prove.vocabulary import Stuck, relation
 from stepcheck._state.binding import free_variables, substitute
 from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import Definition, quantities
 from stepcheck._state.terms import Every, Point
 
 # Points on a curve or surface cannot be guessed, so z3 completes these values to some.
@@ -21,6 +24,16 @@ SOME_INDEX = S(5)
 
 def survey(problem: Problem) -> Domain:
     given = problem.statement.given
+    kinds = quantities(given)
+    for kind in kinds:
+        inner = quantities(problem.definitions[kind].parts)
+        kinds += [other for other in inner if other not in kinds]
+    return _survey(given, tuple(problem.definitions[kind] for kind in kinds))
+
+
+# The links of a step, its neighbours and its repairs mostly have the same hypotheses.
+@lru_cache(maxsize=256)
+def _survey(given: tuple[Boolean, ...], definitions: tuple[Definition, ...]) -> Domain:
     if not given:
         return Domain(inhabited=True)
     entries = [
@@ -30,7 +43,7 @@ def survey(problem: Problem) -> Domain:
     ]
     plain: list[Boolean] = [condition for condition in given if not isinstance(condition, Every)]
     try:
-        scope = Scope(Work(rewrite, problem.definitions), Facts())
+        scope = Scope(Work(rewrite, {type(d.head): d for d in definitions}), Facts())
         scope, left_out = hypotheses.assume(scope, [*plain, *entries])
         facts = scope.facts
         if facts.contradictory():
