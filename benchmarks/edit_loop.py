@@ -2,12 +2,11 @@
 
     python benchmarks/edit_loop.py [--edits N] [--seed N]
 
-An edit swaps a + or − that is chosen at random, so it breaks a step and the time includes the
-diagnosis.
+An edit swaps a + or − that is chosen at random, so it breaks a step. Its time runs to the report,
+diagnosis included. Under --watch the verdict comes before the report, and both are timed.
 """
 
 import argparse
-import json
 import random
 import shutil
 import statistics
@@ -22,7 +21,14 @@ from pathlib import Path
 from source_typos import CHECKOUT, FORMULA, Typo, typos_in
 
 COMMAND = [sys.executable, str(CHECKOUT / "verify.py")]
-TARGETS = {"no cache": 20, "nothing changed": 2, "one edit": 4, "one edit, --watch": 1}
+TARGETS = {
+    "no cache": 20,
+    "nothing changed": 2,
+    "one edit": 4,
+    "--watch, verdict": 1,
+    "--watch, diagnosis": 4,
+}
+COLD_RUNS = 3
 
 
 def timed(command: list[str], folder: Path, codes: tuple[int, ...] = (0,)) -> float:
@@ -34,67 +40,83 @@ def timed(command: list[str], folder: Path, codes: tuple[int, ...] = (0,)) -> fl
 
 
 @contextmanager
-def watching(folder: Path) -> Iterator[Iterator[dict | None]]:
-    """The summary after each save, or None where the files did not load."""
-    command = [*COMMAND, "--watch", "--json"]
+def watching(folder: Path) -> Iterator[Iterator[tuple[float, float]]]:
+    """For each save, when its verdict came and when its report did."""
+    command = [*COMMAND, "--watch"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
 
-    def summaries(lines: Iterator[str]) -> Iterator[dict | None]:
-        summary, said = None, ""
+    def moments(lines: Iterator[str]) -> Iterator[tuple[float, float]]:
+        heard, said = [], ""
         for line in lines:
-            if line.startswith("{"):
-                summary = json.loads(line)["summary"]
+            said += line
+            if line.startswith(("FAIL ", "Checked ", "error: ")):
+                heard.append(time.perf_counter())
             elif line.startswith("Watching"):
-                yield summary
-                summary, said = None, ""
-            else:
-                said += line
+                yield heard[0], heard[-1]
+                heard, said = [], ""
         sys.exit(f"--watch ended with {process.wait()}:\n{said}")
 
     with subprocess.Popen(command, cwd=folder, **pipes) as process:
         try:
-            reports = summaries(process.stdout)
+            reports = moments(process.stdout)
             next(reports)
             yield reports
         finally:
             process.terminate()
 
 
-def measure(folder: Path, edits: list[Typo]) -> None:
+def measure(folder: Path, edits: list[Typo], slow: bool) -> None:
     units: list[float] = []
-    times: dict[str, list[float]] = {name: [] for name in TARGETS}
+    times: dict[str, list[tuple[float, str]]] = {name: [] for name in TARGETS}
 
-    def record(name: str, seconds: float) -> None:
-        times[name].append(seconds)
-        units.append(timed([sys.executable, "-c", "import sympy"], folder))
+    def record(name: str, seconds: float, typo: object = "") -> None:
+        times[name].append((seconds, str(typo)))
+        if name != "--watch, verdict":
+            units.append(timed([sys.executable, "-c", "import sympy"], folder))
 
-    record("no cache", timed(COMMAND, folder))
-    half = len(edits) // 2
-    for typo in edits[:half]:
+    for _ in range(COLD_RUNS):
+        shutil.rmtree(folder / ".stepcheck_cache", ignore_errors=True)
+        record("no cache", timed(COMMAND, folder))
+    for _ in range(COLD_RUNS):
         record("nothing changed", timed(COMMAND, folder))
+    # The two modes get different edits, or the second would find them in the cache.
+    for typo in edits[::2]:
         with typo.planted():
-            record("one edit", timed(COMMAND, folder, (0, 1, 2)))
-        timed(COMMAND, folder)  # taking the edit back is a change too
+            seconds = timed(COMMAND, folder, (1, 2))
+        record("one edit", seconds, typo)
     with watching(folder) as reports:
         time.sleep(4 * statistics.median(units))  # nobody saves before the workers have started
-        for typo in edits[half:]:
+        for typo in edits[1::2]:
             with typo.planted():
                 start = time.perf_counter()
-                next(reports)
-                record("one edit, --watch", time.perf_counter() - start)
-            summary = next(reports)
-    unit = statistics.median(units)
-    print(f"{summary['steps']} steps; T = {unit:.2f} s")
-    print(f"{'':20}{'median':>9}{'slowest':>9}{'target':>9}")
+                verdict, report = next(reports)
+            next(reports)
+            record("--watch, verdict", verdict - start, typo)
+            record("--watch, diagnosis", report - start, typo)
+    show(times, statistics.median(units), slow)
+
+
+def show(times: dict[str, list[tuple[float, str]]], unit: float, slow: bool) -> None:
+    print(f"T = {unit:.2f} s")
+    print(f"{'':20}{'median':>9}{'slowest':>9}{'target':>9}   within it")
     for name, target in TARGETS.items():
-        median, slowest = statistics.median(times[name]) / unit, max(times[name]) / unit
-        print(f"{name:20}{median:7.1f} T{slowest:7.1f} T{target:7} T")
+        ratios = [seconds / unit for seconds, _ in times[name]]
+        within = f"{sum(ratio <= target for ratio in ratios)} of {len(ratios)}"
+        print(
+            f"{name:20}{statistics.median(ratios):7.1f} T{max(ratios):7.1f} T{target:7} T", end=""
+        )
+        print(f"   {within}")
+    for name, target in TARGETS.items() if slow else ():
+        for seconds, typo in sorted(times[name], reverse=True):
+            if typo and seconds > target * unit:
+                print(f"{name}: {seconds / unit:.1f} T after {typo}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--edits", type=int, default=9, help="edits to time, in each mode")
+    parser.add_argument("--edits", type=int, default=20, help="edits to time, in each mode")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--slow", action="store_true", help="list the edits that miss a target")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -102,7 +124,7 @@ def main() -> None:
         typos = typos_in(folder / "derivations")
         edits = [typo for typo in typos if typo.kind == "sign" and typo.context == FORMULA]
         random.Random(arguments.seed).shuffle(edits)
-        measure(folder, edits[: 2 * arguments.edits])
+        measure(folder, edits[: 2 * arguments.edits], arguments.slow)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,12 @@ from contextlib import suppress
 from stepcheck._cli.verify import show
 from stepcheck._errors import StepcheckError
 from stepcheck._judge.graph import ExitCode
+from stepcheck._report.findings import show_failure
 from stepcheck._report.progress import Progress
 from stepcheck._report.report import Report
 from stepcheck._report.screen import PLAIN, Screen
 from stepcheck._report.terminal import print_error
-from stepcheck._results import Outcome, Status
+from stepcheck._results import Outcome, Outline, Status, StepResult
 from stepcheck._run.process import Job
 from stepcheck._run.session import ChangedMeanwhile, Session, files_for
 from stepcheck._run.watch import Saved, Watcher
@@ -51,17 +52,25 @@ def _check(session: Session, arguments: argparse.Namespace) -> Report:
         """A counterexample is known well before the search for a repair has ended."""
         if outcome.verdict.status is Status.FAIL and job.key not in announced:
             announced.add(job.key)
-            if _is_terminal():
-                print(_CLEAR_LINE, end="", file=sys.stderr)  # the progress bar's
-            screen = Screen.of(sys.stderr)
-            screen.say((f"FAIL  {job.key} is false; looking for a repair", PLAIN))
-            screen.write(sys.stderr)
-            sys.stderr.flush()
+            _show_early(session.outlines[job.key], outcome)
 
     session.pool.on_provisional = announce
     with Progress() as progress:
         session.load(arguments.selectors)
         return session.check(strict=arguments.strict, progress=progress)
+
+
+def _show_early(outline: Outline, outcome: Outcome) -> None:
+    """Only the false link: those after it may not have been judged yet."""
+    false = next((link for link in outcome.links if link.status is Status.FAIL), outcome.verdict)
+    step = StepResult(outline, Outcome(false), Status.FAIL)
+    if _is_terminal():
+        print(_CLEAR_LINE, end="", file=sys.stderr)  # the progress bar's
+    screen = Screen.of(sys.stderr)
+    show_failure(screen, step, Report((step,)))
+    screen.say((f"FAIL  {outline.id} is false; looking for a repair", PLAIN))
+    screen.write(sys.stderr)
+    sys.stderr.flush()
 
 
 def _is_terminal() -> bool:

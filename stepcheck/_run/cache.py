@@ -41,13 +41,14 @@ class Cache:
         self._environment = environment()
         self._folder = folder / self._environment[:16]
         self._unsaved: dict[str, object] = {}
+        self._seen: dict[str, object] = {}  # --watch asks for the same entries after every save
 
     def get(self, kind: type[T], *key: object) -> T | None:
         name = self._name(key)
-        value = self._unsaved.get(name)
+        value = self._unsaved.get(name) or self._seen.get(name)
         if value is None:
             with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
-                value = self._read(name)
+                value = self._seen[name] = self._read(name)
         return value if isinstance(value, kind) else None
 
     def put(self, value: object, *key: object) -> None:
@@ -66,7 +67,7 @@ class Cache:
             for name in list(self._unsaved):
                 with suppress(OSError):
                     self._write(name, self._unsaved[name])
-                    del self._unsaved[name]
+                    self._seen[name] = self._unsaved.pop(name)
             self._prune()
 
     def _name(self, key: object) -> str:

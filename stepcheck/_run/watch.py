@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from stepcheck._errors import StepcheckError
-from stepcheck._run.inputs import changed, signature, stamp
+from stepcheck._run.inputs import ABSENT, FOLDER, changed, signature, stamp
 from stepcheck._run.session import Session, files_for
 
 # Below what a person notices. A glance at the files' times is cheap but can miss an edit, so now
 # and then their contents and their folders are read as well.
-_POLL_SECONDS = 0.05
-_GLANCES_PER_READING = 10
+_POLL_SECONDS = 0.025
+_GLANCES_PER_READING = 20
 # Abandoning a check costs the workers that are in it, so a quick one is left to finish.
 _BUSY_POLL_SECONDS = 1.0
 # An editor may empty a file and then fill it, or move it aside first.
@@ -39,7 +39,8 @@ class Watcher:
                 raise Saved
 
     def wait(self) -> None:
-        paths = list(self._session.inputs | self._before)
+        inputs = self._session.inputs | self._before
+        paths = [path for path, known in inputs.items() if known not in (ABSENT, FOLDER)]
         while True:
             stamps = [(path, stamp(path)) for path in paths]
             if self._saved():

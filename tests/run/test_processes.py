@@ -127,8 +127,10 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
                 lines.append(line)
             return "".join(lines)
 
-        def report(news=""):
-            assert said() == news
+        def report(*news):
+            lines = said().splitlines()
+            assert len(lines) == len(news), lines
+            assert all(piece in line for piece, line in zip(news, lines, strict=True)), lines
             steps = json.loads(command.stdout.readline())["steps"]
             return [(step["status"], step["cached"]) for step in steps]
 
@@ -136,8 +138,8 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
             assert report() == [("pass", False), ("pass", False)]
             workers = psutil.Process(command.pid).children()
             project.edit("work/h.py", "2", "3")
-            news = "FAIL  a.a is false; looking for a repair\n"
-            assert report(news) == [("fail", False), ("pass", True)]
+            news = ("a is false", "2", "at n = 3", "FAIL  a.a is false; looking for a repair")
+            assert report(*news) == [("fail", False), ("pass", True)]
             project.edit("work/h.py", "3", "(")
             assert "h.py:1: Syntax error" in said()
             project.edit("work/h.py", "( *", "2 *")
