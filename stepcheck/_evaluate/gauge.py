@@ -7,11 +7,10 @@ code, their sums and integrals, and the answers of their counterparts.
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from flint import acb, fmpq
-from sympy import Basic, Expr, Indexed
+from sympy import Basic, Expr, Indexed, Integral
 
 from stepcheck._evaluate.compiler import Code, Frame
 from stepcheck._evaluate.counterparts import Counterparts
@@ -25,7 +24,7 @@ from stepcheck._evaluate.values import accuracy, ball
 from stepcheck._evaluate.witness import _LOCK
 from stepcheck._results import Settings
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definitions, Quantity
+from stepcheck._state.quantity import Definitions, kinds_in
 from stepcheck._state.statement import Relation
 from stepcheck._state.terms import Point
 
@@ -38,9 +37,10 @@ PRECISION_BITS = 96
 COUNTERPART_DIGITS = 15
 # The first look pays for all that is remembered. Later ones may cost this many times as much.
 FIRST_WORK = 400_000
-LEAST_WORK = 2_000
+LEAST_WORK = (2_000, 25_000)  # without and with an integral, which a typo can make trivial
 DEARER = 3
 COUNTERPART_WORK = 12_000  # the meter cannot see inside one
+RECURSION_WORK = 40  # for each new value of a quantity: it does not count the looking up
 # Values with no relation to one another, so that different formulas do not agree by accident.
 ORDINARY = tuple(fmpq(p, q) for p, q in ((7, 19), (19, 13), (13, 17), (31, 11), (-5, 7), (3, 23)))
 
@@ -67,6 +67,7 @@ class Gauge:
         self._counterparts = Counterparts(problem, settings, self._domain)
         self._counterparts.digits = COUNTERPART_DIGITS
         self._compiled: dict[Basic, Code] = {}  # of the problem itself
+        self._failures: dict[Basic, NoValue] = {}  # of sides: the compiler keeps only values
         self._allowance: float = FIRST_WORK
         self._probe = self._metered(lambda: self._read(point))
         named = any(all(point.get(key) == at[key] for key in at) for at in problem.at)
@@ -88,13 +89,13 @@ class Gauge:
             return None
         seen = self.admits(self._problem)
         self._compiled = dict(self._domain.compiler._compiled)
-        self._allowance = LEAST_WORK + DEARER * (self.work - before)
+        integrates = any(part.has(Integral) for part in self._domain.parts)
+        self._allowance = LEAST_WORK[integrates] + DEARER * (self.work - before)
         return seen
 
     def admits(self, problem: Problem) -> bool | None:
         """Whether a problem with the same variables seems to hold here; None if it has no value."""
-        if problem.definitions is not self._domain.compiler.definitions:
-            self._redefine(problem.definitions)
+        self.redefine(problem.definitions)
         return self._metered(lambda: self._look(problem))
 
     def number(self, term: Expr) -> complex | None:
@@ -106,18 +107,23 @@ class Gauge:
         return bool(self._metered(lambda: bool(self._value(condition))))
 
     def _value(self, term: Basic) -> Value:
+        if term in self._failures:
+            raise self._failures[term].with_traceback(None)
         return self._domain.compiler.code(term)(self._domain.held or {})
 
-    def _redefine(self, definitions: Definitions) -> None:
+    def redefine(self, definitions: Definitions) -> None:
         """Forget what rests on a changed definition, and nothing else."""
         compiler = self._domain.compiler
+        if definitions is compiler.definitions:
+            return
         stale = {kind for kind, old in compiler.definitions.items() if definitions[kind] is not old}
-        uses = {kind: _kinds(d.body) for kind, d in definitions.items() if d.body is not None}
+        uses = {kind: kinds_in(d.body) for kind, d in definitions.items() if d.body is not None}
         while more := {kind for kind in uses.keys() - stale if uses[kind] & stale}:
             stale |= more
         fresh = definitions.keys() - stale
+        self._failures = {t: f for t, f in self._failures.items() if not kinds_in(t) & stale}
         compiler.definitions = definitions
-        self._compiled = {t: c for t, c in self._compiled.items() if not _kinds(t) & stale}
+        self._compiled = {t: c for t, c in self._compiled.items() if not kinds_in(t) & stale}
         compiler._compiled = dict(self._compiled)
         compiler._quantities = {k: q for k, q in compiler._quantities.items() if k in fresh}
         memory: dict[Any, Any] = compiler.memory
@@ -126,7 +132,9 @@ class Gauge:
     def _look(self, problem: Problem) -> bool | None:
         assert self._probe is not None
         examiner = Examiner(problem, self._domain, self._counterparts)
-        asked = len(self._counterparts._answers)
+        sides = (problem.statement.lhs, problem.statement.rhs)
+        examiner.sides = list(map(self._failing_once, sides, examiner.sides))
+        asked, known = len(self._counterparts._answers), len(self._domain.compiler.memory)
         try:
             seen = _seems(examiner._attempt(self._probe, counterpart=False), problem, self._special)
             if problem.counterpart and self._measures and seen is not False:
@@ -135,7 +143,19 @@ class Gauge:
                 )
         finally:
             self.work += COUNTERPART_WORK * (len(self._counterparts._answers) - asked)
+            self.work += RECURSION_WORK * max(len(self._domain.compiler.memory) - known, 0)
         return seen
+
+    def _failing_once(self, side: Basic, code: Code) -> Code:
+        def value(frame: Frame) -> Value:
+            if side not in self._failures:
+                try:
+                    return code(frame)
+                except NoValue as failure:
+                    self._failures[side] = failure
+            raise self._failures[side].with_traceback(None)
+
+        return value
 
     def _read(self, point: Point) -> Probe | None:
         if any(variable not in point for variable in self._domain.variables):
@@ -188,12 +208,6 @@ class Gauge:
                 return None
             finally:
                 self.work += meter.work
-
-
-@lru_cache(maxsize=20_000)
-def _kinds(term: Basic) -> frozenset[type]:
-    own = frozenset([type(term)] if isinstance(term, Quantity) else [])
-    return own.union(*map(_kinds, term.args))
 
 
 def _seems(reading: Reading, problem: Problem, special: bool) -> bool | None:

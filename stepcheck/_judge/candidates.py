@@ -1,47 +1,29 @@
-"""The changes that might mend a false claim, likeliest first. None of them has been checked."""
+"""The changes that might mend a false claim. None of them has been checked."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sympy import Basic, Expr, Integral, S, Tuple, preorder_traversal
-from sympy.logic.boolalg import Boolean
+from sympy import Basic, Derivative, Expr, Limit, S, Tuple
+from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck._judge.change import describe, phrase
+from stepcheck._judge.likelihood import Habits, likely_growth
 from stepcheck._results import Formula
 from stepcheck._state.binding import free_variables
 from stepcheck._state.chain import Claim
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definition, Definitions, quantities
+from stepcheck._state.quantity import Definition, Definitions, Quantity, quantities
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._typeset import formula
 from stepcheck._typos import Edit, Rarity, Slip, edits, vocabulary_of
-from stepcheck._typos.trees import at, size
+from stepcheck._typos.trees import at, content
 
-# How unlikely each kind of typo is.
-_SLIP_COSTS = {
-    Slip.SIGN: 0,
-    Slip.DIGIT: 0,
-    Slip.BOUND: 0,
-    Slip.SYMBOL: 0.5,
-    Slip.OFF_BY_ONE: 1,
-    Slip.FACTOR: 1,
-    Slip.EXPONENT: 1,
-    Slip.TERM: 3,
-    Slip.BRACKETS: 2,
-}
-RARITY_COST = 1.5
-# For each sign by which the formula grows: what was meant is mostly the simpler.
-SIGN_COST = 0.3
-VARIABLE_COST = 1.2  # for each variable that is lost: f(x, x) says less than f(x, y)
-OCTAVE_COST = 0.7  # the same for each doubling of a number in it
-# The left side is mostly the thing to be found, and the right side what was worked out by hand.
-LEFT_COST = 0.75
 RELATION_COST = 2
-DEPTH_GAIN = 0.01  # breaks ties: a factor goes inside a limit or a derivative
-CROWD_COST = 0.75
-INTEGRAL_COST = 2  # a quadrature takes as long as many other candidates together
+# Puts a candidate later in the order of trial: a counterpart may take as long as all the others.
+MEASUREMENT_COST = 4
+
+_PROCESSES = (ExprWithLimits, Limit, Derivative, Quantity)
 
 _OTHER_RELATIONS = {
     Relation.LESS: (Relation.AT_MOST, Relation.GREATER),
@@ -76,7 +58,21 @@ class Candidate:
     definition: Definition | None = None
     restated: Statement | None = None
     words: Formula | None = None
-    cost: float = 0
+    slip_cost: float = 0  # all of its cost but for what an edit adds to the formula
+    habits: Habits = field(default=Habits(()))
+
+    @cached_property
+    def cost(self) -> float:
+        return self.slip_cost + (likely_growth(self.edit) if self.edit else 0)
+
+    @property
+    def place(self) -> object:
+        """The side or the definition that it changes."""
+        return self.definition or (self.edit and self.edit.changes[0][0][0])
+
+    @property
+    def restricts(self) -> bool:
+        return self.restated is not None and self.restated.given != self.claim.statement.given
 
     @property
     def draft(self) -> Problem | None:
@@ -95,25 +91,24 @@ class Candidate:
         if result is None or _trivialises(self.edit, result, self.definition is None):
             return None
         mended = self._with(result)
-        return replace(mended, cost=mended.cost + _intricacy(result) - _intricacy(self.edit.whole))
+        return replace(mended, cost=self.slip_cost + self.habits.growth(self.edit, result))
 
     @property
     def urgency(self) -> float:
-        """The order of trial. A place has one sign, but any number of other symbols."""
-        if self.edit is None:
+        """The order of trial."""
+        edit = self.edit
+        if edit is None:
             return self.cost
-        integrated = any(isinstance(node, Integral) for node in _above(self.edit))
-        crowded = self.edit.rarity > Rarity.PLANTED
-        return self.cost + CROWD_COST * crowded + INTEGRAL_COST * integrated
+        brought = [new for _, new in edit.changes if edit.slip is Slip.SYMBOL]
+        definitions = (self.definitions.get(type(node)) for node in (*_above(edit), *brought))
+        measures = any(found is not None and found.body is None for found in definitions)
+        return self.cost + MEASUREMENT_COST * measures
 
-    @property
-    def needs_measuring(self) -> bool:
-        """Whether it changes the arguments of a quantity that only a counterpart knows."""
-        if self.edit is None:
-            return False
-        measured = [kind for kind, d in self.definitions.items() if d.body is None]
-        brought = [new for _, new in self.edit.changes if self.edit.slip is Slip.SYMBOL]
-        return any(type(node) in measured for node in (*_above(self.edit), *brought))
+    @cached_property
+    def region(self) -> object:
+        """What has to be computed afresh. Candidates that share it take about the same work."""
+        above = _above(self.edit) if self.edit and self.definition is None else ()
+        return self.definition or next((n for n in above if isinstance(n, _PROCESSES)), None)
 
     def change(self) -> Formula:
         if self.edit is None:
@@ -139,13 +134,7 @@ class Candidate:
         return Mended(replace(claim, statement=statement), definitions, self.cost)
 
 
-def of_edit(claim: Claim, definitions: Definitions, edit: Edit) -> Candidate:
-    left = all(path[0] == 0 for path, _ in edit.changes)
-    return Candidate(claim, definitions, edit, cost=_cost(edit) + LEFT_COST * left)
-
-
-def of_sides(claim: Claim, definitions: Definitions, rarity: Rarity) -> list[Candidate]:
-    statement = claim.statement
+def edits_of_sides(statement: Statement, definitions: Definitions, rarity: Rarity) -> list[Edit]:
     vocabulary = vocabulary_of(statement.parts)
     known = vocabulary_of(definition.head for definition in definitions.values()).functions
     symbols = tuple(symbol for symbol in vocabulary.symbols if _is_free(symbol, statement))
@@ -154,8 +143,8 @@ def of_sides(claim: Claim, definitions: Definitions, rarity: Rarity) -> list[Can
         sides(statement), replace(vocabulary, symbols=symbols, functions=functions), rarity
     )
     if statement.decimal:
-        found = [edit for edit in found if all(path[0] == 0 for path, _ in edit.changes)]
-    return [of_edit(claim, definitions, edit) for edit in found]
+        return [edit for edit in found if all(path[0] == 0 for path, _ in edit.changes)]
+    return found
 
 
 def of_relation(claim: Claim, definitions: Definitions) -> Iterator[Candidate]:
@@ -167,29 +156,19 @@ def of_relation(claim: Claim, definitions: Definitions) -> Iterator[Candidate]:
             definitions,
             restated=replace(statement, relation=relation),
             words=phrase("with ", signs[0], " in place of ", signs[1]),
-            cost=RELATION_COST * (relation.value[0] != statement.relation.value[0]) - 1,
+            slip_cost=RELATION_COST * (relation.value[0] != statement.relation.value[0]) - 1,
         )
 
 
-def of_hypotheses(
-    claim: Claim, definitions: Definitions, conditions: tuple[Boolean, ...], words: Formula
-) -> Candidate:
-    restated = replace(claim.statement, given=claim.statement.given + conditions)
-    return Candidate(claim, definitions, restated=restated, words=words)
-
-
-def of_definition(
-    claim: Claim, definitions: Definitions, suspect: Definition, rarity: Rarity
-) -> list[Candidate]:
+def edits_of_body(suspect: Definition, definitions: Definitions, rarity: Rarity) -> list[Edit]:
     """A definition may name only those that it reaches already, so that no cycle can arise."""
     vocabulary = vocabulary_of([suspect.body])
     inner = (definitions[kind] for kind in quantities([suspect.body]) if kind in definitions)
     known = vocabulary_of(part for definition in inner for part in definition.parts).functions
     functions = tuple(dict.fromkeys(vocabulary.functions + known))
-    found = edits(
+    return edits(
         suspect.body, replace(vocabulary, symbols=suspect.parameters, functions=functions), rarity
     )
-    return [Candidate(claim, definitions, edit, suspect, cost=_cost(edit)) for edit in found]
 
 
 def unconfirmed(statement: Statement, definitions: Definitions) -> list[Definition]:
@@ -215,20 +194,12 @@ def _sign(relation: Relation) -> str:
     return {Relation.AT_MOST: "≤", Relation.AT_LEAST: "≥"}.get(relation, relation.value)
 
 
-def _cost(edit: Edit) -> float:
-    depth = len(edit.changes[0][0])
-    return _SLIP_COSTS[edit.slip] + RARITY_COST * max(edit.rarity - 1, 0) - DEPTH_GAIN * depth
-
-
 def _above(edit: Edit) -> Iterator[Basic]:
-    return (at(edit.whole, path[:i]) for path, _ in edit.changes for i in range(len(path)))
-
-
-def _intricacy(term: Expr) -> float:
-    numbers = (node for node in preorder_traversal(term) if node.is_Rational and node != 0)
-    octaves = sum(math.log2(abs(number.p) * number.q) for number in numbers)
-    variables = len(free_variables(term))
-    return SIGN_COST * size(term) + OCTAVE_COST * octaves - VARIABLE_COST * variables
+    for path, _ in edit.changes:
+        node = edit.whole
+        for position in path:
+            yield node
+            node = node.args[position]
 
 
 def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:
@@ -239,19 +210,11 @@ def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:
         above = (at(edit.whole, path[:i]) for path, _ in edit.changes for i in range(1, len(path)))
         arithmetic = all(node.is_Add or node.is_Mul for node in above)
         numerical = arithmetic and edit.slip in (Slip.SIGN, Slip.FACTOR)
-        return not numerical or _content(result) < _content(edit.whole)
-    removed = sum(_content(at(edit.whole, path)) - _content(new) for path, new in edit.changes)
+        return not numerical or content(result) < content(edit.whole)
+    removed = sum(content(at(edit.whole, path)) - content(new) for path, new in edit.changes)
     # Like terms may merge, but nothing beyond the edit may vanish.
     merged = len(edit.changes)
     vanished = any(
         new is S.Zero and free_variables(old) for old, new in zip(before, after, strict=True)
     )
-    return vanished or _content(result) < _content(edit.whole) - max(removed, 0) - 2 * merged
-
-
-def _content(term: Expr) -> int:
-    """How many names stand in `term`, of variables and of functions. Numbers do not count."""
-    if not term.args:
-        return int(not term.is_Number)
-    plain = term.is_Add or term.is_Mul or term.is_Pow or isinstance(term, Tuple)
-    return sum(map(_content, term.args)) + (not plain)
+    return vanished or content(result) < content(edit.whole) - max(removed, 0) - 2 * merged

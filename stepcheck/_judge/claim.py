@@ -17,6 +17,7 @@ from stepcheck._judge.long_ranges import endless
 from stepcheck._prove import Attempt, Domain, TraceLine, prove, readable, survey
 from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
 from stepcheck._state.chain import Claim
+from stepcheck._state.moves import ClosedForm
 from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import reached
 from stepcheck._state.statement import Statement
@@ -27,6 +28,8 @@ from stepcheck._typeset import drawing, formula, hypotheses, latex
 NUMERIC_SHARE = 0.8
 # An unhinted proof that takes longer than this rarely arrives at all.
 UNHINTED_SECONDS = 1.5
+# No proof can pass what the numeric witness doubts. It is tried for the points that it suspects.
+DOUBTED_SECONDS = 0.5
 SURVEY_SECONDS = 1.0
 MAX_FORMULA_LENGTH = 400
 
@@ -46,20 +49,29 @@ def judge_statement(
 
 
 def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignore) -> Result:
-    """`provisional` hears the verdict that is to stand if the rest never finishes."""
+    result, seen = hear_claim(claim, context, provisional)
+    if result.evidence is not Evidence.PROVED:
+        provisional(result)
+    return with_sympys_view(result, claim, seen, context)
+
+
+def hear_claim(
+    claim: Claim, context: Context, provisional: Provisional = ignore
+) -> tuple[Result, Observation]:
+    """The verdict, and what the numeric witness saw.
+
+    `provisional` hears the verdict that is to stand if the rest never finishes.
+    """
     statement = claim.statement
-    blank = undecided(statement)
+    blank, unseen = undecided(statement), Observation(Finding.SILENT)
     if fault := find_fault(statement.parts, context.definitions):
-        return replace(blank, status=Status.ERROR, reason=fault[0], hint=fault[1])
+        return replace(blank, status=Status.ERROR, reason=fault[0], hint=fault[1]), unseen
     problem = Problem(statement.plain(), context.definitions, claim.counterpart, claim.at)
     domain = _survey(problem, context)
     if domain.empty:
-        return replace(
-            blank,
-            status=Status.ERROR,
-            reason="the hypotheses contradict one another, so the statement claims nothing",
-            hint="check given= against the symbols' own assumptions",
-        )
+        reason = "the hypotheses contradict one another, so the statement claims nothing"
+        hint = "check given= against the symbols' own assumptions"
+        return replace(blank, status=Status.ERROR, reason=reason, hint=hint), unseen
     seen, attempt = _hear_witnesses(
         claim,
         problem,
@@ -70,14 +82,15 @@ def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignor
     result = _weigh(blank, claim, domain, seen, attempt)
     if context.settings.detail and attempt.proved:
         result = replace(result, proof=tuple(map(_proof_line, attempt.trace)))
-    if result.evidence is Evidence.PROVED or result.status is Status.ERROR:
-        return result
-    provisional(result)
-    if result.status is Status.FAIL and context.diagnosing:
-        from stepcheck._judge.diagnosis import diagnose
+    return result, seen
 
-        result = replace(result, diagnosis=diagnose(claim, seen, context))
-        provisional(result)
+
+def with_sympys_view(result: Result, claim: Claim, seen: Observation, context: Context) -> Result:
+    """Add where SymPy would say otherwise, unless the author has a proof that does without it."""
+    does_without = claim.by and not any(isinstance(move, ClosedForm) for move in claim.by)
+    if result.evidence is Evidence.PROVED or result.status is Status.ERROR or does_without:
+        return result
+    problem = Problem(claim.statement.plain(), context.definitions)
     return replace(result, notes=result.notes + sympy_disagreements(problem, seen, context))
 
 
@@ -96,7 +109,7 @@ def _hear_witnesses(
         heard(seen, attempt)
         measured = any(definition.body is None for definition in problem.definitions.values())
         if claim.by or context.settings.detail or not (seen.conclusive or measured):
-            attempt = _attempt(claim, problem, context) or attempt
+            attempt = _attempt(claim, problem, context, seen) or attempt
     seconded = attempt.proved and not attempt.trusts and seen.finding is Finding.AGREES
     if not (searched or seconded or seen.finding is Finding.MALFORMED):
         heard(seen, attempt)
@@ -165,8 +178,12 @@ def _survey(problem: Problem, context: Context) -> Domain:
         return Domain()
 
 
-def _attempt(claim: Claim, problem: Problem, context: Context) -> Attempt | None:
-    seconds = context.seconds_left if claim.by else min(UNHINTED_SECONDS, context.seconds_left)
+def _attempt(claim: Claim, problem: Problem, context: Context, seen: Observation) -> Attempt | None:
+    seconds = min(context.seconds_left, context.proof_seconds)
+    if not claim.by:
+        seconds = min(seconds, UNHINTED_SECONDS)
+    if seen.finding is Finding.DOUBTFUL:
+        seconds = min(seconds, DOUBTED_SECONDS)
     try:
         return limited(seconds, lambda: prove(problem, claim.by, context.lemmas))
     except OutOfTime:

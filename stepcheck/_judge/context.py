@@ -1,12 +1,13 @@
 """What a claim is judged with."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from stepcheck._results import Settings
+from stepcheck._results import Settings, Status
 from stepcheck._state.chain import Claim
-from stepcheck._state.quantity import Definitions
+from stepcheck._state.quantity import Definitions, Quantity
 from stepcheck._state.statement import Statement
 
 # The share of a timeout that is spent, so that a verdict arrives before the worker is killed.
@@ -18,8 +19,11 @@ class Context:
     settings: Settings
     definitions: Definitions = field(default_factory=dict)
     lemmas: Mapping[str, tuple[Statement, ...]] = field(default_factory=dict)  # by Use.step_id
-    diagnosing: bool = False
-    neighbours: tuple[Claim, ...] = ()  # all links of the step, which a repair must not break
+    # The links of the step, each with its verdict. They point a diagnosis to the typo.
+    links: Mapping[Claim, Status] = field(default_factory=dict)
+    # What the steps that define the other quantities claim of them. All of that holds.
+    consequences: Mapping[type[Quantity], tuple[Claim, ...]] = field(default_factory=dict)
+    proof_seconds: float = math.inf  # for each claim
     started: float = field(default_factory=time.process_time)
 
     @property

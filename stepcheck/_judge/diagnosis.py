@@ -1,29 +1,32 @@
 """Explain a false statement: how its sides differ, and the smallest change that makes it hold.
 
-Candidates come in rounds, likeliest first. Each is sifted at the counterexample, the few that
-remain are ranked, and one is offered only when the whole judge has passed it. The search is
-bounded by counts of work, so that it finds the same on every machine; the clock is a last resort.
+Candidates are sifted at the counterexample, likeliest first. The few that remain are ranked, and
+one is offered only when the whole judge has passed it. The search is bounded by counts of work, so
+that it finds the same on every machine; the clock is a last resort.
 """
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from sympy import Limit
+from sympy.concrete.expr_with_limits import ExprWithLimits
+
 from stepcheck._budget import OutOfTime, limited
 from stepcheck._evaluate.observation import Finding, Observation
-from stepcheck._judge import candidates, solved
+from stepcheck._judge import solved
+from stepcheck._judge.agenda import MARGIN, Agenda
 from stepcheck._judge.candidates import Candidate, Mended
-from stepcheck._judge.claim import judge_claim, watch
+from stepcheck._judge.claim import hear_claim, watch
 from stepcheck._judge.context import Context
-from stepcheck._judge.discrepancy import Discrepancy, by_algebra, by_repair, is_one_term_of
-from stepcheck._judge.restrictions import restrictions
-from stepcheck._judge.sieve import Sieve
+from stepcheck._judge.discrepancy import Discrepancy, by_algebra, by_repair, could_be_lost
+from stepcheck._judge.sieve import VANISHING, Sieve
+from stepcheck._judge.suspects import LARGEST_FORMULA, Suspects, is_bound
 from stepcheck._results import Diagnosis, Evidence, Location, Repair, Status
 from stepcheck._state.chain import Claim
 from stepcheck._state.moves import Use
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definition
+from stepcheck._state.quantity import Definition, reached
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._typeset import formula
 from stepcheck._typos import Rarity
@@ -31,17 +34,17 @@ from stepcheck._typos.mutants import formulas_typed, with_side
 from stepcheck._typos.trees import UNBUILDABLE, size
 
 MOST_REPAIRS = 3
-MOST_JUDGEMENTS = 5
+MOST_JUDGEMENTS = 6
 MOST_GLANCES = 24
-MOST_DEFINITIONS = 4
+# In the sieve's units: room for a dozen hypotheses, or for one or two on a costly statement.
+HYPOTHESES_WORK, LEAST_HYPOTHESIS_WORK = 24_000, 2_000
 # A second repair is worth its time and its line only if it is about as likely as the first.
 RIVAL_MARGIN = 0.6
 SLACK_DIGITS = 3  # as many as a gauge can be relied on for
-# A formula of more signs than this has more typos than could be listed, let alone tried.
-LARGEST_FORMULA = 600
-# Of the sieve's work: the rest is kept for the rarer typos in the claim itself.
-OTHER_DEFINITIONS_SHARE = 0.6
-VANISHING = 1e-9  # a gauge reads a zero limit to about ten places
+# Every weaker bound holds too, so the tightest may be well behind the first that is found.
+BOUND_MARGIN = 4.0
+PROOF_SECONDS = 1.5  # a repair that takes longer to prove is offered on numeric evidence
+SECONDING_DIGITS = 20  # for a repair that is to be proved
 MOST_SECONDS = 5.0
 SHARE_OF_TIME_LEFT = 0.6
 # A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
@@ -77,6 +80,7 @@ class _Search:
     discrepancy: Discrepancy | None = None
     judgements: int = 0
     glances: int = 0
+    hypotheses: float = 0  # the work spent on them
     unsuited: list[tuple[Candidate, Mended]] = field(default_factory=list)
     tried: set[object] = field(default_factory=set)
 
@@ -94,69 +98,25 @@ class _Search:
             return
         problem = Problem(statement.plain(), self.context.definitions, claim.counterpart, claim.at)
         self.sieve = Sieve(problem, self.seen.refuted_at, self.context)
-        for survivors in self._rounds():
+        suspects = Suspects(claim, self.context, self.sieve, self.suspect)
+        # A caller who takes a repair for a sign of a typo is not given far-fetched ones.
+        farthest = Rarity.REMOTE if self.accept is None else Rarity.RARE
+        agenda = Agenda(suspects.sources(self.seen, farthest), self.sieve)
+        for survivors in agenda.batches(BOUND_MARGIN if is_bound(statement) else MARGIN):
             self._offer(self._ranked(survivors))
             if self.repairs or self.judgements >= MOST_JUDGEMENTS:
                 break
         if self.suspect is None and self.discrepancy is None:
             self.discrepancy = by_algebra(problem, self.sieve)
         lack = self.discrepancy.difference if self.discrepancy else None
-        if not self.repairs and lack is not None and is_one_term_of(statement.rhs, lack):
-            self._offer(self._ranked([solved.missing_term(claim, problem.definitions, lack)]))
+        # A typo can make a term cancel another, and then both are lost.
+        most_terms = 2 if farthest is Rarity.REMOTE else 1
+        if not self.repairs and lack is not None and could_be_lost(statement.rhs, lack, most_terms):
+            self._offer(self._ranked([suspects.of_edit(solved.missing_terms(statement, lack))]))
         # The step may hold a second typo, in a neighbour.
         for candidate, mended in self.unsuited[:MOST_REPAIRS]:
-            if not self.repairs and self._survives_a_glance(mended):
+            if not self.repairs and self._survives_a_glance(candidate, mended):
                 self._judge(candidate, mended)
-
-    def _rounds(self) -> Iterator[Iterable[Candidate]]:
-        claim, definitions, sift = self.claim, self.context.definitions, self.sieve.sift
-        reached = candidates.unconfirmed(claim.statement, definitions)
-        # A step is among its own lemmas. What it defines has had no earlier check.
-        own = [d for d in reached if type(d.head).defined_in in self.context.lemmas]
-        own = [self.suspect] if self.suspect else own
-        others = [definition for definition in reached if definition not in own]
-        common = self._changes(own, Rarity.COMMON, sides=True)
-        cheap = [
-            *candidates.of_relation(claim, definitions),
-            *(c for c in common if not c.needs_measuring),
-        ]
-        yield [*solved.digits(claim, definitions, self.seen.counterexample), *sift(cheap)]
-        # A false equation seldom holds on half a line by accident. A false bound often does.
-        if self.suspect is None and not _is_bound(claim.statement):
-            yield self._restricted()
-        for other in others[:MOST_DEFINITIONS]:
-            yield sift(self._changes([other], Rarity.COMMON), OTHER_DEFINITIONS_SHARE)
-        yield sift(candidate for candidate in common if candidate.needs_measuring)
-        read = () if self.suspect else solved.numbers(claim, definitions, self.sieve.gauge)
-        # These few are tried even when the sieve's work is spent.
-        yield [*sift(read, math.inf), *sift(self._changes(own, Rarity.RARE, sides=True))]
-        if _is_bound(claim.statement):
-            yield self._restricted()
-        yield sift(self._changes(others[:MOST_DEFINITIONS], Rarity.RARE))
-
-    def _changes(
-        self, suspects: list[Definition], rarity: Rarity, sides: bool = False
-    ) -> list[Candidate]:
-        """The edits of some definitions, and perhaps of the claim itself, in the order of trial."""
-        claim, definitions = self.claim, self.context.definitions
-        if self.sieve.spent() > 1:
-            return []
-        found = (
-            candidates.of_sides(claim, definitions, rarity) if sides and not self.suspect else []
-        )
-        for suspect in (d for d in suspects if size(d.body) <= LARGEST_FORMULA):
-            found += candidates.of_definition(claim, definitions, suspect, rarity)
-        return sorted(found, key=lambda candidate: candidate.urgency)
-
-    def _restricted(self) -> Iterator[Candidate]:
-        """The hypotheses that exclude each point at which the claim is known to be false."""
-        assert self.seen.refuted_at is not None
-        for conditions, words in restrictions(self.claim.statement, self.seen.refuted_at):
-            gauges = (self.sieve.at_fault, self.sieve.gauge)
-            if not any(all(map(gauge.meets, conditions)) for gauge in gauges):
-                yield candidates.of_hypotheses(
-                    self.claim, self.context.definitions, conditions, words
-                )
 
     def _ranked(self, survivors: Iterable[Candidate]) -> list[tuple[Candidate, Mended]]:
         found = []
@@ -170,7 +130,7 @@ class _Search:
     def _slack(self, mended: Mended) -> float:
         """Every weaker bound holds too, so the tightest comes first."""
         statement = mended.claim.statement
-        if statement.given != self.claim.statement.given or not _is_bound(statement):
+        if statement.given != self.claim.statement.given or not is_bound(statement):
             return 0
         gauge = self.sieve.gauge
         gauge.admits(mended.problem)
@@ -184,16 +144,20 @@ class _Search:
     def _offer(self, ranked: list[tuple[Candidate, Mended]]) -> None:
         """Those that do not suit the links on either side are put by."""
         best: float | None = None
+        places = set()
         for candidate, mended in ranked:
-            if best is not None and (mended.cost > best + RIVAL_MARGIN or candidate.edit is None):
+            # Two repairs of one side are two ways to write the same value.
+            repeats = candidate.edit is None or candidate.place in places
+            if best is not None and (mended.cost > best + RIVAL_MARGIN or repeats):
                 continue
-            if not self._is_new(candidate, mended) or self._leaves_nothing(mended):
+            if not self._is_new(candidate, mended) or self._leaves_nothing(candidate, mended):
                 continue
             if self._breaks_a_neighbour(mended):
                 self.unsuited.append((candidate, mended))
-            elif self._survives_a_glance(mended) and self._judge(candidate, mended):
+            elif self._survives_a_glance(candidate, mended) and self._judge(candidate, mended):
                 best = mended.cost if best is None else best
-                if _is_bound(mended.claim.statement):
+                places.add(candidate.place)
+                if is_bound(mended.claim.statement):
                     return
 
     def _is_new(self, candidate: Candidate, mended: Mended) -> bool:
@@ -204,34 +168,55 @@ class _Search:
         # The sieve may have learnt a point since this candidate went through it.
         if candidate.edit is not None and self.glances and not self.sieve.admits(mended.problem):
             return False
+        given = mended.claim.statement.given
+        if candidate.restricts:
+            if self.hypotheses > HYPOTHESES_WORK or not self.sieve.excludes_known_faults(given):
+                return False
+            self.hypotheses += LEAST_HYPOTHESIS_WORK + self.sieve.first_work
         self.glances += 1
         return True
 
-    def _leaves_nothing(self, mended: Mended) -> bool:
-        """Whether a change to both sides has made them zero, as a limit can be without showing."""
-        before, after = self.claim.statement, mended.claim.statement
-        if before.lhs == after.lhs or before.rhs == after.rhs:
+    def _leaves_nothing(self, candidate: Candidate, mended: Mended) -> bool:
+        """Whether an edit has made both sides zero, as a limit can be without showing."""
+        problem, gauge = mended.problem, self.sieve.gauge
+        if candidate.edit is None or is_bound(problem.statement):
             return False
-        gauges = (self.sieve.gauge, self.sieve.at_fault)
-        values = [gauge.number(after.rhs) for gauge in gauges if gauge.admits(mended.problem)]
-        return bool(values) and all(v is not None and abs(v) < VANISHING for v in values)
+        if not (candidate.edit.whole.has(Limit, ExprWithLimits) and gauge.admits(problem)):
+            return False
+        value = gauge.number(problem.statement.rhs)
+        return value is not None and abs(value) < VANISHING and self._vanishes(problem)
 
-    def _survives_a_glance(self, mended: Mended) -> bool:
-        restricts = mended.claim.statement.given != self.claim.statement.given
+    def _survives_a_glance(self, candidate: Candidate, mended: Mended) -> bool:
+        bound = is_bound(mended.claim.statement)
+        if not (bound or candidate.restricts or self.judgements) and self.sieve.is_telling:
+            return True  # the first to come through the sieve is mostly right
         seen = self.sieve.glance(mended.problem)
-        if seen.finding is Finding.AGREES and _is_bound(mended.claim.statement):
+        if seen.finding is Finding.AGREES and bound:
             # A bound that is nearly right is false only in a corner, which the sieve should learn.
             seen = watch(mended.problem, self.context)
-        if seen.refuted_at is not None and not restricts:
+        if seen.refuted_at is not None:
             self.sieve.learn(seen.refuted_at)
-        # A hypothesis that leaves a single point has emptied the claim.
-        return seen.finding is Finding.AGREES and (seen.points > 1 or not restricts)
+        if seen.finding is not Finding.AGREES or not candidate.restricts:
+            return seen.finding is Finding.AGREES
+        # A hypothesis that leaves a single point, or 0 = 0, has emptied the claim.
+        return seen.points > 1 and not self._vanishes(mended.problem)
+
+    def _vanishes(self, problem: Problem) -> bool:
+        statement = problem.statement
+        if statement.lhs.is_Number or statement.rhs.is_Number or statement.rhs.is_Matrix:
+            return False
+        return self.sieve.vanishes(problem, statement.rhs)
 
     def _breaks_a_neighbour(self, mended: Mended) -> bool:
         """Whether another link of the step is false after the repair."""
         problems = (
-            Problem(statement.plain(), mended.definitions, link.counterpart, link.at)
-            for link, statement in _neighbours(self.claim, mended, self.context.neighbours)
+            Problem(
+                statement.plain(),
+                {**reached(statement.parts), **mended.definitions},
+                link.counterpart,
+                link.at,
+            )
+            for link, statement in _neighbours(self.claim, mended, self.context)
         )
         return any(self.sieve.glance(problem).finding is Finding.REFUTED for problem in problems)
 
@@ -239,8 +224,10 @@ class _Search:
         if self.judgements >= MOST_JUDGEMENTS or len(self.repairs) >= MOST_REPAIRS:
             return False
         self.judgements += 1
-        context = replace(self.context, definitions=mended.definitions, diagnosing=False)
-        evidence = _agreement(mended, context) if self.suspect else _evidence(mended, context)
+        context = replace(self.context, definitions=mended.definitions, proof_seconds=PROOF_SECONDS)
+        evidence, seen = (_agreement if self.suspect else _evidence)(mended, context)
+        if seen.refuted_at is not None:
+            self.sieve.learn(seen.refuted_at)
         if evidence is None:
             return False
         shown = formula(mended.definition or mended.claim.statement)
@@ -252,12 +239,14 @@ class _Search:
         return True
 
 
-def _neighbours(
-    claim: Claim, mended: Mended, links: tuple[Claim, ...]
-) -> list[tuple[Claim, Statement]]:
+def _neighbours(claim: Claim, mended: Mended, context: Context) -> list[tuple[Claim, Statement]]:
     """The links that a repair touches, each as it then reads."""
+    links = tuple(context.links)
     if mended.definition is not None:
-        return [(link, link.statement) for link in links if link is not claim]
+        kind = type(mended.definition.head)
+        others = dict.fromkeys((*links, *context.consequences.get(kind, ())))
+        using = (link for link in others if kind in reached(link.statement.parts))
+        return [(link, link.statement) for link in using if link is not claim]
     touched: dict[int, Statement] = {}
     for group in formulas_typed(links):
         for side in (side for position, side in group if links[position] is claim):
@@ -268,25 +257,31 @@ def _neighbours(
     return [(links[position], statement) for position, statement in touched.items()]
 
 
-def _is_bound(statement: Statement) -> bool:
-    return statement.relation not in (Relation.EQUAL, Relation.CLOSE, Relation.ASYMPTOTIC)
-
-
-def _evidence(mended: Mended, context: Context) -> Evidence | None:
-    """With the claim's own hints, or else without them."""
+def _evidence(mended: Mended, context: Context) -> tuple[Evidence | None, Observation]:
+    """From the claim's own hints, or else from the numeric witness alone."""
     claim = mended.claim
     if mended.definition is not None:
-        # The steps that it quotes were proved of the old definition.
-        claim = replace(claim, by=tuple(move for move in claim.by if not isinstance(move, Use)))
-    result = judge_claim(claim, context)
+        # What was proved of the old definition cannot be quoted, and then the hints are no use.
+        quoted = (context.lemmas[move.step_id] for move in claim.by if isinstance(move, Use))
+        parts = [part for lemmas in quoted for lemma in lemmas for part in lemma.parts]
+        if type(mended.definition.head) in reached(parts):
+            claim, context = replace(claim, by=()), replace(context, proof_seconds=0)
+    if claim.by:
+        digits = min(context.settings.digits, SECONDING_DIGITS)
+        context = replace(context, settings=replace(context.settings, digits=digits))
+    result, seen = hear_claim(claim, context)
     if result.status is Status.UNDECIDED and claim.by:
-        result = judge_claim(replace(claim, by=()), context)
-    return result.evidence if result.status is Status.PASS else None
+        return _numeric_evidence(seen), seen
+    return result.evidence if result.status is Status.PASS else None, seen
 
 
-def _agreement(mended: Mended, context: Context) -> Evidence | None:
+def _agreement(mended: Mended, context: Context) -> tuple[Evidence | None, Observation]:
     """A definition is not proved. It agrees with its counterpart, or does not."""
     seen = watch(mended.problem, context)
+    return _numeric_evidence(seen), seen
+
+
+def _numeric_evidence(seen: Observation) -> Evidence | None:
     if seen.finding is not Finding.AGREES:
         return None
     return Evidence.STATISTICAL if seen.statistical else Evidence.NUMERIC

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, Mul
+from sympy import Add, Basic, Expr, Mul, expand_mul
 
 from stepcheck._budget import OutOfTime, limited
 from stepcheck._evaluate.observation import Finding
@@ -76,10 +76,11 @@ def by_algebra(problem: Problem, sieve: Sieve) -> Discrepancy | None:
     return found if sieve.glance(claimed).finding is Finding.AGREES else None
 
 
-def is_one_term_of(side: Expr, difference: Expr) -> bool:
-    """Whether `difference` could be a term that `side` has lost, and does not just cancel it."""
+def could_be_lost(side: Expr, difference: Expr, most_terms: int) -> bool:
+    """Whether `difference` could be terms that `side` has lost, and does not just cancel it."""
+    terms = Add.make_args(expand_mul(difference) if most_terms > 1 else difference)
     try:
-        return not difference.is_Add and tidy(side + difference) != 0
+        return len(terms) <= most_terms and tidy(side + difference) != 0
     except Stuck:
         return False
 

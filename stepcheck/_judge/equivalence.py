@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from sympy import Expr, S
 
 from stepcheck._budget import OutOfTime, limited
-from stepcheck._judge.claim import judge_claim
+from stepcheck._judge.claim import hear_claim
 from stepcheck._judge.context import Context
 from stepcheck._prove import prove
 from stepcheck._prove.algebra import tidy
@@ -97,5 +97,5 @@ def _proved(claim: Claim, context: Context) -> bool:
         quoted = [context.lemmas[move.step_id] for move in claim.by if isinstance(move, Use)]
         parts = [*claim.parts, *(p for lemmas in quoted for lemma in lemmas for p in lemma.parts)]
         fresh = Context(context.settings, reached(parts), context.lemmas)
-        _PROVED[claim] = judge_claim(claim, fresh).evidence is Evidence.PROVED
+        _PROVED[claim] = hear_claim(claim, fresh)[0].evidence is Evidence.PROVED
     return _PROVED[claim]

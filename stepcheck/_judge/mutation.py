@@ -15,19 +15,18 @@ from stepcheck._budget import OutOfTime, limited
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observation import Finding, Observation
 from stepcheck._judge.change import describe, phrase
-from stepcheck._judge.claim import ignore, judge_claim, watch
+from stepcheck._judge.claim import hear_claim, ignore, watch
 from stepcheck._judge.context import Context
 from stepcheck._judge.equivalence import same_definition, same_statement
 from stepcheck._judge.recall import remembering
-from stepcheck._judge.step import context_of, judge_step, with_earlier_links
+from stepcheck._judge.step import context_of, judge_step, quoted, with_earlier_links
 from stepcheck._mutation import Fate, Trial
 from stepcheck._results import BROKEN, Formula, Result, Settings, Status
-from stepcheck._state.moves import Use
 from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import Definitions
 from stepcheck._state.reading import Reading
 from stepcheck._state.statement import Relation, Statement
-from stepcheck._state.steps import Kind, Step, formulas, qualified
+from stepcheck._state.steps import Kind, Step, formulas
 from stepcheck._typeset import formula
 from stepcheck._typos import Slip
 from stepcheck._typos.mutants import Mutant, mutants
@@ -127,7 +126,7 @@ class _Planting:
             return None
         self.provisional(replace(self.blank, noticed_by=step.id))
         context = context_of(step, self.edited, self.settings)
-        return judge_claim(step._claims[position], with_earlier_links(context, step, position))
+        return hear_claim(step._claims[position], with_earlier_links(context, step, position))[0]
 
     def _is_same(self, position: int, link: Result | None) -> bool:
         context = context_of(self.original, self.steps, self.settings)
@@ -165,16 +164,11 @@ def _users(
 ) -> list[Step]:
     """The other steps whose verdict the typo can change, cheapest first."""
     if mutant.definition is None:
-        return [step for step in later if original.id in _quoted(step)]
+        return [step for step in later if original.id in quoted(step, step._claims)]
     kind = type(mutant.definition.head)
     reaching = [(step, context_of(step, steps, settings).definitions) for step in later]
     costs = {step: _cost(step, reached) for step, reached in reaching if kind in reached}
     return sorted(costs, key=costs.__getitem__)
-
-
-def _quoted(step: Step) -> set[str]:
-    moves = (move for claim in step._claims for move in claim.by)
-    return {qualified(step, move.step_id) for move in moves if isinstance(move, Use)}
 
 
 def _cost(step: Step, definitions: Definitions) -> int:

@@ -1,8 +1,10 @@
 """Throw out the candidate repairs that are wrong at a glance. The rest are not yet right."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sympy import S
+from sympy import Expr, Integral, Limit, S
+from sympy.logic.boolalg import Boolean
 
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.gauge import Gauge
@@ -11,6 +13,7 @@ from stepcheck._judge.candidates import Candidate
 from stepcheck._judge.context import Context
 from stepcheck._judge.recall import remembering
 from stepcheck._state.problem import Problem
+from stepcheck._state.statement import Relation
 from stepcheck._state.terms import Point
 
 # In the evaluator's units, which are about a microsecond. Building a candidate is work too.
@@ -21,6 +24,7 @@ OBSERVATION_WORK = 15_000
 ORDINARY_POINTS = 2
 # An ordinary point throws out more, and so comes first unless it costs this many times as much.
 DEARER_BY = 2
+VANISHING = 1e-9  # a gauge reads a zero limit to about ten places
 SMALL_INTEGERS = (S(1), S(2), S(3))
 
 
@@ -32,21 +36,27 @@ class Sieve:
         self._spent = 0.0
         self._sifted: dict[object, bool] = {}
         self._gauges: list[Gauge] = []
+        self._measures = any(definition.body is None for definition in problem.definitions.values())
+        self.holds_somewhere = False  # at an ordinary point
         self.at_fault = Gauge(problem, context.settings, counterexample)
         # No value may be the very fault, or else the gauge's own shortcoming.
         self._readable = self.at_fault.calibrate() is False
         if self._readable:
             # A counterexample is made as simple as can be, so that much holds there by accident.
-            for draw in range(ORDINARY_POINTS):
+            for draw in range(0 if self._measures else ORDINARY_POINTS):
                 gauge = Gauge(problem, context.settings, counterexample)
                 gauge.move_to_ordinary_point(draw)
-                if gauge.calibrate() is False:
+                holds = gauge.calibrate()
+                if holds is False:
                     self._gauges.append(gauge)
                     break
+                self.holds_somewhere |= bool(holds)
                 self._spent += gauge.work
             self._gauges.append(self.at_fault)
         # The most ordinary point at which the statement is false.
         self.gauge = self._gauges[0] if self._gauges else self.at_fault
+        self.first_work = self.gauge.work  # that of one look at the whole statement
+        self._faults = [self.at_fault, self.gauge]
         if self.gauge.work > DEARER_BY * self.at_fault.work + CANDIDATE_WORK:
             self._gauges.reverse()
         if self._readable and self._gauges[0].work > 2 * CANDIDATE_WORK:
@@ -57,7 +67,7 @@ class Sieve:
     def _smaller(self) -> list[Gauge]:
         """A counterexample with lower integers, if that is cheaper: recursions grow with them."""
         point, best = dict(self._counterexample), []
-        if any(definition.body is None for definition in self._problem.definitions.values()):
+        if self._measures:
             return []
         counters = [v for v in self._problem.statement.variables if v.is_integer and v in point]
         for variable in sorted(counters, key=str):
@@ -68,22 +78,43 @@ class Sieve:
                     break
         return [gauge for gauge in best if DEARER_BY * gauge.work < self._gauges[0].work]
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether it has a point at which a wrong repair would hardly hold by accident."""
+        return self.gauge is not self.at_fault
+
     def spent(self) -> float:
         """The share of its work that it has done."""
         return (self._spent + sum(gauge.work for gauge in self._gauges)) / MOST_WORK
 
-    def sift(self, candidates: Iterable[Candidate], share: float = 1) -> Iterator[Candidate]:
-        for candidate in candidates:
-            if self.spent() > share:
-                return
-            self._spent += CANDIDATE_WORK
-            if (draft := candidate.draft) is None:
-                continue
-            key = draft.statement, candidate.definition and candidate.edit and candidate.edit.draft
-            if key not in self._sifted:
-                self._sifted[key] = self.admits(draft)
-            if self._sifted[key]:
-                yield candidate
+    def passes(self, candidate: Candidate) -> bool:
+        if candidate.edit is None and (candidate.restricts or candidate.claim.statement.decimal):
+            return True  # it was chosen to suit the counterexample
+        self._spent += CANDIDATE_WORK
+        if (draft := candidate.draft) is None:
+            return False
+        key = draft.statement, candidate.definition and candidate.edit and candidate.edit.draft
+        if key not in self._sifted:
+            self._sifted[key] = self.admits(draft)
+        return self._sifted[key]
+
+    def degenerates(self, side: Expr) -> bool:
+        """Whether an integral or a limit makes `side` zero or infinite wherever it was seen."""
+        if not (self.is_telling and side.has(Integral, Limit)):
+            return False
+        values = [gauge.number(side) for gauge in (self.gauge, self.at_fault)]
+        if None in values:
+            return values == [None, None]
+        small = all(value is not None and abs(value) < VANISHING for value in values)
+        return small and self.vanishes(self._problem, side)
+
+    def vanishes(self, problem: Problem, side: Expr) -> bool:
+        zero = replace(problem.statement, lhs=side, relation=Relation.EQUAL, rhs=S.Zero)
+        return self.glance(Problem(zero, problem.definitions)).finding is Finding.AGREES
+
+    def excludes_known_faults(self, given: Sequence[Boolean]) -> bool:
+        """Whether these hypotheses leave out each point where the statement was seen to fail."""
+        return not any(all(map(gauge.meets, given)) for gauge in self._faults)
 
     def admits(self, problem: Problem) -> bool:
         if self._readable:
@@ -93,7 +124,10 @@ class Sieve:
 
     def learn(self, point: Point) -> None:
         gauge = Gauge(self._problem, self._context.settings, point)
-        if self._readable and gauge.calibrate() is not None:
+        holds = gauge.calibrate()
+        if holds is False:
+            self._faults.append(gauge)
+        if self._readable and holds is not None:
             self._gauges.append(gauge)
 
     def glance(self, problem: Problem, point: Point | None = None) -> Observation:

@@ -8,12 +8,12 @@ from itertools import zip_longest
 from sympy import Add, Expr, Rational, S, floor, sqrt
 
 from stepcheck._evaluate.gauge import Gauge
-from stepcheck._judge.candidates import Candidate, of_edit, sides
+from stepcheck._judge.candidates import Candidate, sides
 from stepcheck._judge.change import phrase
 from stepcheck._results import Sample
 from stepcheck._state.chain import Claim, rounded
 from stepcheck._state.quantity import Definitions
-from stepcheck._state.statement import Relation
+from stepcheck._state.statement import Relation, Statement
 from stepcheck._typos import Edit, Rarity, Slip
 from stepcheck._typos.mutants import with_last_digit
 from stepcheck._typos.trees import Path, scaled, total
@@ -21,20 +21,21 @@ from stepcheck._typos.trees import Path, scaled, total
 # Larger denominators would be matched by accident, at the few digits that a gauge is sure of.
 LARGEST_DENOMINATOR = 48
 RECOGNISED_WITHIN = 2e-5
-LARGEST_RATIO = 10**6
-# For each digit that changes. If most of them do, the typo is more likely in the formula.
-DIGIT_COST = 2
+LARGEST_RATIO, LARGEST_ROOT = 10**6, 10
+# For each digit that changes, after the first. A formula that gives several digits by chance is
+# rarer than a typo in it.
+DIGIT_COST = 4
 
 
-def numbers(claim: Claim, definitions: Definitions, gauge: Gauge) -> Iterator[Candidate]:
+def numbers(statement: Statement, definitions: Definitions, gauge: Gauge) -> Iterator[Edit]:
     """The constant factor that one term lacks, or the constant that one side does."""
-    statement = claim.statement
     pair = sides(statement)
+    gauge.redefine(definitions)
     if statement.relation is Relation.ASYMPTOTIC:
         limit = gauge.number(statement.plain().lhs)
         if limit and (ratio := _constant(limit)) is not None:
             changes = (((1,), scaled(statement.rhs, ratio)),)
-            yield of_edit(claim, definitions, Edit(Slip.FACTOR, Rarity.RARE, pair, changes))
+            yield Edit(Slip.FACTOR, Rarity.RARE, pair, changes)
     if statement.relation is not Relation.EQUAL:
         return
     left, right = map(gauge.number, pair)
@@ -47,18 +48,14 @@ def numbers(claim: Claim, definitions: Definitions, gauge: Gauge) -> Iterator[Ca
         for path, term in terms:
             value = gauge.number(term)
             if value and (ratio := _constant((value + lack) / value)) is not None:
-                edit = Edit(Slip.FACTOR, Rarity.RARE, pair, ((path, scaled(term, ratio)),))
-                yield of_edit(claim, definitions, edit)
+                yield Edit(Slip.FACTOR, Rarity.RARE, pair, ((path, scaled(term, ratio)),))
         if side and statement.variables and (constant := _fraction(lack)) is not None:
-            yield missing_term(claim, definitions, constant)
+            yield missing_terms(statement, constant)
 
 
-def missing_term(claim: Claim, definitions: Definitions, term: Expr) -> Candidate:
-    right = claim.statement.rhs
-    changes = (((1,), total(*Add.make_args(right), term)),)
-    return of_edit(
-        claim, definitions, Edit(Slip.TERM, Rarity.RARE, sides(claim.statement), changes)
-    )
+def missing_terms(statement: Statement, lack: Expr) -> Edit:
+    changes = (((1,), total(*Add.make_args(statement.rhs), *Add.make_args(lack))),)
+    return Edit(Slip.TERM, Rarity.RARE, sides(statement), changes)
 
 
 def digits(claim: Claim, definitions: Definitions, sample: Sample | None) -> Iterator[Candidate]:
@@ -74,9 +71,10 @@ def digits(claim: Claim, definitions: Definitions, sample: Sample | None) -> Ite
     offset = int(floor((Rational(value) - statement.rhs) / unit + S.Half))
     restated = with_last_digit(statement, offset)
     words = phrase(f"with {restated.decimal} in place of {statement.decimal}")
-    pairs = zip_longest(restated.decimal, statement.decimal)
-    cost = DIGIT_COST * (sum(new != old for new, old in pairs) - 2)
-    yield Candidate(claim, definitions, restated=restated, words=words, cost=cost)
+    changed = sum(new != old for new, old in zip_longest(restated.decimal, statement.decimal))
+    exchanged = changed == 2 and sorted(restated.decimal) == sorted(statement.decimal)
+    cost = 0 if exchanged else DIGIT_COST * (changed - 1)
+    yield Candidate(claim, definitions, restated=restated, words=words, slip_cost=cost)
 
 
 def _constant(number: complex) -> Expr | None:
@@ -85,7 +83,7 @@ def _constant(number: complex) -> Expr | None:
         rest = number / math.pi ** float(power)
         if (fraction := _fraction(rest)) is not None:
             return fraction * S.Pi**power
-        if abs(rest) < LARGEST_RATIO and (square := _fraction(rest**2)) is not None:
+        if abs(rest) < LARGEST_ROOT and (square := _fraction(rest**2)) is not None:
             sign = -1 if rest.real + rest.imag < 0 else 1
             return sign * sqrt(square) * S.Pi**power
     return None

@@ -1,17 +1,18 @@
 """The verdict on one step: its definition, each of its claims, and its erratum."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from stepcheck._evaluate.observation import Finding
-from stepcheck._judge.claim import ignore, judge_claim, undecided, watch
+from stepcheck._evaluate.observation import Finding, Observation
+from stepcheck._judge.claim import hear_claim, ignore, undecided, watch, with_sympys_view
 from stepcheck._judge.context import Context
 from stepcheck._judge.erratum import judge_erratum
 from stepcheck._judge.faults import Fault, find_fault
-from stepcheck._results import BROKEN, Outcome, Result, Settings, Status, weakest
+from stepcheck._results import BROKEN, Evidence, Outcome, Result, Settings, Status, weakest
+from stepcheck._state.chain import Claim
 from stepcheck._state.moves import Exchange, Use
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definition, Definitions, reached
+from stepcheck._state.quantity import Definition, Definitions, Quantity, reached
 from stepcheck._state.reading import Reading
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._state.steps import Kind, Step, formulas, qualified
@@ -44,12 +45,18 @@ def judge_step(
     if step._needs and step._needs[0] not in dict(settings.options):
         option, needed = step._needs
         return unchecked(step, Status.SKIPPED, f"needs {needed}", f"run with --with {option}")
-    context = context_of(step, steps, settings, changed, diagnosing)
+    context = context_of(step, steps, settings, changed)
     if fault := _fault(step, steps, context):
         return unchecked(step, Status.ERROR, *fault)
     blank = unchecked(step, _UNCHECKED.get(step._kind, Status.UNDECIDED)).verdict
     if step._definition is not None:
-        blank = _judge_definition(blank, context.definitions[type(step._definition.head)], context)
+        definition = context.definitions[type(step._definition.head)]
+        blank, seen = _judge_definition(blank, definition, context)
+        if blank.status is Status.FAIL and diagnosing:
+            from stepcheck._judge.diagnosis import diagnose_definition
+
+            provisional(Outcome(blank))
+            blank = replace(blank, diagnosis=diagnose_definition(definition, seen, context))
     if blank.status is Status.SKIPPED:
         return Outcome(replace(blank, reason=step._why))
     if blank.status in (Status.FAIL, Status.ERROR):
@@ -58,27 +65,56 @@ def judge_step(
         return Outcome(blank)
 
     claims = () if step._kind is Kind.ASSUMPTION else step._claims
-    links: list[Result] = []
 
-    def so_far(link: Result) -> None:
-        waiting = claims[len(links) + 1 :]
+    def so_far(links: list[Result]) -> None:
+        waiting = claims[len(links) :]
         rest = [undecided(c.statement, "time ran out", "raise --timeout") for c in waiting]
-        outcome = _summary(blank, [*links, link, *rest])
+        outcome = _summary(blank, [*links, *rest])
         if step._erratum is None or outcome.verdict.status in BROKEN:
             provisional(outcome)
 
-    for claim in claims:
-        link = judge_claim(claim, with_earlier_links(context, step, len(links)), so_far)
-        if claim.attains and link.status is Status.FAIL:
-            link = replace(link, reason="the bound is not attained where it is said to be")
-        if link.status is Status.FAIL:
-            # The report explains the first failure, and the others usually share its cause.
-            context = replace(context, diagnosing=False)
-        links.append(link)
+    links, sights = _judge_links(step, claims, context, so_far)
+    # The report explains the first failure, and the others usually share its cause.
+    first = next((i for i, link in enumerate(links) if link.status is Status.FAIL), None)
+    if first is not None and diagnosing:
+        from stepcheck._judge.diagnosis import diagnose
+
+        informed = replace(
+            with_earlier_links(context, step, first),
+            links={claim: link.status for claim, link in zip(claims, links, strict=True)},
+            consequences=_consequences(step, steps, context),
+        )
+        diagnosis = diagnose(claims[first], sights[first], informed)
+        links[first] = replace(links[first], diagnosis=diagnosis)
+        so_far(links)
+    if diagnosing:
+        heard = zip(links, claims, sights, strict=True)
+        links = [with_sympys_view(*each, context) for each in heard]
     outcome = _summary(blank, links)
     if step._erratum is None or outcome.verdict.status in BROKEN:
         return outcome
     return judge_erratum(step, outcome, context)
+
+
+def _judge_links(
+    step: Step, claims: Sequence[Claim], context: Context, so_far: Callable[[list[Result]], None]
+) -> tuple[list[Result], list[Observation]]:
+    links: list[Result] = []
+    sights: list[Observation] = []
+    for position, claim in enumerate(claims):
+        if step.id in quoted(step, [claim]) and any(link.status is Status.FAIL for link in links):
+            link = undecided(claim.statement, "it quotes a false link", "mend that one first")
+            seen = Observation(Finding.SILENT)
+        else:
+            informed = with_earlier_links(context, step, position)
+            link, seen = hear_claim(claim, informed, lambda link: so_far([*links, link]))
+        if claim.attains and link.status is Status.FAIL:
+            link = replace(link, reason="the bound is not attained where it is said to be")
+        links.append(link)
+        sights.append(seen)
+        if any(link.evidence is not Evidence.PROVED for link in links):
+            so_far(links)
+    return links, sights
 
 
 def unchecked(step: Step, status: Status, reason: str = "", hint: str = "") -> Outcome:
@@ -88,11 +124,7 @@ def unchecked(step: Step, status: Status, reason: str = "", hint: str = "") -> O
 
 
 def context_of(
-    step: Step,
-    steps: Mapping[str, Step],
-    settings: Settings,
-    changed: Definitions | None = None,
-    diagnosing: bool = False,
+    step: Step, steps: Mapping[str, Step], settings: Settings, changed: Definitions | None = None
 ) -> Context:
     """The lemmas that `step` quotes, and every definition that it or they reach."""
     lemmas = {
@@ -101,15 +133,32 @@ def context_of(
         for move in claim.by
         if isinstance(move, Use) and qualified(step, move.step_id) != step.id
     }
-    quoted = [part for group in lemmas.values() for lemma in group for part in lemma.parts]
-    definitions = reached([*formulas(step), *quoted]) | dict(changed or {})
-    return Context(settings, definitions, lemmas, diagnosing, step._claims)
+    parts = [part for group in lemmas.values() for lemma in group for part in lemma.parts]
+    definitions = reached([*formulas(step), *parts]) | dict(changed or {})
+    return Context(settings, definitions, lemmas)
 
 
 def with_earlier_links(context: Context, step: Step, count: int) -> Context:
     """A link that quotes its own step is given the `count` links before it, and no others."""
     own = dict.fromkeys((step.id, step.id.partition(".")[2]), _quotable(step)[:count])
     return replace(context, lemmas={**context.lemmas, **own})
+
+
+def quoted(step: Step, claims: Iterable[Claim]) -> set[str]:
+    """The ids of the steps that these links of `step` quote."""
+    moves = (move for claim in claims for move in claim.by)
+    return {qualified(step, move.step_id) for move in moves if isinstance(move, Use)}
+
+
+def _consequences(
+    step: Step, steps: Mapping[str, Step], context: Context
+) -> dict[type[Quantity], tuple[Claim, ...]]:
+    defining = {kind: steps.get(kind.defined_in, step) for kind in context.definitions}
+    return {
+        kind: other._claims
+        for kind, other in defining.items()
+        if other is not step and other._needs is None
+    }
 
 
 def _quotable(step: Step) -> tuple[Statement, ...]:
@@ -132,10 +181,12 @@ def _fault(step: Step, steps: Mapping[str, Step], context: Context) -> Fault | N
     return next((fault for fault in faults if fault), None)
 
 
-def _judge_definition(blank: Result, definition: Definition, context: Context) -> Result:
+def _judge_definition(
+    blank: Result, definition: Definition, context: Context
+) -> tuple[Result, Observation]:
     """A definition cannot be false, but it can fail to be what its counterpart computes."""
     if definition.body is None or definition.counterpart is None:
-        return blank
+        return blank, Observation(Finding.SILENT)
     head = definition.head
     statement = Statement(head, Relation.EQUAL, head, definition.given)
     seen = watch(
@@ -143,7 +194,7 @@ def _judge_definition(blank: Result, definition: Definition, context: Context) -
     )
     result = replace(blank, points=seen.points, digits=seen.digits, example=seen.example)
     if seen.finding is Finding.AGREES:
-        return result
+        return result, seen
     status = {Finding.REFUTED: Status.FAIL, Finding.MALFORMED: Status.ERROR}
     result = replace(
         result,
@@ -152,11 +203,7 @@ def _judge_definition(blank: Result, definition: Definition, context: Context) -
         reason=seen.reason or "the formula and its counterpart disagree",
         hint=seen.hint,
     )
-    if result.status is Status.FAIL and context.diagnosing:
-        from stepcheck._judge.diagnosis import diagnose_definition
-
-        result = replace(result, diagnosis=diagnose_definition(definition, seen, context))
-    return result
+    return result, seen
 
 
 def _summary(blank: Result, links: list[Result]) -> Outcome:

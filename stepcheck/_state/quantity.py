@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from sympy import Basic, Expr, Function, Symbol
@@ -105,8 +106,15 @@ Definitions = Mapping[type[Quantity], Definition]
 
 def quantities(parts: Iterable[Basic]) -> list[type[Quantity]]:
     """The quantities that stand in `parts`, in an order that is the same on every run."""
-    found = {type(applied) for part in parts for applied in part.atoms(Quantity)}
+    found = frozenset().union(*map(kinds_in, parts))
     return sorted(found, key=lambda kind: (kind.defined_in, kind.__name__))
+
+
+@lru_cache(maxsize=20_000)
+def kinds_in(term: Basic) -> frozenset[type[Quantity]]:
+    """The quantities that stand in `term`."""
+    own = frozenset([type(term)] if isinstance(term, Quantity) else [])
+    return own.union(*map(kinds_in, term.args))
 
 
 def reached(parts: Iterable[Basic]) -> dict[type[Quantity], Definition]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, product
 
@@ -13,7 +13,8 @@ from sympy.core.function import AppliedUndef
 from stepcheck._state.binding import free_variables, sequences
 from stepcheck._state.quantity import Quantity
 from stepcheck._typos.rare import RARE_RULES
-from stepcheck._typos.slips import RULES, Rarity, Rule, Slip, Vocabulary
+from stepcheck._typos.remote import REMOTE_RULES
+from stepcheck._typos.slips import RULES, Rarity, Rule, Slip, Vocabulary, symbols_at
 from stepcheck._typos.trees import UNBUILDABLE, Path, Site, at, replaced, settled, sites, size
 
 # A repeated part of at least this size probably has a name in the source, and was typed once.
@@ -28,6 +29,7 @@ class Edit:
     rarity: Rarity
     whole: Expr
     changes: tuple[tuple[Path, Expr], ...]
+    site: Site | None = field(default=None, compare=False)  # where a rule made it
 
     @cached_property
     def draft(self) -> Expr | None:
@@ -72,19 +74,20 @@ def vocabulary_of(parts: Iterable[Basic]) -> Vocabulary:
 
 
 def edits(whole: Expr, vocabulary: Vocabulary, rarity: Rarity) -> list[Edit]:
-    """The planted typos of `whole`, or all its common ones, or else its rare ones.
+    """The planted typos of `whole`, or all its common ones, or else its rare or remote ones.
 
     Several of them may have the same result.
     """
     places = list(sites(whole))
-    rules = RARE_RULES if rarity is Rarity.RARE else RULES
+    rules = {Rarity.RARE: RARE_RULES, Rarity.REMOTE: REMOTE_RULES}.get(rarity, RULES)
     found = [edit for site in places for edit in _at(whole, site, vocabulary, rules)]
     if rarity is Rarity.PLANTED:
         return [edit for edit in found if edit.rarity is Rarity.PLANTED]
     first = {edit.changes: edit for edit in reversed(found)}
     found = [edit for edit in found if first[edit.changes] is edit]
     exchanges = _exchanges(whole, places) if rarity is Rarity.COMMON else ()
-    return [*found, *_in_every_copy(found, places), *exchanges]
+    renamings = _renamings(whole, places, vocabulary) if rarity is Rarity.REMOTE else ()
+    return [*found, *_in_every_copy(found, places), *exchanges, *renamings]
 
 
 def _at(whole: Expr, site: Site, vocabulary: Vocabulary, rules: Iterable[Rule]) -> Iterator[Edit]:
@@ -92,7 +95,7 @@ def _at(whole: Expr, site: Site, vocabulary: Vocabulary, rules: Iterable[Rule]) 
         with suppress(*UNBUILDABLE):
             for slip, rarity, new in rule(site, vocabulary):
                 if new != site.node:
-                    yield Edit(slip, rarity, whole, ((site.path, new),))
+                    yield Edit(slip, rarity, whole, ((site.path, new),), site)
 
 
 def _in_every_copy(single: list[Edit], places: list[Site]) -> Iterator[Edit]:
@@ -124,11 +127,7 @@ def _exchanges(whole: Expr, places: list[Site]) -> Iterator[Edit]:
     for node in nodes:
         if isinstance(node, Add) and len(node.args) == 2 and S.One in node.args:
             pairs.append((node, 1 - node))
-    # Each side of a statement has its own slips.
-    halves = (
-        [[s for s in places if s.path[0] == i] for i in (0, 1)] if whole.func is Tuple else [places]
-    )
-    for (one, other), within in product(pairs, halves):
+    for (one, other), within in product(pairs, _halves(whole, places)):
         changes: list[tuple[Path, Expr]] = []
         for site in within:
             inside = changes and site.path[: len(changes[-1][0])] == changes[-1][0]
@@ -136,3 +135,24 @@ def _exchanges(whole: Expr, places: list[Site]) -> Iterator[Edit]:
                 changes.append((site.path, other if site.node == one else one))
         if len({at(whole, path) for path, _ in changes}) == 2:
             yield Edit(Slip.SYMBOL, Rarity.COMMON, whole, tuple(changes))
+
+
+def _renamings(whole: Expr, places: list[Site], vocabulary: Vocabulary) -> Iterator[Edit]:
+    """One symbol for another throughout, as when it is passed to a Python function."""
+    for within in _halves(whole, places):
+        copies = defaultdict(list)
+        for site in within:
+            if site.node in vocabulary.symbols and site.node not in site.bound:
+                copies[site.node].append(site)
+        for symbol, group in copies.items():
+            shared = (set(symbols_at(site, vocabulary)) for site in group)
+            for other in sorted(set.intersection(*shared) - {symbol}, key=str) if group[1:] else ():
+                changes = tuple((site.path, other) for site in group)
+                yield Edit(Slip.SYMBOL, Rarity.REMOTE, whole, changes)
+
+
+def _halves(whole: Expr, places: list[Site]) -> list[list[Site]]:
+    """Each side of a statement has its own slips."""
+    if whole.func is not Tuple:
+        return [places]
+    return [[site for site in places if site.path[0] == side] for side in (0, 1)]

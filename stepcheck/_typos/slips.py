@@ -59,6 +59,7 @@ class Rarity(IntEnum):
     PLANTED = 0  # one of each kind at each place: what `mutate` plants
     COMMON = 1
     RARE = 2
+    REMOTE = 3
 
 
 @dataclass(frozen=True)

@@ -147,6 +147,15 @@ def size(term: Basic) -> int:
     return sum(map(size, term.args)) + (not term.is_Mul and not isinstance(term, sympy.Tuple))
 
 
+@lru_cache(maxsize=20_000)
+def content(term: Basic) -> int:
+    """How many names stand in `term`, of variables and of functions. Numbers do not count."""
+    if not term.args:
+        return int(not term.is_Number)
+    plain = term.is_Add or term.is_Mul or term.is_Pow or isinstance(term, sympy.Tuple)
+    return sum(map(content, term.args)) + (not plain)
+
+
 def factors_of(term: Expr) -> list[Expr]:
     return list(term.args) if isinstance(term, Mul) else [term]
 
