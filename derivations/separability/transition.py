@@ -42,7 +42,7 @@ section.claim(
     that(chat(n + 1, q, k) - chat(n, q, k), "==", gamma(n, q, k), by=algebra()).then(
         ">=", 0, given=probabilities, attained=n < 0, by=[induction(q), eq33, theta_nonnegative]
     ),
-    that(chat(n, q, k), "==", Sum(gamma(m, q, k), (m, 0, n - 1)), given=n >= 0, by=induction(n)),
+    that(chat(n, q, k), "==", Sum(gamma(m, q, k), (m, 0, n - 1)), given=n >= 0, by=algebra()),
     rests_on=[eq40],
     why="The differences (32) are never negative, and add up to ĉ again.",
     note="The sum ends at n − 1, so ĉ is the distribution function of γ shifted by one.",

@@ -52,7 +52,7 @@ def _check(session: Session, arguments: argparse.Namespace) -> Report:
         """A counterexample is known well before the search for a repair has ended."""
         if outcome.verdict.status is Status.FAIL and job.key not in announced:
             announced.add(job.key)
-            _show_early(session.outlines[job.key], outcome)
+            _show_early(session.outline_for(job), outcome)
 
     session.pool.on_provisional = announce
     with Progress() as progress:

@@ -1,5 +1,7 @@
 """Symbols, arithmetic, functions and quantities, for the compiler."""
 
+from functools import lru_cache
+
 import sympy
 from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
@@ -124,7 +126,12 @@ def _operation(compiler: Compiler, term: Expr, varying: Varying) -> Code:
 
 
 def _blame(failure: Undefined, term: Basic) -> None:
-    failure.remedy = failure.remedy or f"Ne({term}, 0)"
+    failure.remedy = failure.remedy or _nonzero(term)
+
+
+@lru_cache(maxsize=1024)
+def _nonzero(term: Basic) -> str:
+    return f"Ne({term}, 0)"
 
 
 @builds(sympy.Pow)

@@ -116,7 +116,7 @@ def _hear_witnesses(
         found = () if seen.refuted_at is None else (seen.refuted_at,)
         seen = _graver(seen, watch(problem, context, (*domain.points, *found)))
     if attempt.suspects and not attempt.proved and seen.finding is not Finding.REFUTED:
-        second = watch(problem, context, attempt.suspects, only_suggestions=True)
+        second = watch(problem, context, tuple(attempt.suspects), only_suggestions=True)
         seen = second if second.finding in (Finding.REFUTED, Finding.DOUBTFUL) else seen
     if seen.finding is Finding.AGREES and not (attempt.proved or seen.conclusive):
         seen = _doubt_far_out(problem, context) or seen

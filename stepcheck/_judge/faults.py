@@ -14,13 +14,13 @@ Fault = tuple[str, str]  # the reason, and the remedy
 def find_fault(parts: Sequence[Basic], definitions: Definitions) -> Fault | None:
     """The first fault in these formulas."""
     for part in parts:
-        if floats := sorted(part.atoms(Float)):
-            return _float_fault(floats[0])
+        if floats := part.atoms(Float):
+            return _float_fault(min(floats))
         if part.has(S.NaN):
             return "it contains nan: SymPy met 0/0 or oo - oo as it was built", "write a Limit"
-        for applied in sorted(part.atoms(Quantity), key=str):
-            if fault := _application_fault(applied, definitions):
-                return fault
+        faults = (_application_fault(applied, definitions) for applied in part.atoms(Quantity))
+        if fault := min(filter(None, faults), default=None):
+            return fault
     return _namesake_fault(parts)
 
 

@@ -1,5 +1,6 @@
 """What the prover reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sympy import Basic
@@ -26,7 +27,7 @@ class Attempt:
     reason: str = ""  # with {} for each formula of `about`
     about: tuple[Basic, ...] = ()
     hint: str = ""
-    suspects: tuple[Point, ...] = ()  # where the statement may be false
+    suspects: Iterable[Point] = ()  # where the statement may be false
 
 
 @dataclass(frozen=True)

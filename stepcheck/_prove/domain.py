@@ -3,13 +3,14 @@
 from functools import lru_cache
 
 from sympy import Dummy, Eq, Function, Indexed, Pow, Rational, S, Symbol
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import And, Boolean
 
 from stepcheck._prove import hypotheses
 from stepcheck._prove.attempt import Domain
 from stepcheck._prove.facts import Facts
 from stepcheck._prove.normal import rewrite
 from stepcheck._prove.scope import Scope, Work
+from stepcheck._prove.smt import Answer
 from stepcheck._prove.vocabulary import Stuck, relation
 from stepcheck._state.binding import free_variables, substitute
 from stepcheck._state.problem import Problem
@@ -48,9 +49,13 @@ def _survey(given: tuple[Boolean, ...], definitions: tuple[Definition, ...]) -> 
         facts = scope.facts
         if facts.contradictory():
             return Domain(empty=True)
-        if (point := facts.witness()) is None:
+        # The numeric witness finds its own way between plain bounds.
+        if all(map(_is_bound, [*plain, *entries])) and facts.satisfiable() is Answer.SATISFIABLE:
+            points = []
+        elif (point := facts.witness()) is None:
             return Domain()
-        points = [point, *_on_surface(facts)] if any(c.has(Eq) for c in plain) else [point]
+        else:
+            points = [point, *_on_surface(facts)] if any(c.has(Eq) for c in plain) else [point]
     except Stuck:
         return Domain()
     as_written = all(map(_is_polynomial, [*plain, *entries]))
@@ -62,6 +67,14 @@ def _survey(given: tuple[Boolean, ...], definitions: tuple[Definition, ...]) -> 
         inhabited=facts.exact and as_written and uniform and not left_out,
         points=tuple(point for point in symbols if point),
     )
+
+
+def _is_bound(condition: Boolean) -> bool:
+    if isinstance(condition, And):
+        return all(map(_is_bound, condition.args))
+    if not condition.is_Relational or condition.rel_op in ("==", "!="):
+        return False
+    return bool(isinstance(condition.lhs, Symbol | Indexed) and condition.rhs.is_Rational)
 
 
 def _is_polynomial(condition: Boolean) -> bool:

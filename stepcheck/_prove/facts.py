@@ -171,8 +171,10 @@ class Facts:
         return smt.ask(self._against(condition, True), smt.GOAL_EFFORT) is smt.Answer.UNSATISFIABLE
 
     def contradictory(self) -> bool:
-        answer = smt.ask(self._formulas, 2 * smt.SIDE_CONDITION_EFFORT) if self._formulas else None
-        return answer is smt.Answer.UNSATISFIABLE
+        return bool(self._formulas) and self.satisfiable() is smt.Answer.UNSATISFIABLE
+
+    def satisfiable(self) -> smt.Answer:
+        return smt.ask(self._formulas, 2 * smt.SIDE_CONDITION_EFFORT)
 
     def witness(self, condition: Boolean = S.true, holds: bool = True) -> Point | None:
         """A point at which the facts seem to hold, and `condition` does or does not."""

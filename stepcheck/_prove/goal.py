@@ -58,8 +58,7 @@ def settle(goal: Goal, work: Work, pointwise: Pointwise, reached: Callable[[Scop
     for gap, symbol in _gaps(scope, goal):
         if not decide(scope, gap, symbol, pointwise):
             wanted = relation(tidy(gap), symbol)
-            if point := scope.facts.witness(wanted, holds=False):
-                work.suspects.append(point)
+            work.suspects.append((scope.facts, wanted))
             raise Stuck("it is left with {}", wanted)
 
 

@@ -16,7 +16,6 @@ from stepcheck._state.binding import substitute
 from stepcheck._state.moves import Antiderivative
 from stepcheck._state.quantity import Definitions, Quantity
 from stepcheck._state.statement import Statement
-from stepcheck._state.terms import Point
 
 if TYPE_CHECKING:
     from stepcheck._prove.lemmas import Lemma
@@ -24,6 +23,10 @@ if TYPE_CHECKING:
 # Rewrites in one attempt, and how deeply they nest. A lemma or a recursion can go on for ever.
 MAX_REWRITES = 20_000
 MAX_NESTING = 80
+
+
+# A condition that did not follow from the facts. The statement may be false where it fails.
+Unshown = tuple[Facts, Boolean]
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Work:
     trusts: dict[str, None] = field(default_factory=dict)
     methods: dict[str, None] = field(default_factory=dict)
     notes: dict[tuple[str, Basic | Statement], None] = field(default_factory=dict)
-    suspects: list[Point] = field(default_factory=list)
+    suspects: list[Unshown] = field(default_factory=list)
     sound: set[type[Quantity]] = field(default_factory=set)
     memo: dict[object, tuple[Expr, list[Fork]]] = field(default_factory=dict)
     rewriting: list[Expr] = field(default_factory=list)
@@ -125,8 +128,8 @@ class Scope:
     def require(self, condition: Boolean, because: str) -> None:
         """A side condition, on normal forms. `because` completes "... is needed"."""
         if self.checking and not self.facts.entails(condition):
-            if not self.facts.locals and (point := self.facts.witness(condition, holds=False)):
-                self.work.suspects.append(point)
+            if not self.facts.locals:
+                self.work.suspects.append((self.facts, condition))
             raise Stuck(
                 f"{{}} is needed {because}, and does not follow",
                 condition,

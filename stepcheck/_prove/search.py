@@ -1,7 +1,9 @@
 """Try the ways to a proof in turn, the most trustworthy first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from math import inf
 
 from sympy import Product, Sum, Symbol
@@ -9,14 +11,18 @@ from sympy import Product, Sum, Symbol
 from stepcheck._prove.attempt import Attempt, TraceLine
 from stepcheck._prove.closed_forms import UNASKED_SECONDS, sympy_value
 from stepcheck._prove.lemmas import Lemma, quoted
-from stepcheck._prove.strategy import Proof
+from stepcheck._prove.scope import Unshown
+from stepcheck._prove.strategy import SPLITTING, Proof
 from stepcheck._prove.vocabulary import Stuck
 from stepcheck._state import moves
 from stepcheck._state.problem import Problem
 from stepcheck._state.statement import Statement
+from stepcheck._state.terms import Point
 
 MAX_SUSPECTS = 6
 SYMPY = "SymPy's closed form"
+# SymPy raises these on building a formula that has no value, such as nan > 0.
+_UNBUILDABLE = (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError)
 
 
 def prove(
@@ -36,8 +42,8 @@ def prove(
         if attempt.proved:
             return attempt
         failures.append(attempt)
-    suspects = [point for attempt in failures for point in attempt.suspects]
-    return replace(failures[0], suspects=tuple(suspects[:MAX_SUSPECTS]))
+    suspects = islice((point for each in failures for point in each.suspects), MAX_SUSPECTS)
+    return replace(failures[0], suspects=tuple(suspects))
 
 
 def _attempts(
@@ -49,7 +55,7 @@ def _attempts(
         # Rewriting a quantity hides its definition, which the goal may need as well.
         yield _attempt(problem, by, lemmas, rewriting=False)
     # The links of a chain share their hints, and a link may need fewer than it is given.
-    structural = moves.Induction | moves.Cases | moves.SameDerivative | moves.ChangeVariable
+    structural = SPLITTING | moves.ChangeVariable
     if any(isinstance(move, structural) for move in by):
         yield _attempt(problem, [move for move in by if not isinstance(move, structural)], lemmas)
     asked = any(isinstance(move, moves.ClosedForm) for move in by)
@@ -96,8 +102,7 @@ def _attempt(
         proof.prove(problem.statement, lemmas)
     except Stuck as obstacle:
         return _failure(obstacle, proof)
-    except (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError) as error:
-        # SymPy raises these on building a formula that has no value, such as nan > 0.
+    except _UNBUILDABLE as error:
         return _failure(Stuck(f"SymPy cannot build a formula ({type(error).__name__})"), proof)
     methods = [*proof.methods] or ["algebra"]
     if proof.trusts:
@@ -112,5 +117,13 @@ def _failure(obstacle: Stuck, proof: Proof) -> Attempt:
         reason=": ".join([*places, obstacle.reason]),
         about=tuple(formula for formula in about if formula is not None),
         hint=obstacle.hint or "quote the steps that it needs in by=, or split it into smaller ones",
-        suspects=tuple(proof.suspects),
+        suspects=_points(proof.suspects),
     )
+
+
+def _points(unshown: Iterable[Unshown]) -> Iterator[Point]:
+    """They are looked for only once every attempt has failed."""
+    for facts, condition in dict.fromkeys(unshown):
+        with suppress(Stuck, *_UNBUILDABLE):
+            if point := facts.witness(condition, holds=False):
+                yield point

@@ -13,12 +13,14 @@ from sympy import CRootOf, Dummy, Expr, Poly, Rational
 # easy or false; the goal itself deserves more.
 SIDE_CONDITION_EFFORT = 30_000
 GOAL_EFFORT = 600_000
-# Some of z3's loops count no work.
+# Some of z3's loops count no work. A timer costs as much as a linear side condition, so those alone
+# go without one.
 BACKSTOP_MILLISECONDS = 1500
+_NO_TIMEOUT = 2**32 - 1
 
 # Both decide real arithmetic; on small problems the first spends most of its time preparing.
 _THOROUGH = "qfnra-nlsat"
-_QUICK = "(then simplify elim-term-ite tseitin-cnf nlsat)"
+_QUICK = f"(try-for (then simplify elim-term-ite tseitin-cnf nlsat) {BACKSTOP_MILLISECONDS})"
 
 
 class Answer(Enum):
@@ -104,7 +106,8 @@ def _run(script: str, command: str, effort: int) -> Answer:
     # One call to the library costs a tenth of what building the terms one by one does.
     context = z3.main_ctx().ref()
     if z3.get_param("rlimit") != str(effort):
-        limits = f"(set-option :rlimit {effort})(set-option :timeout {BACKSTOP_MILLISECONDS})"
+        timeout = _NO_TIMEOUT if effort == SIDE_CONDITION_EFFORT else BACKSTOP_MILLISECONDS
+        limits = f"(set-option :rlimit {effort})(set-option :timeout {timeout})"
         z3.Z3_eval_smtlib2_string(context, limits)
     try:
         reply = z3.Z3_eval_smtlib2_string(context, f"(push){script}{command}(pop)")

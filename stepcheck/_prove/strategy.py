@@ -15,13 +15,12 @@ from stepcheck._prove.facts import Facts
 from stepcheck._prove.goal import Goal, setting, settle
 from stepcheck._prove.lemmas import Lemma
 from stepcheck._prove.normal import rewrite
-from stepcheck._prove.scope import Fork, Scope, Work
+from stepcheck._prove.scope import Fork, Scope, Unshown, Work
 from stepcheck._prove.vocabulary import Stuck, depends, is_local, negation, relation
 from stepcheck._state import moves
 from stepcheck._state.binding import substitute
 from stepcheck._state.quantity import Definitions, Quantity
 from stepcheck._state.statement import Relation, Statement
-from stepcheck._state.terms import Point
 
 M = TypeVar("M", bound=moves.Move)
 
@@ -31,6 +30,9 @@ CASE_BUDGET = 7
 IDLE_CASE_COST = 3
 MAX_GOALS = 48
 INDUCTION_STARTS = range(-8, 100)
+
+# The moves that turn one goal into several.
+SPLITTING = moves.Induction | moves.Cases | moves.SameDerivative
 
 
 def at(statement: Statement, values: Mapping[Symbol, Expr]) -> Statement:
@@ -51,7 +53,7 @@ class Proof:
         self.trace: list[TraceLine] = []
         self.methods: dict[str, None] = {}
         self.trusts: dict[str, None] = {}
-        self.suspects: list[Point] = []
+        self.suspects: list[Unshown] = []
         self._definitions = definitions
         self._by = by
         self._rewriting = rewriting
@@ -61,8 +63,7 @@ class Proof:
 
     def prove(self, statement: Statement, lemmas: tuple[Lemma, ...]) -> None:
         changes = tuple((move.variable, move.image) for move in self._moves(moves.ChangeVariable))
-        structural = moves.Induction | moves.Cases | moves.SameDerivative
-        plan = [move for move in self._by if isinstance(move, structural)]
+        plan = [move for move in self._by if isinstance(move, SPLITTING)]
         lemmas = tuple(replace(lemma, may_rewrite=self._rewriting) for lemma in lemmas)
         self._follow(Goal(statement, lemmas, Facts(), changes, whole=not plan), plan)
 

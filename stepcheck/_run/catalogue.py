@@ -22,6 +22,7 @@ class Catalogue:
     inputs: Inputs  # every file that went into it, or was looked for
     repeatable: bool = False  # the same inputs are sure to give the same catalogue
     error: StepcheckError | None = None
+    modules: tuple[str, ...] = ()  # the files that were run
 
 
 def require_distinct(outlines: Sequence[Outline]) -> None:

@@ -16,7 +16,7 @@ _LOOK_SECONDS = 0.05
 _SUPERSEDED_SECONDS = 1.0
 
 LOADER = ("sympy", "stepcheck._run.tasks")
-JUDGE = (*LOADER, "stepcheck._judge.step", "stepcheck._run.warm")
+JUDGE = (*LOADER, "stepcheck._judge.step", "stepcheck._judge.diagnosis", "stepcheck._run.warm")
 
 
 class Pool:
@@ -35,6 +35,7 @@ class Pool:
         self._turns = itertools.count()
         self._setup: Job | None = None
         self._setup_begun = False
+        self._scouting: Job | None = None  # the setup of the one worker that scouts
         self._next_look = 0.0
 
     def grow(self, count: int, preload: Sequence[str] | None = None) -> None:
@@ -42,14 +43,22 @@ class Pool:
         while len(self._workers) < min(count, self.size):
             self._workers.append(Worker(self._events, preload or self._preload))
 
-    def prepare(self, setup: Job) -> None:
+    def prepare(self, setup: Job, scouting: Job | None = None) -> None:
         """Have each worker run `setup` before any other job. `next` yields each one's value.
 
-        Its function gets one more argument: whether another worker has begun it already.
+        Its function gets one more argument: whether another worker has begun it already. Until
+        `end_scouting`, the second worker runs `scouting` instead, and then the jobs marked so.
         """
         self.cancel()
-        self._setup, self._setup_begun = setup, False
+        self._setup, self._setup_begun, self._scouting = setup, False, scouting
         self.grow(1)
+
+    def end_scouting(self) -> Job | None:
+        """The scout's job after its setup, if one is running. `next` will still yield it."""
+        self._scouting = None
+        self._waiting.clear()
+        busy = (w.job for w in self._workers if w.job is not None and w.job is not w.setup)
+        return next(busy, None)
 
     def submit(self, job: Job) -> None:
         heapq.heappush(self._waiting, (-job.urgency, next(self._turns), job))
@@ -65,7 +74,7 @@ class Pool:
         """Wait for a job to end. Its value may be a Lost, or the StepcheckError that it raised."""
         while True:
             if self._events.empty():  # or else a job might go to a worker that has died
-                self._dispatch()
+                self.dispatch()
             try:
                 worker, kind, value = self._events.get(timeout=_LOOK_SECONDS)
                 ended = self._hear(worker, kind, value) if worker in self._workers else None
@@ -80,23 +89,33 @@ class Pool:
 
     def close(self) -> None:
         self._waiting.clear()
+        for worker in self._workers:  # so that they all wind down at once
+            worker.stop()
         while self._workers:
             self._retire(self._workers[-1])
 
-    def _dispatch(self) -> None:
+    def dispatch(self) -> None:
+        """Give each idle worker a job. `next` does so by itself."""
         for worker in self._workers:
             if not worker.ready or worker.job is not None:
                 continue
-            if self._setup is not None and worker.setup is not self._setup:
-                worker.setup = self._setup
-                worker.start(self._setup, self._setup_begun)
-                self._setup_begun = True
-            elif self._waiting:
+            setup = self._setup_for(worker)
+            if setup is not None and worker.setup is not setup:
+                worker.setup = setup
+                worker.start(setup, self._setup_begun or setup.scouting)
+                self._setup_begun |= not setup.scouting
+            elif self._waiting and self._waiting[0][2].scouting == bool(setup and setup.scouting):
                 *_, job = heapq.heappop(self._waiting)
                 worker.start(job)
                 self.on_start(job)
         working = sum(worker.job not in (None, worker.setup) for worker in self._workers)
-        self.grow(max(working + len(self._waiting), self._setup is not None))
+        wanted = working + len(self._waiting) if self._scouting is None else 0
+        self.grow(max(wanted, self._setup is not None))
+
+    def _setup_for(self, worker: Worker) -> Job | None:
+        if self._scouting is not None and worker in self._workers[1:2]:
+            return self._scouting
+        return self._setup
 
     def _hear(self, worker: Worker, kind: str, value: Any) -> tuple[Job, Any] | None:
         if kind == "ready":
@@ -148,7 +167,7 @@ class Pool:
         return None if job is None else (job, value)
 
     def _superseded(self, worker: Worker) -> bool:
-        return worker.job is worker.setup and worker.job is not self._setup
+        return worker.job is worker.setup and worker.job not in (self._setup, self._scouting)
 
     def _retire(self, worker: Worker) -> None:
         worker.kill()

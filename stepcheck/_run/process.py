@@ -53,6 +53,7 @@ class Job:
     urgency: int = 0  # the more urgent go first, and equals in their turn
     wall_clock: bool = False  # make no allowance for a busy machine
     per_stage: bool = False  # each provisional value starts the clock anew
+    scouting: bool = False  # only the worker that scouts may run it
 
 
 class Cause(StrEnum):
@@ -129,11 +130,15 @@ class Worker:
             return Lost(Cause.TIME, provisional=self.provisional)
         return None
 
-    def kill(self) -> None:
-        """End the worker, and whatever a counterpart started from it."""
+    def stop(self) -> None:
+        """Have the worker end, and whatever a counterpart started from it."""
         if self._process.returncode is None:
             _kill_family(self._process.pid)
         self._process.kill()
+
+    def kill(self) -> None:
+        """The same, and wait for it."""
+        self.stop()
         self._process.wait()
         assert self._process.stdin is not None
         with suppress(OSError):

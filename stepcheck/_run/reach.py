@@ -1,10 +1,12 @@
 """Read from compiled code which globals and modules it can reach, and whether those are enough."""
 
 import dis
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from types import CodeType
 
 from stepcheck._run.plan import BUNDLE, NUMERICS
@@ -65,8 +67,10 @@ def imports(code: CodeType) -> tuple[Import, ...]:
     """Every import statement in `code`, however deep in a function it waits."""
     found = []
     for inner in nested(code):
-        if _IMPORT in inner.co_code[::2]:
-            steps = _instructions(inner)
+        # Imports stand near the top, and reading instructions is slow.
+        last = 2 * inner.co_code[::2].rfind(_IMPORT)
+        if last >= 0:
+            steps = _instructions(inner, last)
             found += [
                 Import(step.argval, steps[index - 2].argval, steps[index - 1].argval or ())
                 for index, step in enumerate(steps)
@@ -92,5 +96,6 @@ def dotted_names(code: CodeType) -> tuple[tuple[str, ...], ...]:
     return tuple(dict.fromkeys(map(tuple, found)))
 
 
-def _instructions(code: CodeType) -> list[dis.Instruction]:
-    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+def _instructions(code: CodeType, last: float = math.inf) -> list[dis.Instruction]:
+    steps = takewhile(lambda step: step.offset <= last, dis.get_instructions(code))
+    return [step for step in steps if step.opname != "EXTENDED_ARG"]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -15,7 +15,7 @@ from stepcheck._run.inputs import Inputs
 from stepcheck._run.limits import after_loss, patience
 from stepcheck._run.process import Job, Lost
 
-_JUDGE, _TYPESET = "stepcheck._run.tasks:judge", "stepcheck._run.tasks:typeset"
+JUDGE, _TYPESET = "stepcheck._run.tasks:judge", "stepcheck._run.tasks:typeset"
 _SETTLED = (Status.PASS, Status.FAIL, Status.DEFINED, Status.ASSUMED)
 # A step that stayed open after less than this share of its time did not stay open for want of time.
 _UNHURRIED_SHARE = 0.1
@@ -31,6 +31,14 @@ class Judged:
     seconds: float = 0.0
 
 
+@dataclass
+class HeadStart:
+    """What a scout has done of the work, by fingerprint."""
+
+    judged: set[str] = field(default_factory=set)  # in the cache, but no older than this run
+    begun: str | None = None  # its answer is yet to come
+
+
 class Schedule:
     """`advance` yields the results that are known, and `take_jobs` has the work for the rest."""
 
@@ -40,8 +48,11 @@ class Schedule:
         results: dict[str, StepResult],
         settings: Settings,
         cache: Cache | None,
+        head_start: HeadStart | None = None,
     ) -> None:
         """`results` has whatever `entries` rest on beside one another, and receives theirs."""
+        self._head_start = head_start or HeadStart()
+        self._awaited: str | None = None  # the step that the scout has begun, once it is due
         self._results = results
         self._unsettled = len(entries)
         self._jobs: list[Job] = []
@@ -93,6 +104,13 @@ class Schedule:
             assert isinstance(answer, StepcheckError)
             self._typeset(name, Status.ERROR, answer.problem, answer.remedy)
 
+    def hear_scout(self, job: Job, answer: Any) -> None:
+        """Its answer is the step's only if the step's turn has come; else the cache has it."""
+        if job.key == self._awaited:
+            self.hear(job, answer)
+        elif isinstance(answer, Judged):
+            self._remember(job, answer)
+
     def _longest_chains(self) -> dict[str, int]:
         """How many steps must follow each in turn. Starting late on those would idle workers."""
         heights: dict[str, int] = {}
@@ -110,12 +128,14 @@ class Schedule:
             if blocked:  # only its statement is wanted
                 outcome = outcome or self._cache.get(Outcome, entry.fingerprint, Status.BLOCKED)
             if outcome is not None:
-                self._settle(name, outcome, cached=True)
+                self._settle(name, outcome, entry.fingerprint not in self._head_start.judged)
                 return
         if blocked:
             self._typeset(name, Status.BLOCKED)
+        elif entry.fingerprint is not None and entry.fingerprint == self._head_start.begun:
+            self._awaited = name
         else:
-            self._ask(_JUDGE, name, self._settings)
+            self._ask(JUDGE, name, self._settings)
 
     def _typeset(self, name: str, status: Status, reason: str = "", hint: str = "") -> None:
         self._ask(_TYPESET, name, status, reason, hint)
@@ -133,7 +153,7 @@ class Schedule:
         unhurried = quick and status in (Status.UNDECIDED, Status.SKIPPED)
         if status is Status.BLOCKED:
             self._cache.put(answer.outcome, answer.fingerprint, Status.BLOCKED)
-        elif job.target == _JUDGE and (status in _SETTLED or unhurried):
+        elif job.target == JUDGE and (status in _SETTLED or unhurried):
             self._cache.put(answer.outcome, answer.fingerprint, self._settings)
 
     def _settle(self, name: str, outcome: Outcome, cached: bool = False) -> None:

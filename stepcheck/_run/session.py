@@ -22,13 +22,14 @@ exits with 2.
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from stepcheck._errors import LoadError, StepcheckError, UsageError
 from stepcheck._judge.graph import is_root, with_dependencies
 from stepcheck._report.report import Report
-from stepcheck._results import Location, Outline, Settings, StepResult
+from stepcheck._results import Location, Outcome, Outline, Settings, StepResult
 from stepcheck._run import plan as planning
 from stepcheck._run.cache import FOLDER, Cache
 from stepcheck._run.catalogue import Catalogue, Entry
@@ -37,7 +38,8 @@ from stepcheck._run.installed import search_path
 from stepcheck._run.limits import patience
 from stepcheck._run.pool import LOADER, Pool
 from stepcheck._run.process import Cause, Job, Lost
-from stepcheck._run.schedule import Judged, Schedule
+from stepcheck._run.schedule import HeadStart, Judged, Schedule
+from stepcheck._run.scout import Scout, plan_around_edits
 from stepcheck._run.selection import matching, unmatched
 
 if TYPE_CHECKING:
@@ -69,6 +71,8 @@ class Session:
         self._entries: dict[str, Entry] = {}
         self._results: dict[str, StepResult] = {}
         self._setup: Job | None = None
+        self._scout: Scout | None = None
+        self._head_start = HeadStart()
         self._prepared = False
         self._began = time.monotonic()
 
@@ -92,7 +96,7 @@ class Session:
         paths = [selector for selector in selectors if planning.is_path(selector)]
         names = [selector for selector in selectors if selector not in paths]
         files = files_for(selectors)
-        self._load(files)
+        self._load(files, scouting=not names)
         inside = self._belonging_to(files) if paths else list(self.outlines)
         narrowing = {name: matching(name, self.outlines) for name in names}
         chosen = {id_ for ids in narrowing.values() for id_ in ids} or set(inside)
@@ -111,6 +115,12 @@ class Session:
             )
         return tuple(self.outlines[name] for name in self.selected)
 
+    def outline_for(self, job: Job) -> Outline:
+        """That of the step which `job` judges, even while the files are loading."""
+        return (
+            self._scout.outline(job.key) if self._scout and job.scouting else self.outlines[job.key]
+        )
+
     def stated_in(self, file: Path) -> list[Outline]:
         """The steps that were stated while this file ran."""
         return [entry.outline for entry in self._entries.values() if entry.file == str(file)]
@@ -127,7 +137,7 @@ class Session:
         needed = with_dependencies(wanted, self.outlines)
         entries = {name: entry for name, entry in self._entries.items() if name in needed}
         unchecked = {name: entry for name, entry in entries.items() if name not in self._results}
-        schedule = Schedule(unchecked, self._results, self.settings, self._cache)
+        schedule = Schedule(unchecked, self._results, self.settings, self._cache, self._head_start)
         if progress is not None:
             progress.total = len(unchecked)
         self.pool.on_start = lambda job: progress.started(job.key) if progress else None
@@ -154,10 +164,13 @@ class Session:
         try:
             for _ in jobs:
                 job, value = self._next()
+                while job.scouting:
+                    job, value = self._next()
                 if isinstance(value, StepcheckError):
                     raise value
                 yield job.key, value
         finally:
+            self._head_start.begun = None
             self.pool.cancel()
 
     def call(self, target: str, *arguments: object, seconds: float | None = None) -> Any:
@@ -176,20 +189,25 @@ class Session:
             job, answer = self._next()
             if isinstance(answer, Judged):
                 self._note(answer.inputs)
-            schedule.hear(job, answer)
+            (schedule.hear_scout if job.scouting else schedule.hear)(job, answer)
 
-    def _load(self, files: list[Path]) -> None:
+    def _load(self, files: list[Path], scouting: bool = False) -> None:
         plan = planning.plan_for(files)
-        seconds = max(patience(self.settings.timeout), _LEAST_LOAD_SECONDS)
-        arguments = (plan, self._cache is not None)
-        self._setup = Job("stepcheck._run.tasks:load", arguments, seconds, per_stage=True)
+        self._setup = self._loading(plan)
         self._prepared, self._results = False, {}
+        self._scout, self._head_start = None, HeadStart()
         self.pool.cancel()
         key = (plan, search_path())
         catalogue = self._cache.get(Catalogue, key) if self._cache else None
         if catalogue is None or changed(catalogue.inputs):
+            if scouting and catalogue and self._cache and self.pool.size > 1:
+                self._send_scout(plan_around_edits(plan, catalogue), self._cache)
             self._prepare()
-            catalogue = _as_catalogue(self.pool.next()[1], plan.files[0])
+            self.pool.dispatch()
+            if catalogue and self._cache:  # most will be wanted, and there is time now
+                for entry in catalogue.entries:
+                    self._cache.get(Outcome, entry.fingerprint, self.settings)
+            catalogue = _as_catalogue(self._loaded(), plan.files[0])
             if catalogue.repeatable and self._cache is not None:
                 self._cache.put(catalogue, key)
         self._note(catalogue.inputs)
@@ -197,6 +215,28 @@ class Session:
             raise catalogue.error
         self._entries = {entry.outline.id: entry for entry in catalogue.entries}
         self.outlines = {name: entry.outline for name, entry in self._entries.items()}
+
+    def _loading(self, plan: planning.Plan) -> Job:
+        seconds = max(patience(self.settings.timeout), _LEAST_LOAD_SECONDS)
+        arguments = (plan, self._cache is not None)
+        return Job("stepcheck._run.tasks:load", arguments, seconds, per_stage=True)
+
+    def _send_scout(self, plan: planning.Plan | None, cache: Cache) -> None:
+        if plan is not None:
+            load = replace(self._loading(plan), scouting=True)
+            self._scout = Scout(load, self.pool, self.settings, cache)
+            self._head_start = self._scout.head_start
+
+    def _loaded(self) -> Any:
+        """The value of the first whole load to end."""
+        try:
+            while (ended := self.pool.next())[0] is not self._setup:
+                assert self._scout is not None
+                self._scout.hear(*ended)
+            return ended[1]
+        finally:
+            if self._scout is not None:
+                self._scout.call_back()
 
     def _belonging_to(self, files: list[Path]) -> list[str]:
         own = set(map(str, files))
@@ -212,7 +252,7 @@ class Session:
         # One worker loads at once, while a second imports the judge for the first step to check.
         self.pool.grow(1, LOADER)
         self.pool.grow(2)
-        self.pool.prepare(self._setup)
+        self.pool.prepare(self._setup, self._scout.load if self._scout else None)
 
     def _submit(self, jobs: Sequence[Job]) -> None:
         if jobs and not self._prepared:
@@ -224,6 +264,8 @@ class Session:
         """The next job to end. Meanwhile, see that every worker has loaded the same steps."""
         while True:
             job, value = self.pool.next()
+            if job.scouting:
+                self._head_start.begun = None
             if job is not self._setup:
                 return job, value
             plan: Any = job.arguments[0]

@@ -78,7 +78,7 @@ def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
         Entry(loaded.outlines[name], loaded.files[step], _held.fingerprint(name))
         for name, step in loaded.steps.items()
     )
-    return Catalogue(entries, _held.news(), repeatable)
+    return Catalogue(entries, _held.news(), repeatable, modules=tuple(loaded.importer.modules))
 
 
 def judge(name: str, settings: Settings) -> Judged:
