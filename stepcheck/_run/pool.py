@@ -1,13 +1,12 @@
 """Workers that share a queue of jobs. A lost worker costs its own job and nothing else."""
 
-import heapq
-import itertools
 import queue
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from stepcheck._errors import StepcheckError
+from stepcheck._run.backlog import Backlog
 from stepcheck._run.process import Cause, Events, Job, Lost, Worker
 
 # Often enough to stop a job that allocates gigabytes a second, and too seldom to cost anything.
@@ -31,8 +30,7 @@ class Pool:
         self._preload = preload
         self._workers: list[Worker] = []
         self._events: Events = queue.SimpleQueue()
-        self._waiting: list[tuple[int, int, Job]] = []
-        self._turns = itertools.count()
+        self._waiting = Backlog()
         self._setup: Job | None = None
         self._setup_begun = False
         self._scouting: Job | None = None  # the setup of the one worker that scouts
@@ -47,7 +45,7 @@ class Pool:
         """Have each worker run `setup` before any other job. `next` yields each one's value.
 
         Its function gets one more argument: whether another worker has begun it already. Until
-        `end_scouting`, the second worker runs `scouting` instead, and then the jobs marked so.
+        `end_scouting`, the second worker runs `scouting` instead, and then all jobs.
         """
         self.cancel()
         self._setup, self._setup_begun, self._scouting = setup, False, scouting
@@ -61,7 +59,7 @@ class Pool:
         return next(busy, None)
 
     def submit(self, job: Job) -> None:
-        heapq.heappush(self._waiting, (-job.urgency, next(self._turns), job))
+        self._waiting.add(job)
 
     def cancel(self) -> None:
         """Drop the jobs that wait, and kill the workers that run one."""
@@ -104,8 +102,8 @@ class Pool:
                 worker.setup = setup
                 worker.start(setup, self._setup_begun or setup.scouting)
                 self._setup_begun |= not setup.scouting
-            elif self._waiting and self._waiting[0][2].scouting == bool(setup and setup.scouting):
-                *_, job = heapq.heappop(self._waiting)
+            elif self._waiting and (self._scouting is None or setup is self._scouting):
+                job = self._waiting.take(worker.subject, {each.subject for each in self._workers})
                 worker.start(job)
                 self.on_start(job)
         working = sum(worker.job not in (None, worker.setup) for worker in self._workers)

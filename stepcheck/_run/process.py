@@ -50,10 +50,11 @@ class Job:
     arguments: tuple[object, ...]
     seconds: float
     key: Any = None
-    urgency: int = 0  # the more urgent go first, and equals in their turn
+    urgency: int = 0
+    subject: str = ""
     wall_clock: bool = False  # make no allowance for a busy machine
     per_stage: bool = False  # each provisional value starts the clock anew
-    scouting: bool = False  # only the worker that scouts may run it
+    scouting: bool = False  # it belongs to the partial load of a scout
 
 
 class Cause(StrEnum):
@@ -83,9 +84,11 @@ class Worker:
         self.job: Job | None = None
         self.provisional: Any = None
         self.setup: Job | None = None  # the last job that was to prepare it for others
+        self.subject = ""  # that of its last job
         self._events = events
         self.waited = self._looked = 0.0
         self._cpu_before: float | None = None
+        self._gauge: Any = None  # psutil's view of the process
         launched: queue.SimpleQueue[subprocess.Popen[bytes] | OSError] = queue.SimpleQueue()
         # Linux ends a worker with the thread that started it, so that thread must outlive it.
         threading.Thread(target=self._attend, args=(preload, launched), daemon=True).start()
@@ -95,7 +98,7 @@ class Worker:
         self._process = process
 
     def start(self, job: Job, *more_arguments: object) -> None:
-        self.job, self.provisional = job, None
+        self.job, self.provisional, self.subject = job, None, job.subject
         self.restart_clock()
         assert self._process.stdin is not None
         with suppress(OSError, ValueError):  # it has died, and "gone" is on its way
@@ -113,7 +116,7 @@ class Worker:
         self.waited += min(now - self._looked, _LONGEST_GAP)
         self._looked = now
         try:
-            process = psutil.Process(self._process.pid)
+            process = self._gauge = self._gauge or psutil.Process(self._process.pid)
             # On Windows a virtual environment's python.exe is a launcher, and its child works.
             family = [process, *(process.children() if sys.platform == "win32" else ())]
             memory = sum(member.memory_info().rss for member in family)

@@ -142,7 +142,8 @@ class Schedule:
 
     def _ask(self, target: str, name: str, *arguments: object) -> None:
         seconds = patience(self._settings.timeout)
-        self._jobs.append(Job(target, (name, *arguments), seconds, name, self._heights[name]))
+        urgency, subject = self._heights[name], self._entries[name].outline.section.derivation
+        self._jobs.append(Job(target, (name, *arguments), seconds, name, urgency, subject))
 
     def _remember(self, job: Job, answer: Judged) -> None:
         if self._cache is None or answer.fingerprint is None:
