@@ -4,6 +4,8 @@
 
 An edit swaps a + or − that is chosen at random, so it breaks a step. Its time runs to the report,
 diagnosis included. Under --watch the verdict comes before the report, and both are timed.
+
+A shared machine's speed drifts, so each time is divided by the T of the runs nearest to it.
 """
 
 import argparse
@@ -29,6 +31,7 @@ TARGETS = {
     "--watch, diagnosis": 4,
 }
 COLD_RUNS = 3
+NEAREST = 3  # measurements of T, before and after
 
 
 def timed(command: list[str], folder: Path, codes: tuple[int, ...] = (0,)) -> float:
@@ -67,23 +70,27 @@ def watching(folder: Path) -> Iterator[Iterator[tuple[float, float]]]:
 
 def measure(folder: Path, edits: list[Typo], slow: bool) -> None:
     units: list[float] = []
-    times: dict[str, list[tuple[float, str]]] = {name: [] for name in TARGETS}
+    times: list[tuple[str, float, int, str]] = []
+
+    def gauge(count: int) -> None:
+        units.extend(timed([sys.executable, "-c", "import sympy"], folder) for _ in range(count))
 
     def record(name: str, seconds: float, typo: object = "") -> None:
-        times[name].append((seconds, str(typo)))
-        if name != "--watch, verdict":
-            units.append(timed([sys.executable, "-c", "import sympy"], folder))
+        times.append((name, seconds, len(units), str(typo)))
 
+    gauge(NEAREST)
     for _ in range(COLD_RUNS):
         shutil.rmtree(folder / ".stepcheck_cache", ignore_errors=True)
         record("no cache", timed(COMMAND, folder))
-    for _ in range(COLD_RUNS):
         record("nothing changed", timed(COMMAND, folder))
+        gauge(NEAREST)
     # The two modes get different edits, or the second would find them in the cache.
     for typo in edits[::2]:
         with typo.planted():
             seconds = timed(COMMAND, folder, (1, 2))
         record("one edit", seconds, typo)
+        timed(COMMAND, folder)  # or else the next run would see two edits
+        gauge(1)
     with watching(folder) as reports:
         time.sleep(4 * statistics.median(units))  # nobody saves before the workers have started
         for typo in edits[1::2]:
@@ -93,23 +100,25 @@ def measure(folder: Path, edits: list[Typo], slow: bool) -> None:
             next(reports)
             record("--watch, verdict", verdict - start, typo)
             record("--watch, diagnosis", report - start, typo)
-    show(times, statistics.median(units), slow)
+            gauge(1)
+    print(f"T = {statistics.median(units):.2f} s, from {min(units):.2f} to {max(units):.2f}")
+    ratios: dict[str, list[tuple[float, str]]] = {name: [] for name in TARGETS}
+    for name, seconds, when, typo in times:
+        unit = statistics.median(units[when - NEAREST : when + NEAREST])
+        ratios[name].append((seconds / unit, typo))
+    show(ratios, slow)
 
 
-def show(times: dict[str, list[tuple[float, str]]], unit: float, slow: bool) -> None:
-    print(f"T = {unit:.2f} s")
+def show(ratios: dict[str, list[tuple[float, str]]], slow: bool) -> None:
     print(f"{'':20}{'median':>9}{'slowest':>9}{'target':>9}   within it")
     for name, target in TARGETS.items():
-        ratios = [seconds / unit for seconds, _ in times[name]]
-        within = f"{sum(ratio <= target for ratio in ratios)} of {len(ratios)}"
-        print(
-            f"{name:20}{statistics.median(ratios):7.1f} T{max(ratios):7.1f} T{target:7} T", end=""
-        )
-        print(f"   {within}")
+        values = [ratio for ratio, _ in ratios[name]]
+        figures = f"{statistics.median(values):7.1f} T{max(values):7.1f} T{target:7} T"
+        print(f"{name:20}{figures}   {sum(v <= target for v in values)} of {len(values)}")
     for name, target in TARGETS.items() if slow else ():
-        for seconds, typo in sorted(times[name], reverse=True):
-            if typo and seconds > target * unit:
-                print(f"{name}: {seconds / unit:.1f} T after {typo}")
+        for ratio, typo in sorted(ratios[name], reverse=True):
+            if typo and ratio > target:
+                print(f"{name}: {ratio:.1f} T after {typo}")
 
 
 def main() -> None:

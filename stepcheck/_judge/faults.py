@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from sympy import Basic, Dummy, Float, Indexed, Rational, S
+from sympy import Basic, Dummy, Float, Indexed, Limit, Rational, S, Symbol
 
 from stepcheck._state.binding import free_variables
 from stepcheck._state.quantity import Definitions, Quantity
@@ -18,6 +18,8 @@ def find_fault(parts: Sequence[Basic], definitions: Definitions) -> Fault | None
             return _float_fault(min(floats))
         if part.has(S.NaN):
             return "it contains nan: SymPy met 0/0 or oo - oo as it was built", "write a Limit"
+        if any(not isinstance(limit.args[1], Symbol) for limit in part.atoms(Limit)):
+            return "the variable of a limit is not a symbol", "write Limit(f(x), x, target)"
         faults = (_application_fault(applied, definitions) for applied in part.atoms(Quantity))
         if fault := min(filter(None, faults), default=None):
             return fault

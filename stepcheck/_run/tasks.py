@@ -6,8 +6,10 @@ import sys
 import time
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
+from sympy.core.cache import clear_cache
 from sympy.core.random import seed as seed_sympy
 
 from stepcheck._errors import StepcheckError
@@ -20,6 +22,11 @@ from stepcheck._run.outside import Outside
 from stepcheck._run.plan import Plan
 from stepcheck._run.schedule import Judged
 from stepcheck._run.worker import provisional, resolve
+from stepcheck._state.binding import free_variables
+from stepcheck._state.quantity import kinds_in
+
+# A load without SymPy's cache takes twice as long, and so does one after a hundred with it.
+_LOADS_PER_CLEARING = 40
 
 
 @dataclass
@@ -48,6 +55,7 @@ class _Held:
 
 
 _held: _Held | None = None
+_reloads = count(1)
 
 
 def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
@@ -55,6 +63,7 @@ def load(plan: Plan, fingerprinting: bool, quiet: bool) -> Catalogue:
     global _held
     if _held is not None:
         _held.load.importer.remove()
+        _forget_formulas()
     _seed(0)
     loaded = Load(plan, provisional)
     _held = _Held(loaded, Outside(loaded.importer), {})
@@ -118,6 +127,14 @@ def judge_packed(packed: bytes, settings: Settings, search_path: list[str]) -> R
     sys.path += [entry for entry in search_path if entry not in sys.path]
     _seed(settings.seed)
     return judge_statement(unpack(packed), settings, provisional)
+
+
+def _forget_formulas() -> None:
+    """Each load makes its quantities anew, with the old hashes, and so slows every look-up."""
+    kinds_in.cache_clear()
+    free_variables.cache_clear()
+    if next(_reloads) % _LOADS_PER_CLEARING == 0:
+        clear_cache()
 
 
 def _seed(seed: int) -> None:

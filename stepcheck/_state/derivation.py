@@ -17,8 +17,8 @@ from stepcheck._state.caller import caller, malformed
 from stepcheck._state.chain import Chain, Claim, LinkOptions, checked_counterpart, that
 from stepcheck._state.figures import Panel, checked_figure
 from stepcheck._state.moves import step_id
-from stepcheck._state.quantity import Counterpart, Definition, Quantity
-from stepcheck._state.steps import Kind, Misprint, Step
+from stepcheck._state.quantity import Counterpart, Definition, Quantity, quantities
+from stepcheck._state.steps import Kind, Misprint, Step, formulas
 
 _NAME = re.compile(r"\w[\w-]*")
 _collector: ContextVar[list[Step] | None] = ContextVar("collector", default=None)
@@ -173,6 +173,7 @@ class Derivation:
             _needs=options.get("needs"),
             **content,
         )
+        quantities(formulas(step))  # it refuses some formulas, and here can name the line
         self._steps.append(step)
         if (collector := _collector.get()) is not None:
             collector.append(step)
@@ -245,6 +246,7 @@ def _check_definition(definition: Definition) -> None:
     if getattr(definition.body, "is_Matrix", False):
         raise malformed(f"{head} is a matrix.", "Keep a matrix in a Python variable instead.")
     # A hidden variable would make the derivative of the quantity wrongly zero.
+    quantities(definition.parts)  # as in `_add`
     hidden = frozenset().union(*map(free_variables, definition.parts)) - set(head.args)
     if hidden:
         names = ", ".join(sorted(map(str, hidden)))

@@ -113,6 +113,9 @@ def quantities(parts: Iterable[Basic]) -> list[type[Quantity]]:
 @lru_cache(maxsize=20_000)
 def kinds_in(term: Basic) -> frozenset[type[Quantity]]:
     """The quantities that stand in `term`."""
+    if isinstance(term, type):  # SymPy lets a function stand as the argument of another
+        name = term.__name__
+        raise malformed(f"{name} stands without its arguments.", f"Write {name}(...).")
     own = frozenset([type(term)] if isinstance(term, Quantity) else [])
     return own.union(*map(kinds_in, term.args))
 

@@ -34,6 +34,8 @@ f = quantity("f")
         (lambda: notes.define("a", f(x)), "a formula or a counterpart"),
         (lambda: notes.define("a", "f", x), "quantity"),
         (lambda: notes.assume("a", "words", erratum=misprint(x, "")), "note="),
+        (lambda: notes.claim("a", f(f), "==", x), r"Write f\(...\)"),
+        (lambda: notes.define("a", f(x), f(f)), r"Write f\(...\)"),
         (lambda: induction(x), "integer=True"),
         (lambda: every(x, u[x] > 0), "integer=True"),
         (lambda: keep(f(x)), "Pass f"),

@@ -7,6 +7,7 @@ from sympy import (
     Eq,
     IndexedBase,
     Integral,
+    Limit,
     Ne,
     Piecewise,
     Rational,
@@ -180,3 +181,9 @@ def test_the_trace_holds_the_proof_as_it_went(notes):
     assert actions[0] == "base case, n = 1"
     assert {"by the inductive hypothesis", "split off the end terms"} <= set(actions)
     assert judged(notes).verdict.proof == ()
+
+
+@pytest.mark.parametrize(("variable", "expected"), [(x, PROVED), (x - 1, ERROR)])
+def test_a_limit_is_taken_in_a_symbol(notes, variable, expected):
+    notes.claim("a", Limit(exp(x), variable, 0), "==", 1)
+    assert verdict(notes) == expected

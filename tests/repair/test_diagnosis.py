@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 from sympy import Eq, Integral, Limit, Rational, S, Sum, exp, log, oo, pi, sqrt
 
-from stepcheck import Derivation, every, induction, quantity
+from stepcheck import Derivation, every, induction, quantity, that
 from stepcheck._judge import diagnosis as diagnosing
 from stepcheck._judge.claim import watch
 from stepcheck._judge.context import Context
@@ -189,3 +189,70 @@ def test_no_repair_makes_both_sides_infinite():
     assert not any(
         "exp(z²)" in repair.statement.text for repair in (found.repairs if found else ())
     )
+
+
+@pytest.mark.parametrize(
+    ("left", "typed", "meant"),
+    [
+        # A number under a root, a factor before a bracket, a bracket upside down, two terms.
+        (exp(-(a**2) / 2), sp.Derivative(sqrt(pi / 2) * sp.erf(a), a), "a/√2"),
+        ((x - y) * (a + K) + z, a * (x - y) + x - y + z, "K(x − y)"),
+        (Sum(2 * (a / (a + 3)) ** j, (j, 0, oo)) * 3 / (a + 3) ** 2, 2 * (a + 3), "2/(a + 3)"),
+        (sp.Derivative(x**3 + x**2 + sp.sin(x), x), sp.cos(x), "x(3x + 2)"),
+    ],
+    ids=str,
+)
+def test_a_typo_that_sympy_has_merged_with_its_surroundings(left, typed, meant):
+    assert meant in diagnosis(left, "==", typed).repairs[0].statement.text.partition(" = ")[2]
+
+
+def test_one_symbol_for_another_throughout():
+    def bell(v):
+        return v * exp(-(v**2)) * sp.cos(v)
+
+    found = diagnosis(Integral(bell(y) * z, (z, 0, 1)), "==", bell(x) / 2 + 0 * y, given=x > y)
+    assert "in all 3 places" in changes(found)[0]
+
+
+def test_a_far_fetched_repair_is_not_for_a_caller_who_takes_it_as_a_sign():
+    claim, seen = refuted(Integral(exp(-(z**2) / 2), (z, 0, a)), "==", sqrt(pi / 2) * sp.erf(a))
+    assert changes(diagnosing.diagnose(claim, seen, Context(Settings())))
+    assert not changes(diagnosing.diagnose(claim, seen, Context(Settings()), lambda _: True))
+
+
+@pytest.mark.parametrize(("usual", "side"), [(1, "left"), (0, "right")])
+def test_the_repair_follows_what_the_rest_of_the_step_writes(usual, side):
+    def total(term, low):
+        return Sum(term, (j, low, n))
+
+    parts = [
+        that(total(2 * psi[j], 0), "==", 2 * total(psi[j], 1)),
+        *(that(total(k * psi[j] ** 2, usual), "==", k * total(psi[j] ** 2, usual)) for k in (3, x)),
+    ]
+    assert changes(diagnosis(*parts))[0].endswith("on the left") is (side == "left")
+
+
+def test_a_definition_that_its_own_step_bears_out_is_not_changed():
+    paper, area = Derivation("d"), quantity("A")
+    defined = paper.define("A", area(a), pi * a**2, implies=that(area(1), "==", pi))
+    step = paper.claim("c", area(a) + 1, "==", 1 - Integral(2 * pi * z, (z, 0, a)))
+    found = judge_step(step, {s.id: s for s in (defined, step)}, Settings()).verdict.diagnosis
+    assert changes(found)
+    assert not any("definition" in change for change in changes(found))
+
+
+def test_one_side_gets_one_repair():
+    found = diagnosis(sp.Derivative(1 / (1 - x), x), "==", 1 / (1 + x) ** 2, given=x**2 < 1)
+    assert [change for change in changes(found) if "left" not in change] == [
+        "with 1/(1 − x)² in place of 1/(x + 1)²"
+    ]
+
+
+def test_a_link_is_not_proved_from_a_false_one():
+    def links(factor):
+        chain = that(sp.cosh(x) ** 2, "==", 1 + factor * sp.sinh(x) ** 2)
+        step = Derivation("d").claim("c", chain, that(sp.cosh(x) ** 2, ">=", 1, by="c"))
+        return [link.status for link in judge_step(step, {step.id: step}, Settings()).links]
+
+    assert links(1) == ["pass", "pass"]
+    assert links(2) == ["fail", "undecided"]
