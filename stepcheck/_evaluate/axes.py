@@ -26,6 +26,7 @@ _COMPLEX_EXTRAS = (
     *(I + 1, I - 1, -I - 1, 1 - I, I * -HALF, I * PI, -I * PI, I * PI * 2, -CIRCLE),
     *(I * fmpq(sign * 47, 7) + fmpq(x, 11) for sign in (1, -1) for x in (5, -61, 80)),
 )
+_FAR_COUNTS = (509, 2_003, 10**6 + 3, 10**100 + 267)
 
 
 def is_real(value: Value) -> bool:
@@ -187,6 +188,11 @@ class Axis:
             values += [] if self.whole else self.nearly(self.marks, int(size))
             values += [] if self.real else [I * size + offset, (I - 2) * (1 / size)]
             yield from self._keep(values)
+
+    def far_counts(self) -> list[Value]:
+        """For a variable that counts terms. The larger need a sum that can be estimated."""
+        start = midpoint(self.marks[-1]).ceil() if self.counts else None
+        return [] if start is None else self._keep(fmpq(start + count) for count in _FAR_COUNTS)
 
     def spread(self, count: int) -> list[Value]:
         """A grid over the stretches, evenly in the bounded ones and geometrically beyond."""

@@ -46,6 +46,7 @@ CONFIRMING_WORK = (8_000, 45_000)
 ENUMERATION_WORK, ENUMERATED = 600_000, 5_000
 DEEP_WORK = (3_000, 300_000)  # for a look at many digits: with variables, and without
 DEEPEST_DIGITS = (1_000, 3_000)  # the same
+LONG_RANGE_WORK = 60_000  # for one point
 ENCLOSING_WORK = 200_000
 SIMPLIFYING_WORK = 300_000
 
@@ -236,8 +237,24 @@ def _probe(inquiry: Inquiry) -> None:
     _enclose(inquiry)
     if is_local:
         inquiry.stream(prober.sweep(), Role.EXTRA, work / 3)
+    if ordered and not iterative:
+        _lengthen(inquiry)
     if ordered:
         _minimise(inquiry, work * (10 if inquiry.domain.equations and not iterative else 0.5))
+
+
+def _lengthen(inquiry: Inquiry) -> None:
+    """A bound can hold for every short sum, and still be false: Σ log k ≤ 5n, up to n = 399."""
+    for axis in inquiry.prober.axes:
+        for count in axis.far_counts():
+            try:
+                with meter.allowing(LONG_RANGE_WORK):
+                    probe = inquiry.prober.pinned({axis.position: count})
+                    reading = probe and inquiry.look(probe, Role.EXTREME)
+            except MISSES:
+                break
+            if reading is None or reading.verdict is not Verdict.HOLDS:
+                break
 
 
 def _minimise(inquiry: Inquiry, work: float) -> None:
