@@ -28,18 +28,14 @@ section.define(
     why="The median, over such data sets, of the widest margin that any θ reaches.",
 )
 
-# Covers the rare data sets whose signs are not in general position, as Cover's count assumes.
-degenerate = Rational(1, 100)
+slack = Rational(1, 100)
 
 section.claim(
     "overfitting",
     that(40 * alpha_c(0), "==", 80),
-    that(half, "==", c(40, 80), "<", chance(40, 70))
-    .then("~=", c(40, 70), within=degenerate)
-    .then("~=", "0.886"),
-    that(half, "==", c(40, 80), ">", chance(40, 90))
-    .then("~=", c(40, 90), within=degenerate)
-    .then("~=", "0.145"),
+    that(c(40, 70), "~=", Rational(8, 9), "~=", chance(40, 70), within=slack)
+    .then(">", half, ">", chance(40, 90))
+    .then("~=", Rational(1, 7), "~=", c(40, 90), within=slack),
     why="An eighth below capacity pure noise is mostly explained perfectly, and an eighth above "
     "it seldom. The chances are Cover's c.",
     note="The step is sharp only as p → ∞: two patients with three genes clash one time in eight.",

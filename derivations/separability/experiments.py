@@ -100,10 +100,14 @@ def surprise_of(found: Expr, size: Expr) -> Expr:
 
 
 three_seven = [(400, -55), (500, -100), (600, -150)]
+floors = ["-55.70", "-100.12", "-149.56"]
 
 section.claim(
     "surprise-floor",
-    *(that(printed, "~=", surprise_of(1, size), within=1) for size, printed in three_seven),
+    *(
+        that(printed, "~=", surprise_of(1, size), within=1).then("~=", floor)
+        for (size, printed), floor in zip(three_seven, floors, strict=True)
+    ),
     that(c(PIXELS, 400) / exp(-48), "~=", "4.5e-4"),
     rests_on=[eq10],
     why="The paper's surprises for 3/7 are nearly log c, the least that S can be, and so say only "
