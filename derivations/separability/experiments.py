@@ -205,7 +205,7 @@ section.claim(
 section.claim(
     "mnist-widths",
     that(c_digits(3, 7, 550), ">", c_digits(4, 9, 550)),
-    that(drop(4, 9, 60), "<", middle_drop),
+    that(drop(4, 9, 60), "<", middle_drop, "~=", "0.80"),
     needs=IMAGES,
     why="3/7 drops later than 4/9, and 4/9 more slowly than a null model placed near it. The "
     "paper's Δp ≈ 300 for 3/7 is not confirmed: on 1000 images that curve hardly drops.",

@@ -250,7 +250,7 @@ def _lengthen(inquiry: Inquiry) -> None:
             try:
                 with meter.allowing(LONG_RANGE_WORK):
                     probe = inquiry.prober.pinned({axis.position: count})
-                    reading = probe and inquiry.look(probe, Role.EXTREME)
+                    reading = None if probe is None else inquiry.look(probe, Role.EXTREME)
             except MISSES:
                 break
             if reading is None or reading.verdict is not Verdict.HOLDS:

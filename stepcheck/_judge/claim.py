@@ -17,7 +17,6 @@ from stepcheck._judge.long_ranges import endless
 from stepcheck._prove import Attempt, Domain, TraceLine, prove, readable, survey
 from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
 from stepcheck._state.chain import Claim
-from stepcheck._state.moves import ClosedForm
 from stepcheck._state.problem import Problem
 from stepcheck._state.quantity import reached
 from stepcheck._state.statement import Statement
@@ -86,9 +85,8 @@ def hear_claim(
 
 
 def with_sympys_view(result: Result, claim: Claim, seen: Observation, context: Context) -> Result:
-    """Add where SymPy would say otherwise, unless the author has a proof that does without it."""
-    does_without = claim.by and not any(isinstance(move, ClosedForm) for move in claim.by)
-    if result.evidence is Evidence.PROVED or result.status is Status.ERROR or does_without:
+    """Add where SymPy would have said something else."""
+    if result.evidence is Evidence.PROVED or result.status is Status.ERROR:
         return result
     problem = Problem(claim.statement.plain(), context.definitions)
     return replace(result, notes=result.notes + sympy_disagreements(problem, seen, context))

@@ -266,22 +266,17 @@ def _evidence(mended: Mended, context: Context) -> tuple[Evidence | None, Observ
         parts = [part for lemmas in quoted for lemma in lemmas for part in lemma.parts]
         if type(mended.definition.head) in reached(parts):
             claim, context = replace(claim, by=()), replace(context, proof_seconds=0)
-    if claim.by:
-        digits = min(context.settings.digits, SECONDING_DIGITS)
-        context = replace(context, settings=replace(context.settings, digits=digits))
-    result, seen = hear_claim(claim, context)
-    if result.status is Status.UNDECIDED and claim.by:
-        return _numeric_evidence(seen), seen
+    digits = min(context.settings.digits, SECONDING_DIGITS) if claim.by else context.settings.digits
+    brief = replace(context, settings=replace(context.settings, digits=digits))
+    result, seen = hear_claim(claim, brief)
+    if result.status is Status.UNDECIDED and claim.by and seen.finding is Finding.AGREES:
+        return _agreement(mended, context)
     return result.evidence if result.status is Status.PASS else None, seen
 
 
 def _agreement(mended: Mended, context: Context) -> tuple[Evidence | None, Observation]:
-    """A definition is not proved. It agrees with its counterpart, or does not."""
+    """The numeric witness alone, which is all that a definition gets."""
     seen = watch(mended.problem, context)
-    return _numeric_evidence(seen), seen
-
-
-def _numeric_evidence(seen: Observation) -> Evidence | None:
     if seen.finding is not Finding.AGREES:
-        return None
-    return Evidence.STATISTICAL if seen.statistical else Evidence.NUMERIC
+        return None, seen
+    return Evidence.STATISTICAL if seen.statistical else Evidence.NUMERIC, seen

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Mul, S, Tuple, preorder_traversal
+from sympy import Add, Basic, Expr, Integral, Mul, S, Tuple, pi, preorder_traversal, sqrt
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck._state.binding import free_variables
@@ -52,6 +52,9 @@ VARIABLE_COST, STRAY_VARIABLE_COST = 3.5, 0.5
 HABIT_GAIN, MOST_HABIT_GAIN = 0.65, 2.6
 REPETITION_GAIN = 0.3  # for each doubling of the number of places where it does
 LEAST_HABIT_SIZE = 3
+# A Gaussian measure is a habit too, though SymPy mixes its constant with the integrand's.
+NORMALISATION_COST = 2.5
+_NORMALISATION = 1 / sqrt(2 * pi)
 
 
 class Habits:
@@ -80,6 +83,7 @@ class Habits:
             lost = max(lost, _gain(size(node), self._counts[_shape(node)] - len(edit.changes)))
             gained = max(gained, _gain(length, self._counts[shape]))
         inside = sum(1 if isinstance(node, ExprWithLimits) else -0.1 for node in nodes[:-1])
+        lost += NORMALISATION_COST * (edit.slip is Slip.FACTOR and _scales_a_density(nodes))
         return _slip_cost(edit, nodes[-1]) + lost - gained + DEPTH_COST * inside
 
     def growth(self, edit: Edit, result: Expr) -> float:
@@ -115,6 +119,14 @@ def _slip_cost(edit: Edit, old: Basic) -> float:
     ]
     usual = _SLIP_COSTS[edit.slip] + _ROLE_COSTS.get(role, 0)
     return usual + sum(cost for cost, applies in surcharges if applies)
+
+
+def _scales_a_density(nodes: list[Basic]) -> bool:
+    """Whether the last of `nodes` is an integrand with the factor 1/√(2π), or a number in it."""
+    while not free_variables(nodes[-1]) and len(nodes) > 1:
+        nodes = nodes[:-1]
+    integrated = len(nodes) > 1 and isinstance(nodes[-2], Integral)
+    return integrated and set(_NORMALISATION.args) <= set(nodes[-1].args)
 
 
 def _gain(length: int, elsewhere: int) -> float:

@@ -87,6 +87,9 @@ def judge_step(
         diagnosis = diagnose(claims[first], sights[first], informed)
         links[first] = replace(links[first], diagnosis=diagnosis)
         so_far(links)
+        # A typo that the author's own proof finds mended owes nothing to SymPy's values.
+        proved = diagnosis and any(r.evidence is Evidence.PROVED for r in diagnosis.repairs)
+        diagnosing = not (proved and claims[first].by)
     if diagnosing:
         heard = zip(links, claims, sights, strict=True)
         links = [with_sympys_view(*each, context) for each in heard]

@@ -59,7 +59,7 @@ class Suspects:
         holding += [lemma for group in context.lemmas.values() for lemma in group]
         holding += [link.statement for group in context.consequences.values() for link in group]
         self._holding = [statement for statement in holding if statement != claim.statement]
-        self._habits = Habits(self._formulas())
+        self._habits: dict[Definition | None, Habits] = {}
         self._side_costs = self._costs_of_sides()
 
     def sources(self, seen: Observation, farthest: Rarity) -> Iterator[Source]:
@@ -88,7 +88,13 @@ class Suspects:
         return self._candidate(edit, None, side_cost)
 
     def _candidate(self, edit: Edit, definition: Definition | None, cost: float) -> Candidate:
-        claim, definitions, habits = self._claim, self._context.definitions, self._habits
+        if definition not in self._habits:
+            self._habits[definition] = Habits(self._formulas(definition))
+        claim, definitions, habits = (
+            self._claim,
+            self._context.definitions,
+            self._habits[definition],
+        )
         cost += habits.cost(edit)
         return Candidate(claim, definitions, edit, definition, slip_cost=cost, habits=habits)
 
@@ -125,11 +131,14 @@ class Suspects:
             costs[definition] = cost + USED_COST * (kind in used or not context.links)
         yield from sorted(costs.items(), key=lambda pair: pair[1])[:MOST_DEFINITIONS]
 
-    def _formulas(self) -> Iterator[Basic]:
+    def _formulas(self, suspect: Definition | None) -> Iterator[Basic]:
         for statement in (self._claim.statement, *self._holding):
             yield from statement.parts
-        for definition in self._context.definitions.values():
-            yield from (definition.head, *definition.parts)
+        context = self._context
+        for kind, definition in context.definitions.items():
+            # The step's own definition may share the typo, through a Python variable.
+            doubted = context.links and kind not in context.consequences and suspect is None
+            yield from (definition.head, *(definition.given if doubted else definition.parts))
 
     def _costs_of_sides(self) -> list[float]:
         """The middle of a chain is typed once, so one typo there breaks both of its links."""

@@ -15,7 +15,7 @@ from stepcheck._state.quantity import Quantity
 from stepcheck._typos.rare import RARE_RULES
 from stepcheck._typos.remote import REMOTE_RULES
 from stepcheck._typos.slips import RULES, Rarity, Rule, Slip, Vocabulary, symbols_at
-from stepcheck._typos.trees import UNBUILDABLE, Path, Site, at, replaced, settled, sites, size
+from stepcheck._typos.trees import UNBUILDABLE, Path, Role, Site, at, replaced, settled, sites, size
 
 # A repeated part of at least this size probably has a name in the source, and was typed once.
 LEAST_SHARED_SIZE = 3
@@ -138,15 +138,17 @@ def _exchanges(whole: Expr, places: list[Site]) -> Iterator[Edit]:
 
 
 def _renamings(whole: Expr, places: list[Site], vocabulary: Vocabulary) -> Iterator[Edit]:
-    """One symbol for another throughout, as when it is passed to a Python function."""
+    """One symbol or index for another throughout, as when it is passed to a Python function."""
     for within in _halves(whole, places):
         copies = defaultdict(list)
         for site in within:
-            if site.node in vocabulary.symbols and site.node not in site.bound:
+            free = site.node in vocabulary.symbols and site.node not in site.bound
+            if free or (site.node.is_Integer and site.role is Role.ARGUMENT):
                 copies[site.node].append(site)
-        for symbol, group in copies.items():
-            shared = (set(symbols_at(site, vocabulary)) for site in group)
-            for other in sorted(set.intersection(*shared) - {symbol}, key=str) if group[1:] else ():
+        for old, group in ((old, group) for old, group in copies.items() if group[1:]):
+            shared = set.intersection(*(set(symbols_at(site, vocabulary)) for site in group))
+            others = [old + 1, old - 1] if old.is_Integer else sorted(shared - {old}, key=str)
+            for other in others:
                 changes = tuple((site.path, other) for site in group)
                 yield Edit(Slip.SYMBOL, Rarity.REMOTE, whole, changes)
 

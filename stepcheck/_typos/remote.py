@@ -19,7 +19,7 @@ from stepcheck._typos.slips import (
     stands_alone,
     symbols_at,
 )
-from stepcheck._typos.trees import Role, Site, factors_of, power, product, scaled, total
+from stepcheck._typos.trees import Role, Site, factors_of, negated, power, product, scaled, total
 
 
 def lost_numbers(site: Site, _: Vocabulary) -> Variants:
@@ -31,12 +31,15 @@ def lost_numbers(site: Site, _: Vocabulary) -> Variants:
 
 
 def lost_brackets(site: Site, vocabulary: Vocabulary) -> Variants:
-    """A factor that is gone from before a bracket, whose terms have joined the others."""
+    """A bracket whose terms have joined the others, once its factor or its fraction was gone."""
     node = site.node
     if not isinstance(node, Add) or node.is_Matrix or not 2 < len(node.args) <= MOST_TERMS_PAIRED:
         return
     for pair in combinations(node.args, 2):
         others = [term for term in node.args if term not in pair]
+        yield Slip.EXPONENT, Rarity.REMOTE, total(power(total(*pair), S.NegativeOne), *others)
+        opposite = power(total(*map(negated, pair)), S.NegativeOne)
+        yield Slip.EXPONENT, Rarity.REMOTE, total(negated(opposite), *others)
         for factor in symbols_at(site, vocabulary):
             yield Slip.FACTOR, Rarity.REMOTE, total(product(factor, total(*pair)), *others)
 
@@ -66,4 +69,13 @@ def inversions(site: Site, _: Vocabulary) -> Variants:
                 yield Slip.EXPONENT, Rarity.REMOTE, scaled(inverted, ratio)
 
 
-REMOTE_RULES: tuple[Rule, ...] = (lost_numbers, lost_brackets, inversions)
+def variables(site: Site, vocabulary: Vocabulary) -> Variants:
+    """A derivative by the wrong variable."""
+    node = site.node
+    if isinstance(node, sympy.Derivative) and len(node.variable_count) == 1:
+        ((_, order),) = node.variable_count
+        for other in symbols_at(site, vocabulary):
+            yield Slip.SYMBOL, Rarity.REMOTE, sympy.Derivative(node.expr, (other, order))
+
+
+REMOTE_RULES: tuple[Rule, ...] = (lost_numbers, lost_brackets, inversions, variables)

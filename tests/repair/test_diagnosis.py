@@ -199,6 +199,8 @@ def test_no_repair_makes_both_sides_infinite():
         ((x - y) * (a + K) + z, a * (x - y) + x - y + z, "K(x − y)"),
         (Sum(2 * (a / (a + 3)) ** j, (j, 0, oo)) * 3 / (a + 3) ** 2, 2 * (a + 3), "2/(a + 3)"),
         (sp.Derivative(x**3 + x**2 + sp.sin(x), x), sp.cos(x), "x(3x + 2)"),
+        (sp.Derivative(x * K + log(K + a), K), x + K + a, "1/(K + a)"),
+        (2 * x * sp.erf(y), sp.Derivative(x**2 * sp.erf(y), y), "∂x"),
     ],
     ids=str,
 )
