@@ -24,7 +24,7 @@ from stepcheck._evaluate.values import accuracy, ball
 from stepcheck._evaluate.witness import _LOCK
 from stepcheck._results import Settings
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definitions, kinds_in
+from stepcheck._state.quantity import Definitions, Quantity, kinds_in, quantities
 from stepcheck._state.statement import Relation
 from stepcheck._state.terms import Point
 
@@ -68,6 +68,7 @@ class Gauge:
         self._counterparts.digits = COUNTERPART_DIGITS
         self._compiled: dict[Basic, Code] = {}  # of the problem itself
         self._failures: dict[Basic, NoValue] = {}  # of sides: the compiler keeps only values
+        self._set_aside: tuple[Any, Any, Any] = ({}, {}, {})
         self._allowance: float = FIRST_WORK
         self._probe = self._metered(lambda: self._read(point))
         named = any(all(point.get(key) == at[key] for key in at) for at in problem.at)
@@ -112,22 +113,35 @@ class Gauge:
         return self._domain.compiler.code(term)(self._domain.held or {})
 
     def redefine(self, definitions: Definitions) -> None:
-        """Forget what rests on a changed definition, and nothing else."""
-        compiler = self._domain.compiler
+        """Set aside what rests on a changed definition, until the problem's own is back."""
+        compiler, own = self._domain.compiler, self._problem.definitions
         if definitions is compiler.definitions:
             return
-        stale = {kind for kind, old in compiler.definitions.items() if definitions[kind] is not old}
-        uses = {kind: kinds_in(d.body) for kind, d in definitions.items() if d.body is not None}
+        if compiler.definitions is own:
+            self._set_aside = compiler._quantities, compiler.memory, self._failures
+        compiler.definitions = definitions
+        compiler._compiled = dict(self._compiled)
+        compiler._quantities, compiler.memory, self._failures = self._set_aside
+        if definitions is not own:
+            self._forget({kind for kind, old in own.items() if definitions[kind] is not old})
+
+    def _forget(self, stale: set[type[Quantity]]) -> None:
+        compiler = self._domain.compiler
+        uses = {kind: set(quantities(d.parts)) for kind, d in self._problem.definitions.items()}
         while more := {kind for kind in uses.keys() - stale if uses[kind] & stale}:
             stale |= more
-        fresh = definitions.keys() - stale
-        self._failures = {t: f for t, f in self._failures.items() if not kinds_in(t) & stale}
-        compiler.definitions = definitions
-        self._compiled = {t: c for t, c in self._compiled.items() if not kinds_in(t) & stale}
-        compiler._compiled = dict(self._compiled)
-        compiler._quantities = {k: q for k, q in compiler._quantities.items() if k in fresh}
+
+        def is_fresh(term: object) -> bool:
+            return not isinstance(term, Basic) or stale.isdisjoint(kinds_in(term))
+
+        # Values are remembered under a definition, or under the slot of a sum or an integral.
+        names: set[object] = {d for kind, d in compiler.definitions.items() if kind not in stale}
+        names |= {slot for term, slot in compiler._slots.items() if is_fresh(term)}
         memory: dict[Any, Any] = compiler.memory
-        compiler.memory = {key: value for key, value in memory.items() if key[0] in fresh}
+        compiler.memory = {key: value for key, value in memory.items() if key[0] in names}
+        compiler._compiled = {t: code for t, code in self._compiled.items() if is_fresh(t)}
+        compiler._quantities = {k: q for k, q in compiler._quantities.items() if k not in stale}
+        self._failures = {t: failure for t, failure in self._failures.items() if is_fresh(t)}
 
     def _look(self, problem: Problem) -> bool | None:
         assert self._probe is not None

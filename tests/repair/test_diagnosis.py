@@ -1,16 +1,20 @@
 """What is said of a false statement, and what must never be said."""
 
+from dataclasses import replace
+
 import pytest
 import sympy as sp
 from sympy import Eq, Integral, Limit, Rational, S, Sum, exp, log, oo, pi, sqrt
 
 from stepcheck import Derivation, every, induction, quantity, that
+from stepcheck._evaluate.gauge import Gauge
 from stepcheck._judge import diagnosis as diagnosing
 from stepcheck._judge.claim import watch
 from stepcheck._judge.context import Context
 from stepcheck._judge.step import judge_step
 from stepcheck._results import Evidence, Settings, Status
 from stepcheck._state.problem import Problem
+from stepcheck._state.quantity import reached
 from stepcheck._typeset import formula
 
 x, y, z = sp.symbols("x y z", real=True)
@@ -258,3 +262,24 @@ def test_a_link_is_not_proved_from_a_false_one():
 
     assert links(1) == ["pass", "pass"]
     assert links(2) == ["fail", "undecided"]
+
+
+def test_a_gauge_computes_again_only_what_a_changed_definition_reaches():
+    paper, area, total = Derivation("d"), quantity("A"), quantity("T")
+    paper.define("A", area(a), Integral(exp(-a * z**2), (z, 0, oo)))
+    paper.define("T", total(a), 3 * area(a))
+    statement = paper.claim("c", total(a), "==", sqrt(pi / a))._claims[0].statement
+    problem = Problem(statement, reached(statement.parts))
+    gauge = Gauge(problem, Settings(), {a: S(2)})
+    assert gauge.calibrate() is False
+    integrating = gauge.work
+
+    def look(kind, body):
+        changed = {**problem.definitions, kind: replace(kind.definition, body=body)}
+        before = gauge.work
+        return gauge.admits(Problem(statement, changed)), gauge.work - before > integrating / 2
+
+    assert look(total, 2 * area(a)) == (True, False)
+    assert look(area, Integral(exp(-9 * a * z**2 / 4), (z, 0, oo))) == (True, True)
+    assert look(total, 4 * area(a)) == (False, False)
+    assert gauge.admits(problem) is False
