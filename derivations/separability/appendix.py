@@ -112,6 +112,7 @@ axis_criterion = section.claim(
         "The text excludes only v from the cone, which halves the chance of failure; −v must be "
         "excluded too.",
         at=orthonormal,
+        gives="0.875",
     ),
     why="Seen along v, the three points lie in a half-plane unless the line through v meets "
     "their cone.",

@@ -1,6 +1,6 @@
 """Section 7.1: the recurrence is a convolution, so a Fourier transform solves it."""
 
-from sympy import I, KroneckerDelta, Sum, exp, sqrt
+from sympy import Expr, I, KroneckerDelta, Sum, exp, sqrt
 
 from numerics._counterparts import recurrences
 from stepcheck import algebra, change_variable, induction, keep, misprint, quantity, that
@@ -89,14 +89,22 @@ support = section.claim(
     why="Each multiplet after the first costs at most k dimensions, so the sums over n are finite.",
 )
 
+
+def with_c(term: Expr) -> Expr:
+    return term.replace(gamma, lambda n, q, _: c(n, q))
+
+
+one_more = gamma(n, q + 1, k)
+convolution = Sum(theta(k, n - j) * gamma(j, q, k), (j, n - k, n))
+
 eq35 = section.claim(
     "eq35",
-    gamma(n, q + 1, k),
+    one_more,
     "==",
-    Sum(theta(k, n - j) * gamma(j, q, k), (j, n - k, n)),
+    convolution,
     by=[eq33, change_variable(l, n - l)],
     erratum=misprint(
-        that(c(n, q + 1), "==", Sum(theta(k, n - j) * c(j, q), (j, n - k, n)), given=n >= k),
+        that(with_c(one_more), "==", with_c(convolution), given=n >= k),
         "It is printed with c in place of γ. With a hat it would be true, but ĉ tends to 1, "
         "so the sum that leads to (38) would diverge.",
         at={n: 2, q: 2, **pair},

@@ -23,7 +23,7 @@ section.claim(
     by=use(eq41, {k: k}),
     rests_on=[eq39],
     erratum=misprint(
-        that(gamma_ft(q, k, t), "==", theta_ft(k, t) ** (k * q - 1)),
+        that(gamma_ft(q, k, t), "==", eq39.rhs.subs(q, k * q)),
         "γ is called the law of a sum of p − 1 variables. By (39) there are q − 1.",
         at={q: 1, t: 1, **pair},
     ),

@@ -22,6 +22,8 @@ eq26 = section.define(
 # A pair at overlap ½, at which the misprints are shown.
 pair = {k: 2, psi[2]: Rational(2, 3)}
 
+one_more = chat(n, q + 1, k)
+
 eq27 = section.define(
     "eq27",
     chat(n, q, k),
@@ -31,14 +33,14 @@ eq27 = section.define(
     counterpart=recurrences.separability,
     implies=[
         that(
-            chat(n, q + 1, 1),
+            one_more.subs(k, 1),
             "==",
             (chat(n, q, 1) + chat(n - 1, q, 1)) / 2,
             given=n >= 1,
             by=algebra(),
         ),
         that(
-            chat(n, q + 1, 2),
+            one_more.subs(k, 2),
             "==",
             pair_recurrence(lambda dimension: chat(dimension, q, 2), psi[2]),
             given=n >= 1,
@@ -46,7 +48,7 @@ eq27 = section.define(
         ),
     ],
     erratum=misprint(
-        that(chat(n, q + 1, k), "==", Sum(theta(k, l) * c(n - l, q), (l, 0, k)), given=n >= k),
+        that(one_more, "==", Sum(theta(k, l) * c(n - l, q), (l, 0, k)), given=n >= k),
         "The c on the right has lost its hat.",
         at={n: 2, q: 2, **pair},
         gives="0.583",
