@@ -74,25 +74,8 @@ def judge_step(
             provisional(outcome)
 
     links, sights = _judge_links(step, claims, context, so_far)
-    # The report explains the first failure, and the others usually share its cause.
-    first = next((i for i, link in enumerate(links) if link.status is Status.FAIL), None)
-    if first is not None and diagnosing:
-        from stepcheck._judge.diagnosis import diagnose
-
-        informed = replace(
-            with_earlier_links(context, step, first),
-            links={claim: link.status for claim, link in zip(claims, links, strict=True)},
-            consequences=_consequences(step, steps, context),
-        )
-        diagnosis = diagnose(claims[first], sights[first], informed)
-        links[first] = replace(links[first], diagnosis=diagnosis)
-        so_far(links)
-        # A typo that the author's own proof finds mended owes nothing to SymPy's values.
-        proved = diagnosis and any(r.evidence is Evidence.PROVED for r in diagnosis.repairs)
-        diagnosing = not (proved and claims[first].by)
     if diagnosing:
-        heard = zip(links, claims, sights, strict=True)
-        links = [with_sympys_view(*each, context) for each in heard]
+        links = _explained(step, steps, context, links, sights, so_far)
     outcome = _summary(blank, links)
     if step._erratum is None or outcome.verdict.status in BROKEN:
         return outcome
@@ -118,6 +101,35 @@ def _judge_links(
         if any(link.evidence is not Evidence.PROVED for link in links):
             so_far(links)
     return links, sights
+
+
+def _explained(
+    step: Step,
+    steps: Mapping[str, Step],
+    context: Context,
+    links: list[Result],
+    sights: list[Observation],
+    so_far: Callable[[list[Result]], None],
+) -> list[Result]:
+    """Diagnose the first failure: the others usually share its cause. Add what SymPy would say."""
+    claims = step._claims[: len(links)]
+    first = next((i for i, link in enumerate(links) if link.status is Status.FAIL), None)
+    if first is not None:
+        from stepcheck._judge.diagnosis import diagnose
+
+        informed = replace(
+            with_earlier_links(context, step, first),
+            links={claim: link.status for claim, link in zip(claims, links, strict=True)},
+            consequences=_consequences(step, steps, context),
+        )
+        diagnosis = diagnose(claims[first], sights[first], informed)
+        links = [*links[:first], replace(links[first], diagnosis=diagnosis), *links[first + 1 :]]
+        so_far(links)
+        # A typo that the author's own proof finds mended owes nothing to SymPy's values.
+        repairs = diagnosis.repairs if diagnosis and claims[first].by else ()
+        if any(repair.evidence is Evidence.PROVED for repair in repairs):
+            return links
+    return [with_sympys_view(*each, context) for each in zip(links, claims, sights, strict=True)]
 
 
 def unchecked(step: Step, status: Status, reason: str = "", hint: str = "") -> Outcome:

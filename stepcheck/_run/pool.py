@@ -34,6 +34,7 @@ class Pool:
         self._setup: Job | None = None
         self._setup_begun = False
         self._scouting: Job | None = None  # the setup of the one worker that scouts
+        self._scout: Worker | None = None
         self._next_look = 0.0
 
     def grow(self, count: int, preload: Sequence[str] | None = None) -> None:
@@ -49,6 +50,7 @@ class Pool:
         """
         self.cancel()
         self._setup, self._setup_begun, self._scouting = setup, False, scouting
+        self._scout = next(iter(self._workers[1:]), None)
         self.grow(1)
 
     def end_scouting(self) -> Job | None:
@@ -97,7 +99,7 @@ class Pool:
         for worker in self._workers:
             if not worker.ready or worker.job is not None:
                 continue
-            setup = self._setup_for(worker)
+            setup = (self._scouting if worker is self._scout else None) or self._setup
             if setup is not None and worker.setup is not setup:
                 worker.setup = setup
                 worker.start(setup, self._setup_begun or setup.scouting)
@@ -109,11 +111,6 @@ class Pool:
         working = sum(worker.job not in (None, worker.setup) for worker in self._workers)
         wanted = working + len(self._waiting) if self._scouting is None else 0
         self.grow(max(wanted, self._setup is not None))
-
-    def _setup_for(self, worker: Worker) -> Job | None:
-        if self._scouting is not None and worker in self._workers[1:2]:
-            return self._scouting
-        return self._setup
 
     def _hear(self, worker: Worker, kind: str, value: Any) -> tuple[Job, Any] | None:
         if kind == "ready":

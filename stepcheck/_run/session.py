@@ -96,7 +96,8 @@ class Session:
         paths = [selector for selector in selectors if planning.is_path(selector)]
         names = [selector for selector in selectors if selector not in paths]
         files = files_for(selectors)
-        self._load(files, scouting=not names)
+        # A scout knows no selectors, and a step that is given data has no fingerprint to go by.
+        self._load(files, scouting=not (names or self.settings.options))
         inside = self._belonging_to(files) if paths else list(self.outlines)
         narrowing = {name: matching(name, self.outlines) for name in names}
         chosen = {id_ for ids in narrowing.values() for id_ in ids} or set(inside)
