@@ -62,8 +62,8 @@ def _check(session: Session, arguments: argparse.Namespace) -> Report:
 
 def _show_early(outline: Outline, outcome: Outcome) -> None:
     """Only the false link: those after it may not have been judged yet."""
-    false = next((link for link in outcome.links if link.status is Status.FAIL), outcome.verdict)
-    step = StepResult(outline, Outcome(false), Status.FAIL)
+    false = tuple(link for link in outcome.links if link.status is Status.FAIL)[:1]
+    step = StepResult(outline, Outcome(false[0], false) if false else outcome, Status.FAIL)
     if _is_terminal():
         print(_CLEAR_LINE, end="", file=sys.stderr)  # the progress bar's
     screen = Screen.of(sys.stderr)

@@ -138,7 +138,12 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
             assert report() == [("pass", False), ("pass", False)]
             workers = psutil.Process(command.pid).children()
             project.edit("work/h.py", "2", "3")
-            news = ("a is false", "2", "at n = 3", "FAIL  a.a is false; looking for a repair")
+            news = (
+                "a is false",
+                "2",
+                "at n = 3:  left 6",
+                "FAIL  a.a is false; looking for a repair",
+            )
             assert report(*news) == [("fail", False), ("pass", True)]
             project.edit("work/h.py", "3", "(")
             assert "h.py:1: Syntax error" in said()
