@@ -15,7 +15,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.exact import Exact, Value
 from stepcheck._evaluate.meter import meter
-from stepcheck._state.quantity import Definition, Definitions, Quantity
+from stepcheck._state.quantity import Definition, Definitions, Quantity, kinds_in
 
 MOST_VALUES = 4_000
 HEADROOM = 4  # with this many times its work to spare, a method behaves as if it had no ceiling
@@ -36,9 +36,9 @@ def fingerprint(value: Value) -> Hashable:
 
 
 @lru_cache(maxsize=4_000)
-def _contents(term: Basic) -> tuple[bool, list[type[Quantity]]]:
+def _contents(term: Basic) -> tuple[bool, frozenset[type[Quantity]]]:
     has_data = term.has(sympy.Indexed, AppliedUndef, sympy.MatrixSymbol)
-    return has_data, [type(applied) for applied in term.atoms(Quantity)]
+    return has_data, kinds_in(term)
 
 
 def meaning(term: Basic, definitions: Definitions) -> Hashable | None:

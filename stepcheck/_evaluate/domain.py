@@ -16,7 +16,7 @@ from stepcheck._evaluate.assumptions import allows
 from stepcheck._evaluate.compiler import Compiler, Frame, weight
 from stepcheck._evaluate.data import Data, Key, Style
 from stepcheck._evaluate.exact import I, Value, is_exact, key_of, narrow
-from stepcheck._evaluate.failures import Diverges, NoValue, Outside, Undefined, Unsettled
+from stepcheck._evaluate.failures import Diverges, NoValue, Outside, Undefined, Unsettled, printed
 from stepcheck._evaluate.features import degree, inlined, is_costly
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.values import ONE, ball, blurred, magnitude, midpoint, two_to
@@ -112,7 +112,7 @@ class Domain:
         for hypothesis in self.hypotheses:
             solved = probe.solved and hypothesis in self.equations
             if not (solved or self.meets(hypothesis, frame)):
-                raise Outside(f"it breaks the hypothesis {_text(hypothesis)}")
+                raise Outside(f"it breaks the hypothesis {printed(hypothesis)}")
         return frame
 
     def meets(self, hypothesis: Basic, frame: Frame) -> bool:
@@ -318,12 +318,6 @@ class Domain:
             if max(map(magnitude, after)) < worst and stays_real:
                 return moved, after
         raise Outside("the equations could not be solved")
-
-
-@lru_cache(maxsize=1024)
-def _text(term: Basic) -> str:
-    """Printing with SymPy is slow, and the same hypothesis is broken again and again."""
-    return str(term)
 
 
 def _is_triangular(plan: list[tuple[Expr, Unknown]], variables: list[Symbol]) -> bool:

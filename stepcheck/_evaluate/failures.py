@@ -4,6 +4,10 @@ The first two are facts about the mathematics. The rest are facts about the eval
 count for or against a statement.
 """
 
+from functools import lru_cache
+
+from sympy import Basic
+
 
 class NoValue(Exception):
     """Base of the failures that concern one point."""
@@ -63,3 +67,9 @@ class Misuse(Exception):
 # What a library raises at an argument that nobody foresaw. It costs one point, not the verdict.
 FAULTS = (ArithmeticError, ValueError, TypeError)
 MISSES = (NoValue, KeyError, ArithmeticError, ValueError, TypeError)
+
+
+@lru_cache(maxsize=1024)
+def printed(term: Basic) -> str:
+    """For a failure's words. Printing with SymPy is slow, and one failure recurs at many points."""
+    return str(term)

@@ -1,7 +1,5 @@
 """Symbols, arithmetic, functions and quantities, for the compiler."""
 
-from functools import lru_cache
-
 import sympy
 from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
@@ -12,7 +10,7 @@ from stepcheck._evaluate.arithmetic import FUNCTIONS, call, divide, integer_powe
 from stepcheck._evaluate.compiler import Code, Compiler, Frame, Varying, builds, unsupported
 from stepcheck._evaluate.elementary import NO_ARGUMENT, ON_REAL_BALLS, part
 from stepcheck._evaluate.exact import Exact, Value
-from stepcheck._evaluate.failures import Undefined
+from stepcheck._evaluate.failures import Undefined, printed
 from stepcheck._evaluate.meter import meter
 from stepcheck._evaluate.special import inverse_gamma
 from stepcheck._evaluate.values import HALF, ONE, ZERO
@@ -126,12 +124,7 @@ def _operation(compiler: Compiler, term: Expr, varying: Varying) -> Code:
 
 
 def _blame(failure: Undefined, term: Basic) -> None:
-    failure.remedy = failure.remedy or _nonzero(term)
-
-
-@lru_cache(maxsize=1024)
-def _nonzero(term: Basic) -> str:
-    return f"Ne({term}, 0)"
+    failure.remedy = failure.remedy or f"Ne({printed(term)}, 0)"
 
 
 @builds(sympy.Pow)

@@ -13,7 +13,7 @@ from stepcheck._results import Formula
 from stepcheck._state.binding import free_variables
 from stepcheck._state.chain import Claim
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definition, Definitions, Quantity, quantities
+from stepcheck._state.quantity import Definition, Definitions, Quantity, quantities, reached_under
 from stepcheck._state.statement import Relation, Statement
 from stepcheck._typeset import formula
 from stepcheck._typos import Edit, Rarity, Slip, edits, vocabulary_of
@@ -173,10 +173,7 @@ def edits_of_body(suspect: Definition, definitions: Definitions, rarity: Rarity)
 
 def unconfirmed(statement: Statement, definitions: Definitions) -> list[Definition]:
     """The definitions that `statement` reaches and no counterpart vouches for, nearest first."""
-    kinds = quantities(statement.parts)
-    for kind in kinds:
-        kinds += [inner for inner in quantities(definitions[kind].parts) if inner not in kinds]
-    reached = (definitions[kind] for kind in kinds)
+    reached = reached_under(statement.parts, definitions)
     return [d for d in reached if d.body is not None and d.counterpart is None]
 
 
@@ -207,7 +204,7 @@ def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:
     before, after = (edit.whole, result) if is_pair else ([edit.whole], [result])
     if is_pair and after[0] == after[1]:
         # SymPy multiplies 2*(x + 1) out, so a true claim can have the same text on both sides.
-        above = (at(edit.whole, path[:i]) for path, _ in edit.changes for i in range(1, len(path)))
+        above = (node for node in _above(edit) if node is not edit.whole)
         arithmetic = all(node.is_Add or node.is_Mul for node in above)
         numerical = arithmetic and edit.slip in (Slip.SIGN, Slip.FACTOR)
         return not numerical or content(result) < content(edit.whole)

@@ -59,7 +59,7 @@ class Suspects:
         holding += [lemma for group in context.lemmas.values() for lemma in group]
         holding += [link.statement for group in context.consequences.values() for link in group]
         self._holding = [statement for statement in holding if statement != claim.statement]
-        self._habits: dict[Definition | None, Habits] = {}
+        self._habits: dict[bool, Habits] = {}  # for the sides, and for any definition
         self._side_costs = self._costs_of_sides()
 
     def sources(self, seen: Observation, farthest: Rarity) -> Iterator[Source]:
@@ -88,13 +88,10 @@ class Suspects:
         return self._candidate(edit, None, side_cost)
 
     def _candidate(self, edit: Edit, definition: Definition | None, cost: float) -> Candidate:
-        if definition not in self._habits:
-            self._habits[definition] = Habits(self._formulas(definition))
-        claim, definitions, habits = (
-            self._claim,
-            self._context.definitions,
-            self._habits[definition],
-        )
+        of_sides = definition is None
+        if of_sides not in self._habits:
+            self._habits[of_sides] = Habits(self._formulas(of_sides))
+        claim, definitions, habits = self._claim, self._context.definitions, self._habits[of_sides]
         cost += habits.cost(edit)
         return Candidate(claim, definitions, edit, definition, slip_cost=cost, habits=habits)
 
@@ -131,13 +128,13 @@ class Suspects:
             costs[definition] = cost + USED_COST * (kind in used or not context.links)
         yield from sorted(costs.items(), key=lambda pair: pair[1])[:MOST_DEFINITIONS]
 
-    def _formulas(self, suspect: Definition | None) -> Iterator[Basic]:
+    def _formulas(self, of_sides: bool) -> Iterator[Basic]:
         for statement in (self._claim.statement, *self._holding):
             yield from statement.parts
         context = self._context
         for kind, definition in context.definitions.items():
             # The step's own definition may share the typo, through a Python variable.
-            doubted = context.links and kind not in context.consequences and suspect is None
+            doubted = of_sides and context.links and kind not in context.consequences
             yield from (definition.head, *(definition.given if doubted else definition.parts))
 
     def _costs_of_sides(self) -> list[float]:

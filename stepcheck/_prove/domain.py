@@ -14,7 +14,7 @@ from stepcheck._prove.smt import Answer
 from stepcheck._prove.vocabulary import Stuck, relation
 from stepcheck._state.binding import free_variables, substitute
 from stepcheck._state.problem import Problem
-from stepcheck._state.quantity import Definition, quantities
+from stepcheck._state.quantity import Definition, reached_under
 from stepcheck._state.terms import Every, Point
 
 # Points on a curve or surface cannot be guessed, so z3 completes these values to some.
@@ -25,11 +25,7 @@ SOME_INDEX = S(5)
 
 def survey(problem: Problem) -> Domain:
     given = problem.statement.given
-    kinds = quantities(given)
-    for kind in kinds:
-        inner = quantities(problem.definitions[kind].parts)
-        kinds += [other for other in inner if other not in kinds]
-    return _survey(given, tuple(problem.definitions[kind] for kind in kinds))
+    return _survey(given, tuple(reached_under(given, problem.definitions)))
 
 
 # The links of a step, its neighbours and its repairs mostly have the same hypotheses.

@@ -120,6 +120,14 @@ def kinds_in(term: Basic) -> frozenset[type[Quantity]]:
     return own.union(*map(kinds_in, term.args))
 
 
+def reached_under(parts: Iterable[Basic], definitions: Definitions) -> list[Definition]:
+    """Like `reached`, but by way of `definitions`, which may have been changed. Nearest first."""
+    kinds = quantities(parts)
+    for kind in kinds:
+        kinds += [inner for inner in quantities(definitions[kind].parts) if inner not in kinds]
+    return [definitions[kind] for kind in kinds]
+
+
 def reached(parts: Iterable[Basic]) -> dict[type[Quantity], Definition]:
     """The definitions that `parts` use, directly or through other definitions."""
     found: dict[type[Quantity], Definition] = {}
