@@ -129,7 +129,8 @@ def load(q: Number, kappa: Number) -> mpf:
 
 def overlap(alpha: Number, kappa: Number) -> mpf:
     """The q at which F is least. It is sought between 0.01 and 0.9."""
-    return _overlap(alpha, kappa, mp.dps)
+    # Rounded up, so that requests for nearly the same precision share one answer.
+    return _overlap(alpha, kappa, mp.dps + -mp.dps % 8)
 
 
 @lru_cache(maxsize=16)

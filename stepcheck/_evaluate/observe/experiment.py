@@ -1,23 +1,18 @@
 """One statement under examination: its points, what was seen at them, and what they cost."""
 
 import math
-import time
 from collections.abc import Iterable
-from dataclasses import replace
-
-import sympy
 
 from stepcheck._evaluate.compile.features import nesting
 from stepcheck._evaluate.numbers.exact import Exact, is_exact
 from stepcheck._evaluate.numbers.failures import MISSES, Misuse, NoValue
 from stepcheck._evaluate.numbers.meter import meter
-from stepcheck._evaluate.numbers.values import magnitude, midpoint
 from stepcheck._evaluate.observe.comparison import Comparison, PointFinding
 from stepcheck._evaluate.observe.counterparts import Counterparts
-from stepcheck._evaluate.observe.examiner import Examiner, confirms
+from stepcheck._evaluate.observe.examiner import Examiner
 from stepcheck._evaluate.observe.summary import ProbeRole, Summary
 from stepcheck._evaluate.sampling.domain import Domain, Probe
-from stepcheck._evaluate.sampling.probes import Prober, interleaved
+from stepcheck._evaluate.sampling.probes import Prober
 from stepcheck._model.admission import admit
 from stepcheck._model.problem import Problem
 from stepcheck._model.terms import Point
@@ -29,14 +24,7 @@ PLANNING_WORK = 150_000  # the most for finding one point
 CHEAP_POINT = 900  # a point that costs less is always taken at the full number of digits
 COSTLY_POINT = 6_000  # beyond this, fewer edges are essential and fewer digits are sought
 SCREEN_DIGITS, COSTLY_DIGITS = 20, 15
-CHEAP_SECONDS, WIDE_SECONDS = 0.002, 0.1  # of a counterpart: for one call, and for all
-WIDE_WORK = 150_000
-LEAST_BITS, MOST_BITS = -32, 14  # of the values at which it is called
-NAME_POINTS = "if the counterpart is not meant for this point, name its points with at="
-
-
-def _is_modest(probe: Probe) -> bool:
-    return all(value == 0 or LEAST_BITS <= magnitude(value) <= MOST_BITS for value in probe.values)
+COSTLY_PLANNING_BITS = (91, 59)  # precision and goal, where a hypothesis holds an integral
 
 
 class Refuted(Exception):
@@ -60,9 +48,11 @@ class Experiment:
         )
         self.cost = 0.0  # of an ordinary point
         self.authors: list[Probe] = []
-        self._seen: set[object] = set()
+        self.seen: set[object] = set()
 
     def prepare(self) -> None:
+        if any(nesting(h, self.problem.definitions) for h in self.domain.hypotheses):
+            meter.tune(*COSTLY_PLANNING_BITS)
         with meter.allowing(10 * PLANNING_WORK):
             self.prober = Prober(self.domain, self.problem.statement)
         self.authors = [self._authors_point(point) for point in self.problem.at]
@@ -104,16 +94,16 @@ class Experiment:
 
     @property
     def mean_cost(self) -> float:
-        return max(self.cost, meter.work / max(len(self._seen), 1))
+        return max(self.cost, meter.work / max(len(self.seen), 1))
 
-    def _key(self, probe: Probe) -> object:
+    def key(self, probe: Probe) -> object:
         return probe.key if self.domain.data.present else probe.key[:-2]
 
     def look(self, probe: Probe, role: ProbeRole, digits: int = 0) -> Comparison | None:
         """Examine and record a point, unless that has been done."""
-        if self._key(probe) in self._seen:
+        if self.key(probe) in self.seen:
             return None
-        self._seen.add(self._key(probe))
+        self.seen.add(self.key(probe))
         # An identity that is exact at rationals stays exact at π and at i.
         exact = bool(self.summary.agreed) and self.summary.agreed[0].digits == math.inf
         exact = exact and not self.nesting and any(type(v) is Exact for v in probe.values)
@@ -207,97 +197,3 @@ class Experiment:
             if again.finding is PointFinding.HOLDS and self.summary.doubt is comparison:
                 self.summary.doubt = None
             self.record(again, role)
-
-    def with_counterparts(self, count: int) -> None:
-        """At the author's points, or else at `count` modest ones."""
-        statement = self.problem.statement
-        named = self.authors or self._definitions_points()
-        probes = named or self._modest_points(count)
-        passes = [False] * bool(self.measured and statement.lhs != statement.rhs)
-        passes += [True] * bool(self.problem.counterpart)
-        for probe in probes:
-            for against in passes or [False]:
-                digits = self.asked if probe is probes[0] and self.nesting < 2 else self.digits
-                with meter.allowing(4 * POINT_WORK):
-                    comparison = self.examiner.examine(probe, digits, counterpart=against)
-                    if (
-                        comparison.finding is PointFinding.FAILS
-                        and comparison.counterpart is not None
-                    ):
-                        right = self.examiner.examine(probe, self.digits).right
-                        comparison = replace(comparison, right=right)
-                self.summary.conclusive &= comparison.finding is PointFinding.HOLDS
-                if against and comparison.finding is PointFinding.UNKNOWN:
-                    self.summary.doubt = self.summary.doubt or comparison
-                if against and comparison.finding is PointFinding.HOLDS:
-                    self.summary.compared.add(self._key(probe))
-                self.record(comparison, ProbeRole.ORDINARY)
-        if count > 1 and not (named or self.constant):
-            self.prober.bases = self.prober.bases or probes
-            self._across_the_domain(passes)
-
-    def _across_the_domain(self, passes: list[bool]) -> None:
-        """Call cheap counterparts at many points. The author's code can only be timed."""
-        prober, counterparts = self.prober, self.examiner.counterparts
-        is_sampled = any(comparison.sampled for comparison in self.summary.agreed)
-        if is_sampled or not prober.bases or counterparts.quickest > CHEAP_SECONDS:
-            return
-        wide = [prober.essential(False), prober.extremes(False), prober.extras(), prober.ladder()]
-        end, longest = time.process_time() + WIDE_SECONDS, 0
-        try:
-            with meter.allowing(WIDE_WORK):
-                found = {self._key(p): p for p in interleaved(wide) if p and _is_modest(p)}
-                probes = sorted(found.values(), key=self._length)
-            with meter.allowing(WIDE_WORK):
-                for probe in probes:
-                    if time.process_time() > end or self._length(probe) > 1.4 * longest + 3:
-                        break
-                    longest = self._length(probe)
-                    for against in passes:
-                        self._compare(probe, against)
-                    meter.spend(0)
-        except MISSES:
-            pass
-
-    def _length(self, probe: Probe) -> int:
-        wholes = (probe.values[axis.position] for axis in self.prober.axes if axis.whole)
-        return max((abs(int(midpoint(value).floor())) for value in wholes), default=0)
-
-    def _compare(self, probe: Probe, against: bool) -> None:
-        """A counterpart may refuse a point that its author never named, or lose digits there."""
-        try:
-            first = self.examiner.examine(probe, self.digits, counterpart=against)
-            if first.finding is PointFinding.FAILS:
-                second = self.examiner.examine(probe, 3 * self.digits, counterpart=against)
-                if confirms(first, second) and not second.diverges:
-                    right = self.examiner.examine(probe, self.digits).right
-                    self.record(replace(second, right=right, reason=NAME_POINTS), ProbeRole.EXTRA)
-        except Misuse:
-            return
-        if first.finding is PointFinding.HOLDS and against:
-            self.summary.compared.add(self._key(probe))
-        elif first.finding is PointFinding.HOLDS and self._key(probe) not in self._seen:
-            self._seen.add(self._key(probe))
-            self.record(first, ProbeRole.EXTRA)
-
-    def _definitions_points(self) -> list[Probe]:
-        names = set(self.domain.variables)
-        points = [
-            point
-            for definition in self.measured
-            for point in definition.at
-            if all(isinstance(key, sympy.Indexed) or key in names for key in point)
-        ]
-        return list(filter(None, map(self.suggested, points)))
-
-    def _modest_points(self, count: int) -> list[Probe]:
-        held = [comparison.probe for comparison in self.summary.agreed[:count]]
-        if not held and count > 1 and (readable := self.prober.readable()) is not None:
-            held = [readable]
-            self.summary.shown += held
-        found = {probe.key: probe for probe in held}
-        count = 1 if self.constant else count
-        for _ in range(4 * count):
-            if len(found) < count and (probe := self.prober.ordinary()) is not None:
-                found.setdefault(probe.key, probe)
-        return list(found.values())[:count]

@@ -20,6 +20,7 @@ from stepcheck._evaluate.compile import nodes, operations  # noqa: F401
 from stepcheck._evaluate.numbers.failures import FAULTS, MISSES, Expired, Misuse, NoValue
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.observe.comparison import Comparison, PointFinding
+from stepcheck._evaluate.observe.counterpart_points import with_counterparts
 from stepcheck._evaluate.observe.experiment import (
     CHEAP_POINT,
     COSTLY_POINT,
@@ -124,7 +125,7 @@ def _run(experiment: Experiment, suggestions: Sequence[Point], search: Search) -
             if experiment.measured or is_definition:
                 summary.complete = experiment.constant
                 few = search is _screen or experiment.nesting > 1
-                experiment.with_counterparts(1 if few else COUNTERPART_POINTS)
+                with_counterparts(experiment, 1 if few else COUNTERPART_POINTS)
             else:
                 for probe in experiment.authors:
                     experiment.look(probe, ProbeRole.ESSENTIAL, experiment.asked)
@@ -182,7 +183,7 @@ def _hunt(experiment: Experiment, suggested: list[Probe]) -> None:
     if not summary.conclusive:
         _deepen(experiment)
     if experiment.problem.counterpart:
-        experiment.with_counterparts(COUNTERPART_POINTS)
+        with_counterparts(experiment, COUNTERPART_POINTS)
 
 
 def _is_thin(experiment: Experiment) -> bool:

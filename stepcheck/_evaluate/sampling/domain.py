@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.calculus import roots
 from stepcheck._evaluate.compile.compiler import Compiler, Frame, weight
-from stepcheck._evaluate.compile.features import degree, inlined, is_costly, is_slow
+from stepcheck._evaluate.compile.features import degree, inlined, is_costly, is_slow, nesting
 from stepcheck._evaluate.numbers.assumptions import allows
 from stepcheck._evaluate.numbers.exact import I, Value, is_exact, key_of, narrow
 from stepcheck._evaluate.numbers.failures import (
@@ -124,7 +124,7 @@ class Domain:
             try:
                 return bool(self._codes[hypothesis](frame))
             except Unsettled:
-                if meter.symbolic:
+                if meter.symbolic or nesting(hypothesis, self.definitions):
                     raise
                 with meter.exactly(True):
                     return bool(self._codes[hypothesis](frame))
@@ -286,7 +286,7 @@ class Domain:
                 probe = probe.put(unknown, probe.entries.get(unknown, ONE))
             elif self.variables[unknown].is_integer:
                 return None
-        with meter.at(SEARCH_BITS + 30, SEARCH_BITS):
+        with meter.at(min(ctx.prec, SEARCH_BITS + 30), min(meter.goal, SEARCH_BITS)):
             solution = self._polish(replace(probe, solved=tuple(unknowns)))
             guess = familiar = probe
             for unknown in unknowns:
