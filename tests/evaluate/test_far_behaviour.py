@@ -23,6 +23,8 @@ Sum((-1)**k/k, (k, 10**60, oo)) «<|>» 1/10**60
 Sum(k**(-1 - 10**-30), (k, 1, oo)) «<|>» 10**31
 Sum(cos(k)*exp(-k/10**70), (k, 0, oo)) «<|>» 1
 Sum(2**-k + 1/(k + 10**60), (k, 1, oo)) «>|<» 5
+Product(1 - (401/2)**2/k**2, (k, 1, oo)) == «2|1»/(401*pi)
+Product(1 - 10**6/k**2, (k, 1, oo)) == «0|-I/(2000*pi)»
 """
 STEPS = """
 Sum(KroneckerDelta(Mod(k, 30), 7)/2**(k/30), (k, 1, oo)) == «2**(23/30)|0»
@@ -49,6 +51,8 @@ PARAMETERS = """
 Integral(Abs(x - a - b), (x, 20, 21)) == Abs(41/2 - a - b)«; a + b < 20|»
 Limit((a*b*x - 37*x + 1)/(a*b*x - 37*x + 2), x, oo) == 1«; Ne(a*b, 37)|»
 Limit(x/(x + (a + b - 37)**2), x, 0) == 0«; Ne(a + b, 37)|»
+Limit(cos(a)**n, n, oo) == 0; a > 4; a < «6|7»
+Sum((27*a**2*(1 - a)/4)**k*(1 - 27*a**2*(1 - a)/4), (k, 0, oo)) == 1; a < «1/2|1»
 """
 BEYOND_REACH = [
     ("Sum(floor(k/5000) - floor((k - 1)/5000), (k, 1, oo))", "> 50", "< 50"),
@@ -62,6 +66,7 @@ BEYOND_REACH = [
     ("Limit(Sum(KroneckerDelta(Mod(k, 500), 0), (k, 1, n))/n, n, oo)", "== 1/500", "== 0"),
     ("Limit(Integral(Heaviside(log(t) - 50), (t, 1, x))/x, x, oo)", "== 1", "== 0"),
     ("Limit(sin(2*x)/sin(x)/x, x, oo)", "== 0", "== 1"),
+    ("Integral(exp(-x)*tan(x/300)**2, (x, 0, oo))", "> 1", "< 1"),
 ]
 
 
@@ -83,9 +88,12 @@ def test_what_cannot_be_seen_gets_no_wrong_finding(see, left, true, false):
     [
         "Abs(Sum(cos(2*log(k))/k, (k, 1, oo))) < 100",
         "Limit(Integral(sin(2*pi*t), (t, 0, x)), x, oo) == 0",
+        "Limit(sign(sin(x) + 1), x, oo) == 1",
+        "Limit(floor(sin(x)**2), x, oo) == 0",
+        "Integral(exp(-x**2)*gamma(5 - x), (x, 0, oo)) < 0",
     ],
 )
-def test_what_swings_for_ever_has_no_value(see, text):
+def test_what_has_no_value_does_not_agree(see, text):
     assert see(text).finding is not Finding.AGREES
 
 

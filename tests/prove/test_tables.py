@@ -85,6 +85,11 @@ def test_an_argument_that_a_hypothesis_makes_zero_hides_no_pole(kind):
                 check_normal_form(call, Eq(argument, 0))
 
 
+def test_a_rising_factorial_is_no_quotient_of_gammas_at_their_poles():
+    assert normal_form(sympy.RisingFactorial(a, -k, evaluate=False), scope_of()) is None
+    assert normal_form(sympy.RisingFactorial(a, k, evaluate=False), scope_of()) is not None
+
+
 @pytest.mark.parametrize("constant", normal._CONSTANTS, ids=name)
 def test_a_constant_keeps_its_value(constant):
     assert check_normal_form(constant)

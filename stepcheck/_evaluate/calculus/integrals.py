@@ -46,6 +46,7 @@ NEAR = 4  # a knee within this many of its widths of a cut needs no cut of its o
 MOST_TURNS = 120  # radians of phase that a decaying tail may hold and still be one piece
 DIVERGENCE_BITS = 1_000  # a pole that is nearer than this to an end is taken to lie on it
 MOST_PIECES = 900
+FAR_POLE_BITS = 16
 ROOT_SLACK = 1 << 14  # rounding errors by which two computations of one kink may differ
 MOST_GAUSS_BITS = 400  # beyond this the nodes cost more than they save
 SETTLED_BITS = 16  # rules that agree to fewer bits say nothing about their error
@@ -143,6 +144,8 @@ class _Range:
         return Gauss(self.function, low, high, robust)
 
     def _unbounded(self, origin: arb, directions: tuple[int, ...]) -> list[Piece | Value]:
+        for direction in directions:
+            self._refuse_far_pole(origin, direction)
         short, long = self._scales(origin)
         fast = all(self._decays_fast(origin, direction) for direction in directions)
         probe = (origin + directions[0] * long * 1.31).mid()
@@ -165,6 +168,36 @@ class _Range:
             shape, scale = Shape.FAST_TAIL if fast else Shape.SLOW_TAIL, short * directions[0]
         reach = (self.finest, magnitude(long))
         return [Trapezoid(self.function, shape, (origin, origin), scale, reach, self._diverges)]
+
+    def _refuse_far_pole(self, origin: arb, direction: int) -> None:
+        """A tail is given up where it has decayed, and poles that recur may lie beyond that."""
+        grid = roots.outward_grid(origin, direction, FAR_POLE_BITS)
+        for line, order in self.function.lines(FeatureKind.POLE):
+            found = [] if order else roots.search_roots(line, grid, 3, touching=False)
+            for pole in sorted(found, key=lambda root: abs(root - origin).mid())[:1]:
+                if self._beside_pole(pole, 1) is not None:
+                    raise MayDiverge("the integrand has poles far out")
+
+    def _beside_pole(self, place: arb, side: int) -> Value:
+        """A value very near `place`, if it grows there at least as at a simple pole."""
+        near, nearer = (
+            glance(self.function, (place + side * abs(place).max(1) * two_to(-bits)).mid())
+            for bits in (ctx.prec // 3, ctx.prec // 2)
+        )
+        if near is None or nearer is None:
+            return None
+        return (
+            nearer
+            if abs(nearer) > abs(near) * two_to(ctx.prec // 2 - ctx.prec // 3) * 0.99
+            else None
+        )
+
+    def refuse_odd_poles(self) -> None:
+        """Quadrature may see one side of a faint pole only, and take the integral for infinite."""
+        for kink in filter(self._inside, self.kinks):
+            left, right = (self._beside_pole(kink, side) for side in (-1, 1))
+            if type(left) is arb and type(right) is arb and left * right < 0:
+                raise MayDiverge("the integrand changes sign through a pole")
 
     def _folds(self, phases: list[roots.Line]) -> bool:
         """Whether the kinks may go on for ever, as those of |sin x| do."""
@@ -298,7 +331,10 @@ def integrate(function: Bound, low: Value, high: Value) -> Value:
         backward = ball(length).real < 0
     ends = [None if type(end) is Infinity else ball(end).real for end in (low, high)]
     with meter.exactly(False, LOOP_EXACT_BITS):
-        value = _converge(_Range(function, *ends[:: -1 if backward else 1]).pieces())
+        whole = _Range(function, *ends[:: -1 if backward else 1])
+        value = _converge(whole.pieces())
+        if type(value) is Infinity:
+            whole.refuse_odd_poles()
     return -value if backward else value
 
 
@@ -328,6 +364,8 @@ def nested(compiler: Compiler, term: Any, count: int, loop: Callable[..., Code])
     else:
         code, cost = compiler.code(term.function, varying), weight(term.function, varying)
     parts = [term.function, *(end for limit in inner for end in limit[1:])]
+    if isinstance(term, sympy.Product):  # it is summed as a logarithm, which breaks at a zero
+        parts.append(sympy.log(term.function, evaluate=False))
     hidden = frozenset(limit[0] for limit in inner) - varying
     return loop(Body(compiler, symbol, code, cost, parts, hidden), *compiler.codes(ends))
 

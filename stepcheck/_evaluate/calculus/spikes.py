@@ -60,7 +60,7 @@ class Spikes:
         first = HEIGHT + 2 * self._function.scale
         for height in (first, 2 * first):
             with meter.at(6 * height + 200, 2 * CLOSE_BITS), meter.scouting():
-                places, singular = self._places(height)
+                places, singular = self._places(height, costly)
                 if singular and not self._whole:
                     self._refuse_poles(certain=not costly and type(limit) is not Infinity)
                 gap = [] if costly else [self._gap(place, limit) for place in places]
@@ -112,7 +112,7 @@ class Spikes:
                 return True
         return False
 
-    def _places(self, height: int) -> tuple[list[Value], bool]:
+    def _places(self, height: int, costly: bool) -> tuple[list[Value], bool]:
         """Where to look, and whether a denominator vanishes there."""
         start = ball(self._place(two_to(height) * 1.2345)).real
         if self._whole:
@@ -131,9 +131,21 @@ class Spikes:
                 places += [fmpq(midpoint(centre).floor()) + j for j in (0, 1)]
             else:
                 places += [across, (centre - blur).mid(), (centre + blur).mid()]
+                if not (singular or costly):
+                    self._refuse_isolated(*places[-3:])
         if self._whole:
             places += [n if start > 0 else -n for n in self._resonances(start)]
         return places, singular
+
+    def _refuse_isolated(self, across: arb, before: arb, after: arb) -> None:
+        """Where it has no enclosure and yet does not jump, it may have a value of its own."""
+        enclosed, left, right = (
+            glance(self._function, place, SAMPLE_WORK) for place in (across, before, after)
+        )
+        if left is not None and right is not None and not left.overlaps(right):
+            return
+        if enclosed is None or not radius(enclosed) < two_to(-CLOSE_BITS) * abs(enclosed).max(1):
+            raise MayDiverge("the body of a limit may take isolated values all the way")
 
     def _turns(self, height: int) -> Iterator[list[arb]]:
         """For each wave or step that still moves, a grid over one turn."""
@@ -155,6 +167,7 @@ class Spikes:
     def _centres(self, height: int) -> Iterator[arb]:
         """Zeros and turning points of the indicators, and jumps."""
         finders = [*self._lines, *map(roots.slope_of, self._lines)]
+        finders += [roots.slope_of(line) for line, order in self._steps if not order]
         for grid in self._turns(height):
             levels = []
             for line, _ in self._steps:

@@ -100,6 +100,8 @@ def _of_function(term: Expr) -> Iterator[tuple[FeatureKind, Expr]]:
         yield FeatureKind.POLE, denominator(first, evaluate=False)
     if name in ("log", "coth", "csch", "gamma"):
         yield FeatureKind.POLE, first
+    if name == "gamma" and not first.is_positive:  # it changes sign at its other poles
+        yield FeatureKind.POLE, term
     if name == "zeta":
         yield FeatureKind.KINK, first - 1
     if name == "LambertW":
@@ -131,17 +133,23 @@ def _degenerate(limit: Expr, kinks: list[Expr]) -> Iterator[Expr]:
     body, variable, target, _ = limit.args
     if not target.is_infinite:
         yield from (_placed(kink, variable, target) for kink in kinks[:MOST_KINKS])
+    yield from _unit_ratios(body, variable)
     for node in sympy.preorder_traversal(body):
         if not isinstance(node, Expr) or node.is_Matrix or variable not in free_variables(node):
             continue
-        if node.is_Pow and variable not in free_variables(node.base):
-            yield from (node.base - 1, node.base + 1)
-        elif node.is_Add or node.is_Mul:
+        if node.is_Add or node.is_Mul:
             coefficients: dict[Expr, Expr] = {}
             for summand in sympy.Add.make_args(node):
                 coefficient, rest = summand.as_independent(variable, as_Add=False)
                 coefficients[rest] = coefficients.get(rest, S.Zero) + coefficient
             yield from (each for rest, each in coefficients.items() if rest != 1)
+
+
+def _unit_ratios(body: Expr, variable: Symbol) -> Iterator[Expr]:
+    """These vanish where a power of `variable` stops shrinking."""
+    for node in sympy.preorder_traversal(body):
+        if node.is_Pow and variable in free_variables(node.exp) - free_variables(node.base):
+            yield from (node.base - 1, node.base + 1)
 
 
 def _placed(indicator: Expr, variable: Symbol, place: Expr) -> Expr:
@@ -158,7 +166,10 @@ def _indirect(binder: Expr, found: list[Feature]) -> Iterator[Feature]:
     )
     if not isinstance(binder, sympy.Limit):
         yield from (Feature(FeatureKind.STEP, each, True) for each in _entering(binder, steps))
-    for each in (_degenerate if isinstance(binder, sympy.Limit) else _entering)(binder, kinks):
+    places = list((_degenerate if isinstance(binder, sympy.Limit) else _entering)(binder, kinks))
+    if isinstance(binder, sympy.Sum) and _is_process(binder):
+        places += [at for index in binder.variables for at in _unit_ratios(binder.function, index)]
+    for each in places:
         if not is_costly(each):
             yield from (Feature(FeatureKind.KINK, factor, True) for factor in _factors(each))
 

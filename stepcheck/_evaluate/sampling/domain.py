@@ -164,6 +164,7 @@ class Domain:
         *,
         search: bool = True,
         every: bool = False,
+        near: Sequence[Value] = (),
     ) -> list[Value]:
         """Exact values of one variable at or very near which `indicator` vanishes."""
         variable = self.variables[position]
@@ -179,7 +180,7 @@ class Domain:
                     here = (
                         scanned(line, self._tests[position], every)
                         if whole
-                        else searched(line, every)
+                        else searched(line, every, near)
                     )
                 else:
                     continue

@@ -144,7 +144,7 @@ class Prober:
             zero
             for feature in indicators
             if axis.symbol in free_variables(feature.indicator)
-            for zero in self.domain.zeros(feature.indicator, probe, axis.position)
+            for zero in self.domain.zeros(feature.indicator, probe, axis.position, near=axis.edges)
         )
 
     def _moves(self, probe: Probe, axis: Axis) -> list[Value]:

@@ -1,6 +1,6 @@
 """Where an indicator vanishes as one variable moves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -14,15 +14,17 @@ from stepcheck._evaluate.compile.features import degree
 from stepcheck._evaluate.numbers.arithmetic import call
 from stepcheck._evaluate.numbers.exact import I, Value
 from stepcheck._evaluate.numbers.meter import meter
-from stepcheck._evaluate.numbers.values import ONE, magnitude
+from stepcheck._evaluate.numbers.values import ONE, ball, magnitude
 
 SEARCH_BITS = 80
 SCANNED = 66  # as far out as the search along the real line goes
 MOST_ZEROS = 5
+_BESIDE = range(-6, 7, 2)  # a whole turn to either side
 FINE_DEPTH, COARSE_DEPTH = 9, 2  # halvings of each cell, when every root is wanted
 
 
-def searched(line: roots.Line, every: bool) -> list[Value]:
+def searched(line: roots.Line, every: bool, near: Sequence[Value] = ()) -> list[Value]:
+    """Close to zero and to the places `near`, or else `every` one within reach."""
     with meter.at(SEARCH_BITS, SEARCH_BITS - 10):
         grid = [*roots.outward_grid(arb(0), -1, 6), *roots.outward_grid(arb(0), 1, 6)]
         if every:
@@ -31,9 +33,11 @@ def searched(line: roots.Line, every: bool) -> list[Value]:
                 outer = [x for x in roots.outward_grid(arb(0), side, 32) if abs(x) > SCANNED]
                 found += roots.search_roots(line, outer, COARSE_DEPTH, touching=False)
             return [roots.recognise(root) for root in found]
-        near = roots.search_roots(line, grid[2:-2], 2)
+        central = roots.search_roots(line, grid[2:-2], 2)
         far = roots.search_roots(line, grid[:3], 0) + roots.search_roots(line, grid[-3:], 0)
-        return [roots.recognise(root) for root in sorted(near, key=magnitude)[:MOST_ZEROS] + far]
+        for centre in (ball(place).real.mid() for place in near if magnitude(place) > 1):
+            far += roots.search_roots(line, [centre + step * 1.0371 for step in _BESIDE], 1)
+        return [roots.recognise(root) for root in sorted(central, key=magnitude)[:MOST_ZEROS] + far]
 
 
 def scanned(line: roots.Line, allowed: Callable[[Value], bool], every: bool) -> list[Value]:
