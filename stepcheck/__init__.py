@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         same_derivative,
         use,
     )
+    from stepcheck._model.notation import Dz, iid, maximum, minimum, root
     from stepcheck._model.quantity import quantity
     from stepcheck._model.steps import misprint
     from stepcheck._model.terms import every
@@ -36,6 +37,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Derivation",
+    "Dz",
     "Evidence",
     "Result",
     "Status",
@@ -49,10 +51,14 @@ __all__ = [
     "closed_form",
     "every",
     "exchange",
+    "iid",
     "induction",
     "keep",
+    "maximum",
+    "minimum",
     "misprint",
     "quantity",
+    "root",
     "same_derivative",
     "that",
     "use",
@@ -68,6 +74,7 @@ _HOMES = {
         "algebra antiderivative cases change_variable closed_form exchange induction keep "
         "same_derivative use"
     ),
+    "_model.notation": "Dz iid maximum minimum root",
     "_model.quantity": "quantity",
     "_model.steps": "misprint",
     "_model.handle": "Step",

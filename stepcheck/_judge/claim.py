@@ -7,15 +7,20 @@ proof says. Only it can fail a claim; only a proof, or an exhaustive exact check
 from collections.abc import Callable
 from dataclasses import replace
 
+from sympy import S
+
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observe.observation import Finding, Observation
 from stepcheck._judge.audit import audited
 from stepcheck._judge.context import Context
 from stepcheck._judge.declarations import broken_declaration
 from stepcheck._judge.disagreement import sympy_disagreements
+from stepcheck._judge.domination import prove_by_domination
 from stepcheck._judge.long_ranges import endless
+from stepcheck._judge.readings import with_solutions_compared, with_symmetry_in_mind
 from stepcheck._model.chain import Claim
 from stepcheck._model.faults import Fault, coupling_fault, find_fault
+from stepcheck._model.moves import Dominated
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, reached
 from stepcheck._model.statement import Relation, Statement
@@ -75,6 +80,8 @@ def hear_claim(
     if domain.empty:
         reason = "the hypotheses contradict one another, so the statement claims nothing"
         hint = "check given= against the symbols' own assumptions"
+        if S.false in statement.given:
+            hint += "; SymPy also takes an Eq of a matrix and a number for false"
         return replace(blank, status=Status.ERROR, reason=reason, hint=hint, vacuous=True), unseen
     seen, attempt = _hear_witnesses(
         claim,
@@ -84,6 +91,14 @@ def hear_claim(
         lambda *heard: provisional(_weigh(blank, claim, domain, *heard)),
     )
     result = _weigh(blank, claim, domain, seen, attempt)
+
+    def watching(other: Statement) -> Observation:
+        return watch(Problem(other.plain(), context.definitions), context)
+
+    result = with_symmetry_in_mind(result, statement, watching)
+    if claim.premises:
+        provisional(result)
+        result = with_solutions_compared(result, claim, watching)
     if context.settings.detail and attempt.proved:
         result = replace(result, proof=tuple(map(_proof_line, attempt.trace)))
     if context.settings.audit and attempt.proved and result:
@@ -200,6 +215,8 @@ def _attempt(claim: Claim, problem: Problem, context: Context, seen: Observation
     if seen.finding is Finding.DOUBTFUL:
         seconds = min(seconds, DOUBTED_SECONDS)
     try:
+        if any(isinstance(move, Dominated) for move in claim.by):
+            return limited(seconds, lambda: prove_by_domination(problem, claim.by, context))
         return limited(seconds, lambda: prove(problem, claim.by, context.lemmas))
     except OutOfTime:
         return None

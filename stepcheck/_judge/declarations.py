@@ -16,8 +16,10 @@ from sympy.logic.boolalg import Boolean
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observe.observation import Finding
 from stepcheck._judge.context import Context
+from stepcheck._model import inert
 from stepcheck._model.binding import substitute
 from stepcheck._model.faults import Fault
+from stepcheck._model.nodes import Maximum, Root
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove import is_impossible
@@ -74,7 +76,7 @@ def _is_excluded(known: tuple[Boolean, ...], sign: Relational | None, context: C
 def _breaches(term: Basic, outer: dict[Symbol, Expr], known: list[Boolean]) -> Iterator[_Breach]:
     """`outer` has a stand-in for each enclosing variable, and `known` its range."""
     if isinstance(term, ExprWithLimits):
-        for variable, *ends in reversed(term.limits):
+        for variable, *ends in (limit for limit in term.limits[::-1] if not limit[0].is_Matrix):
             yield from (breach for end in ends for breach in _breaches(end, outer, known))
             if len(ends) == 2:
                 discrete = not isinstance(term, sympy.Integral)
@@ -90,6 +92,12 @@ def _breaches(term: Basic, outer: dict[Symbol, Expr], known: list[Boolean]) -> I
                 yield from _at(variable, value, known, whole, unreal, exactly=discrete)
                 outer = outer | {variable: value}
         yield from _breaches(term.function, outer, known)
+        return
+    if isinstance(term, Root | Maximum):
+        ranges = term.ranges if isinstance(term, Root) else [term.args[2:]]
+        limits = [(variable, *ends) for variable, ends in zip(term.variables, ranges, strict=True)]
+        body = sympy.Add(*term.body) if isinstance(term, Root) else term.body
+        yield from _breaches(inert.Integral(body, *limits), outer, known)
         return
     if isinstance(term, Limit):
         yield from _approaching(term, outer, known)

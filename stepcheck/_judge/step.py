@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from sympy import Mul, S
+
 from stepcheck._evaluate.observe.observation import Finding, Observation
 from stepcheck._judge.claim import (
     definition_fault,
@@ -21,6 +23,7 @@ from stepcheck._judge.values import with_values
 from stepcheck._model.chain import Claim
 from stepcheck._model.faults import Fault, find_fault
 from stepcheck._model.moves import Exchange, Use
+from stepcheck._model.nodes import Maximum, Root
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, Definitions, Quantity, reached
 from stepcheck._model.statement import Relation, Statement
@@ -222,6 +225,8 @@ def _fault(step: StepRecord, steps: Mapping[str, StepRecord], context: Context) 
             other = steps[qualified(step, move.step_id)]
             if isinstance(move, Exchange) and other.kind is not Kind.ASSUMPTION:
                 return f"exchange() names {other.id}, which is no assumption", "use assume()"
+            if isinstance(move, Use) and other.is_premise:
+                return f"by= quotes {other.id}, which is only given", "move it to follows_from="
             if isinstance(move, Use) and not other.stated_claims and other.definition is None:
                 return f"by= quotes {other.id}, which has no formula", "move it to rests_on="
     faults = chain(
@@ -236,9 +241,11 @@ def _judge_definition(
     blank: Result, definition: Definition, context: Context
 ) -> tuple[Result, Observation]:
     """A definition cannot be false, but it can fail to be what its counterpart computes."""
-    if definition.body is None or definition.counterpart is None:
-        return blank, Observation(Finding.SILENT)
     head = definition.head
+    if definition.body is not None and definition.body.has(Root, Maximum):
+        blank = _with_existence(blank, definition, context)
+    if definition.body is None or definition.counterpart is None or blank.status in BROKEN:
+        return blank, Observation(Finding.SILENT)
     statement = Statement(head, Relation.EQUAL, head, definition.given)
     seen = watch(
         Problem(statement, context.definitions, definition.counterpart, definition.at), context
@@ -261,6 +268,21 @@ def _judge_definition(
         hint=seen.hint,
     )
     return result, seen
+
+
+def _with_existence(blank: Result, definition: Definition, context: Context) -> Result:
+    """A root must exist and be the only one, and a maximum be attained, all over the domain."""
+    nothing = Mul(0, definition.head, evaluate=False)
+    problem = Problem(
+        Statement(nothing, Relation.EQUAL, S.Zero, definition.given), context.definitions
+    )
+    seen = watch(problem, context)
+    if seen.finding is Finding.AGREES:
+        note = f"it was found to have a value at {seen.points} point{'s' * (seen.points != 1)}"
+        return replace(blank, searched=seen.searched, notes=(note, *seen.notes))
+    reason = seen.reason.replace("the left side has", "it has")
+    hint = "narrow its range with between=, or its domain with given="
+    return replace(blank, status=Status.UNDECIDED, reason=reason, hint=hint)
 
 
 def _summary(blank: Result, links: list[Result]) -> Outcome:

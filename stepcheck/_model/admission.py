@@ -3,31 +3,58 @@
 SymPy's equality, substitution and evaluation all go wrong on bound variables. So each bound
 variable becomes a symbol that no author can have, and forgets its declared sign: it is only what
 its range says. Each binder becomes its `inert` twin. What cannot be mended so is in `faults`.
+
+Notations are replaced by their `meanings`, which may raise `Unsupported`.
 """
 
 from dataclasses import replace
 from functools import cache, lru_cache
 
-from sympy import Basic, IndexedBase, Limit, Subs, Symbol, Tuple
+from sympy import And, Basic, Derivative, Integral, Limit, Order, Subs, Symbol, Tuple
+from sympy.assumptions import AppliedPredicate
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from stepcheck._model.inert import is_rewriting, mapped, verbatim
+from stepcheck._model.inert import is_rewriting, parts_of, replaced, verbatim
+from stepcheck._model.meanings import averages, sorts, variations
+from stepcheck._model.meanings.deltas import with_deltas_integrated
+from stepcheck._model.meanings.orders import without_orders
+from stepcheck._model.meanings.predicates import predicate, with_implied
+from stepcheck._model.meanings.refusal import Meaningless
+from stepcheck._model.meanings.written_out import written_out
+from stepcheck._model.nodes import Binder, BoundMatrix, BoundVariable
 from stepcheck._model.problem import Problem
-from stepcheck._model.quantity import Definition
+from stepcheck._model.quantity import Definition, Definitions
 from stepcheck._model.statement import Statement
-
-
-class BoundVariable(Symbol):  # type: ignore[misc]
-    """It prints as the author's symbol did."""
 
 
 def admit(problem: Problem) -> Problem:
     definitions = {kind: _definition(each) for kind, each in problem.definitions.items()}
-    return replace(problem, statement=admit_statement(problem.statement), definitions=definitions)
+    statement = admit_statement(problem.statement, problem.definitions)
+    return replace(problem, statement=statement, definitions=definitions)
 
 
-def admit_statement(statement: Statement) -> Statement:
-    return statement.mapped(admitted)
+def admit_statement(statement: Statement, definitions: Definitions) -> Statement:
+    statement = statement.mapped(lambda part: written_out(part, definitions, admitted))
+    sorts.refuse_other_operators(statement.parts)
+    if any(part.has(Order) for part in statement.parts):
+        statement = without_orders(statement)
+    statement = sorts.with_whole_sizes(with_deltas_integrated(statement))
+    for variable in averages.randoms(Tuple(statement.lhs, statement.rhs)):
+        raise Meaningless(
+            f"the random variable {variable} stands outside an average",
+            "put it under Expectation, Variance or Probability; a quantity cannot be random",
+        )
+    lhs, rhs = sorts.alike(admitted(statement.lhs), admitted(statement.rhs))
+    conditions = (
+        admitted(averages.surely(condition)) for condition in with_implied(statement.given)
+    )
+    given = tuple(
+        dict.fromkeys(part for condition in conditions for part in And.make_args(condition))
+    )
+    tolerance = (
+        statement.tolerance if statement.tolerance is None else admitted(statement.tolerance)
+    )
+    return replace(statement, lhs=lhs, rhs=rhs, given=given, tolerance=tolerance)
 
 
 @lru_cache(maxsize=2_000)
@@ -42,17 +69,28 @@ _MOST_KNOWN = 50_000
 
 
 def admitted(term: Basic) -> Basic:
-    if not term.args or isinstance(term, IndexedBase):
-        return term
+    if not parts_of(term):
+        is_operator = isinstance(term, Symbol) and not term.is_commutative
+        return sorts.operator(term) if is_operator else term
     if id(term) not in _known:
         if len(_known) > _MOST_KNOWN:
             _known.clear()
-        parts = [admitted(part) for part in term.args]
-        changed = is_rewriting(term) or any(
-            a is not b for a, b in zip(parts, term.args, strict=True)
-        )
-        _known[id(term)] = term, _renamed(verbatim(term, parts) if changed else term)
+        _known[id(term)] = term, _meaning(term)
     return _known[id(term)][1]
+
+
+def _meaning(term: Basic) -> Basic:
+    if isinstance(term, Derivative) and any(variations.is_path(v) for v, _ in term.variable_count):
+        return admitted(variations.by_paths(*term.args))
+    parts = [admitted(part) for part in term.args]
+    if averages.is_average(term):
+        return averages.average(term, parts, admitted)
+    if isinstance(term, AppliedPredicate):
+        return predicate(term, parts[1])
+    if (found := sorts.sorted_out(term, parts)) is not None:
+        return admitted(found) if isinstance(term, Derivative | Integral) else _renamed(found)
+    changed = is_rewriting(term) or any(a is not b for a, b in zip(parts, term.args, strict=True))
+    return _renamed(verbatim(term, parts) if changed else term)
 
 
 def _renamed(term: Basic) -> Basic:
@@ -69,26 +107,29 @@ def _renamed(term: Basic) -> Basic:
         return Limit(body, variable, *term.args[2:])
     if isinstance(term, Subs):
         return term.func(*_within(term.expr, term.variables), term.point)
+    if isinstance(term, Binder):
+        return term.func(*_within(term.body, term.variables), *term.args[2:])
     return term
 
 
 def _within(body: Basic, variables: "list[Basic] | Tuple") -> tuple[Basic, list[Basic]]:
     """The level exceeds that of every binder in `body`, so none of those captures it."""
-    plain = [v for v in variables if isinstance(v, Symbol) and not isinstance(v, BoundVariable)]
-    level = max((v.level for v in body.atoms(BoundVariable)), default=0)
+    bound = (BoundVariable, BoundMatrix)
+    plain = [
+        v for v in variables if (v.is_Matrix or isinstance(v, Symbol)) and not isinstance(v, bound)
+    ]
+    level = max((v.level for v in body.atoms(*bound)), default=0)
     fresh = {old: _like(old, level + 1 + offset) for offset, old in enumerate(plain)}
-    if fresh:
-        body = mapped(
-            body, lambda part: fresh.get(part, part) if part.is_Symbol else part, verbatim
-        )
-    return body, [fresh.get(variable, variable) for variable in variables]
+    return replaced(body, fresh) if fresh else body, [fresh.get(v, v) for v in variables]
 
 
 def _like(symbol: Symbol, level: int) -> Symbol:
+    if symbol.is_Matrix:
+        return _of_level(BoundMatrix, level)(symbol.name, *symbol.shape)
     kinds = {kind: True for kind in ("integer", "real") if getattr(symbol, f"is_{kind}")}
-    return _of_level(level)(symbol.name, commutative=symbol.is_commutative, **kinds)
+    return _of_level(BoundVariable, level)(symbol.name, **kinds)
 
 
 @cache
-def _of_level(level: int) -> type:
-    return type(f"BoundVariable{level}", (BoundVariable,), {"level": level})
+def _of_level(kind: type, level: int) -> type:
+    return type(f"{kind.__name__}{level}", (kind,), {"level": level})

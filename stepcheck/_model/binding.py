@@ -14,6 +14,7 @@ from sympy import (
     Expr,
     Indexed,
     IndexedBase,
+    Lambda,
     Limit,
     S,
     Subs,
@@ -24,6 +25,7 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck._model import inert
 from stepcheck._model.inert import Build, evaluated, held
+from stepcheck._model.nodes import Binder, BoundMatrix
 from stepcheck._model.terms import Every
 
 
@@ -34,6 +36,15 @@ def free_variables(term: Basic) -> frozenset[Symbol]:
         return frozenset([term])
     if isinstance(term, IndexedBase):
         return frozenset()
+    if isinstance(term, BoundMatrix):
+        return frozenset([term]).union(*map(free_variables, term.args))
+    if inert.is_random_symbol(term):  # those of its distribution
+        return free_variables(term.pspace) - {term.symbol}
+    if isinstance(term, Lambda):
+        return free_variables(term.expr) - set(term.variables)
+    if isinstance(term, Binder):
+        inner = free_variables(Tuple(*term.args[:2])) - set(term.variables)
+        return inner.union(*map(free_variables, term.args[2:]))
     if isinstance(term, ExprWithLimits):
         free = free_variables(term.function)
         for variable, *ends in term.limits:
@@ -77,8 +88,12 @@ def _substitute(term: Basic, pairs: tuple[tuple[Symbol, Expr], ...], build: Buil
             term, tuple(values), tuple(values.values())
         )
 
-    if isinstance(term, Symbol):
+    if isinstance(term, Symbol | BoundMatrix) and term in values:
         return values[term]
+    if isinstance(term, Binder):
+        return term.func(
+            *_under(term.body, term.variables, values, build), *map(put, term.args[2:])
+        )
     if isinstance(term, ExprWithLimits):
         *inner, (variable, *ends) = term.limits
         if len(ends) != 2:
@@ -111,8 +126,8 @@ def _touches(derivative: Derivative, values: Mapping[Symbol, Expr]) -> bool:
 def _under(
     body: Basic, bound: Basic, values: Mapping[Symbol, Expr], build: Build
 ) -> tuple[Basic, Basic]:
-    variables = free_variables(bound)
+    variables = frozenset(bound if isinstance(bound, Tuple) else [bound])
     inner = {old: new for old, new in values.items() if old not in variables}
     captured = variables & frozenset().union(*map(free_variables, inner.values()))
     fresh = {variable: Dummy(variable.name, **variable.assumptions0) for variable in captured}
-    return substitute(body, inner | fresh, build), bound.xreplace(fresh)
+    return substitute(body, inner | fresh, build), bound.xreplace(inner | fresh)

@@ -6,15 +6,26 @@ from decimal import Decimal
 from typing import TypedDict, Unpack
 
 from sympy import Basic, Expr, Rational, Symbol
+from sympy.logic.boolalg import Boolean
 
 from stepcheck._model import terms
 from stepcheck._model.caller import caller, malformed
+from stepcheck._model.general import generalised
 from stepcheck._model.moves import Move, as_moves
 from stepcheck._model.quantity import Counterpart
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._results import Location
 
 _DECIMAL = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d{1,6})?")
+
+
+@dataclass(frozen=True)
+class Premise:
+    """An earlier step that a claim follows from."""
+
+    step_id: str
+    relations: tuple[Boolean, ...]  # what it says
+    conditions: tuple[Boolean, ...]  # its hypotheses, but for those that were its own premises
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +40,7 @@ class Claim:
     attains: bool = False  # it says that the bound before it is attained
     supporting: bool = False  # it is checked, but is not the step's statement
     show: tuple[terms.Point, ...] = ()  # where the report is to give its value
+    premises: tuple[Premise, ...] = ()  # they stand among the statement's hypotheses
 
     @property
     def parts(self) -> tuple[Basic, ...]:
@@ -40,6 +52,7 @@ class LinkOptions(TypedDict, total=False):
     """The keywords that `that`, `Chain.then` and `Derivation.claim` share."""
 
     given: object
+    follows_from: object
     by: object
     counterpart: Counterpart
     at: object
@@ -57,9 +70,10 @@ class Chain:
 
     def then(self, *links: object, **options: Unpack[LinkOptions]) -> "Chain":
         """Continue from the last side, under the same hypotheses and any further ones."""
-        last = next(claim for claim in reversed(self._claims) if not claim.attains).statement
-        options["given"] = [last.given, options.get("given", ())]
-        return Chain(self._claims + that(last.rhs, *links, **options)._claims)
+        last = next(claim for claim in reversed(self._claims) if not claim.attains)
+        options["given"] = [last.statement.given, options.get("given", ())]
+        options["follows_from"] = [*last.premises, *_premises(options.get("follows_from", ()))]
+        return Chain(self._claims + that(last.statement.rhs, *links, **options)._claims)
 
 
 def that(*chain: object, **options: Unpack[LinkOptions]) -> Chain:
@@ -77,17 +91,36 @@ def that(*chain: object, **options: Unpack[LinkOptions]) -> Chain:
     links = zip(chain[::2], chain[1::2], chain[2::2], strict=False)
     statements = [_link(left, symbol, right, options) for left, symbol, right in links]
     _require_use(options, statements)
-    claims = [Claim(statement, location, by, at=at) for statement in statements]
+    premises = _premises(options.get("follows_from", ()))
+    relations = [relation for premise in premises for relation in premise.relations]
+    given = terms.hypotheses(
+        [relations, [p.conditions for p in premises], options.get("given", ())]
+    )
+    sides = [side for statement in statements for side in (statement.lhs, statement.rhs)]
+    statements = [replace(s, given=generalised(given, sides, relations)) for s in statements]
+    claims = [Claim(statement, location, by, at=at, premises=premises) for statement in statements]
     if "counterpart" in options:
         claims[0] = replace(claims[0], counterpart=checked_counterpart(options["counterpart"]))
     if "show" in options:
         claims[0] = replace(claims[0], show=terms.points(options["show"]))
     if "attained" in options:
         bound = statements[-1]
-        given = terms.hypotheses([bound.given, options["attained"]])
+        given = generalised(terms.hypotheses([bound.given, options["attained"]]), sides)
         equality = replace(bound, relation=Relation.EQUAL, given=given)
-        claims.append(Claim(equality, location, by, attains=True))
+        claims.append(Claim(equality, location, by, attains=True, premises=premises))
     return Chain(tuple(claims))
+
+
+def _premises(steps: object) -> tuple[Premise, ...]:
+    found = []
+    for step in steps if isinstance(steps, list | tuple) else [steps]:
+        if not (isinstance(step, Premise) or hasattr(step, "_as_premise")):
+            raise malformed(
+                f"follows_from= needs steps, and got {step!r}.",
+                'Pass what given() or claim() returned, or derivation["name"].',
+            )
+        found.append(step if isinstance(step, Premise) else step._as_premise())
+    return tuple(dict.fromkeys(found))
 
 
 def checked_counterpart(counterpart: object) -> Counterpart:
@@ -111,12 +144,12 @@ def _link(left: object, symbol: object, right: object, options: LinkOptions) -> 
         known = ", ".join(f'"{relation}"' for relation in Relation)
         raise malformed(f"{symbol!r} is not a relation.", f"Use one of {known}.")
     relation = Relation(symbol)
-    lhs, given = terms.expression(left), terms.hypotheses(options.get("given", ()))
+    lhs = terms.expression(left)
     if relation is Relation.CLOSE and isinstance(right, str) and _DECIMAL.fullmatch(right):
         value, tolerance = rounded(right)
-        statement = Statement(lhs, relation, value, given, tolerance, decimal=right)
+        statement = Statement(lhs, relation, value, (), tolerance, decimal=right)
         return _within(statement, options["within"]) if "within" in options else statement
-    statement = Statement(lhs, relation, terms.expression(right), given)
+    statement = Statement(lhs, relation, terms.expression(right))
     if relation is Relation.CLOSE:
         if "within" not in options:
             raise malformed(

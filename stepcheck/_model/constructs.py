@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Basic, Symbol
 
+from stepcheck._model.nodes import Average, Gradient, Maximum, Remainder, Root, VectorIntegral
 from stepcheck._model.terms import Every
 
 
@@ -30,6 +31,11 @@ CONSTRUCTS = (
     Construct(sympy.Limit, lambda term: term.args[1:2], runs=True),
     Construct(sympy.Subs, lambda term: term.variables),
     Construct(sympy.Derivative, lambda term: [v for v, _ in term.variable_count], binds=False),
+    *(
+        Construct(kind, lambda term: term.variables, runs=True)
+        for kind in (Root, Maximum, Average, Remainder, VectorIntegral)
+    ),
+    Construct(Gradient, lambda term: term.variables),
     Construct(Every, lambda term: [term.index], is_condition=True),
 )
 BINDERS = tuple(row.kind for row in CONSTRUCTS if row.binds)

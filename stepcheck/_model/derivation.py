@@ -1,4 +1,4 @@
-"""The author's pen: a derivation, its sections, and the four kinds of step."""
+"""The author's pen: a derivation, its sections, and the kinds of step."""
 
 import copy
 import re
@@ -8,17 +8,19 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from sympy import Symbol
+from sympy import Basic, MatrixSymbol, Symbol
 
 from stepcheck._model import terms
 from stepcheck._model.binding import free_variables
 from stepcheck._model.caller import caller, malformed
 from stepcheck._model.chain import Chain, Claim, LinkOptions, checked_counterpart, that
 from stepcheck._model.figures import Panel, checked_figure
+from stepcheck._model.general import generalised
 from stepcheck._model.handle import Step
+from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.moves import step_id
-from stepcheck._model.quantity import Counterpart, Definition, Quantity, quantities
-from stepcheck._model.steps import Kind, Misprint, StepRecord, formulas
+from stepcheck._model.quantity import Counterpart, Definition, MatrixQuantity, Quantity
+from stepcheck._model.steps import Kind, Misprint, StepRecord
 from stepcheck._notebook_display import Displayable
 from stepcheck._results import Section
 
@@ -99,10 +101,13 @@ class Derivation(Displayable):
                     f'Declare f = quantity("f"), then define("{name}", f(x), ...).',
                 )
             return self._add(name, Kind.DEFINITION, options, words=head, claims=claims)
+        formula = None if body is None else terms.expression(body)
         definition = Definition(
-            head,
-            None if body is None else terms.expression(body),
-            terms.hypotheses(given),
+            head.args[0] if isinstance(head, MatrixQuantity) else head,
+            formula,
+            generalised(
+                terms.hypotheses(given), [p for p in (head, formula) if isinstance(p, Basic)]
+            ),
             None if counterpart is None else checked_counterpart(counterpart),
             terms.points(at),
             terms.points(show),
@@ -121,6 +126,10 @@ class Derivation(Displayable):
         if len(chain) == 1 and isinstance(chain[0], str):
             return self._add(name, Kind.ASSUMPTION, options, words=chain[0])
         return self._add_relations(name, Kind.ASSUMPTION, chain, dict(options))
+
+    def given(self, name: str, *chain: object, **options: Unpack[ClaimOptions]) -> Step:
+        """State an equation to work from. Later claims name it in `follows_from=`."""
+        return self._add_relations(name, Kind.ASSUMPTION, chain, dict(options), is_premise=True)
 
     def skip(self, name: str, words: str, **options: Unpack[StepOptions]) -> Step:
         """Record a statement that cannot be checked. `why` says what it would take."""
@@ -147,7 +156,7 @@ class Derivation(Displayable):
         beside._record.figures.append(checked_figure(caption, panels, sliders or {}))
 
     def _add_relations(
-        self, name: str, kind: Kind, chain: tuple[Any, ...], options: dict[str, Any]
+        self, name: str, kind: Kind, chain: tuple[Any, ...], options: dict[str, Any], **content: Any
     ) -> Step:
         shared: Any = {
             key: options.pop(key) for key in LinkOptions.__annotations__ if key in options
@@ -159,7 +168,7 @@ class Derivation(Displayable):
                 "Move it into the parts that it belongs to.",
             )
         claims = _claims_of(chain if in_parts else [that(*chain, **shared)])
-        return self._add(name, kind, options, claims=claims)
+        return self._add(name, kind, options, claims=claims, **content)
 
     def _add(self, name: str, kind: Kind, options: Any, **content: Any) -> Step:
         checks = [
@@ -189,7 +198,6 @@ class Derivation(Displayable):
             pure=self._pure,
             **content,
         )
-        quantities(formulas(record))  # it refuses some formulas, and here can name the line
         self._steps.append(step := Step(record))
         if (collector := _collector.get()) is not None:
             collector.append(record)
@@ -216,7 +224,7 @@ def _claims_of(parts: object) -> tuple[Claim, ...]:
 
 
 def _has_formula(
-    words: str = "", definition: Definition | None = None, claims: tuple[Claim, ...] = ()
+    definition: Definition | None = None, claims: tuple[Claim, ...] = (), **_: object
 ) -> bool:
     return bool(claims) or (definition is not None and definition.body is not None)
 
@@ -255,7 +263,7 @@ def _check_definition(definition: Definition) -> None:
             f"{name} is already defined, in {type(head).defined_in}.",
             "Declare a new quantity, or claim that the two forms are equal.",
         )
-    if len({p for p in head.args if isinstance(p, Symbol)}) != len(head.args):
+    if len({p for p in head.args if isinstance(p, Symbol | MatrixSymbol)}) != len(head.args):
         raise malformed(
             f"The parameters of {head} are not distinct symbols.",
             "Define it at symbols; put special cases in a Piecewise.",
@@ -267,11 +275,15 @@ def _check_definition(definition: Definition) -> None:
             f"{head} has no formula whose value could be shown.",
             "Put show= on a claim that equates it with one.",
         )
-    if getattr(definition.body, "is_Matrix", False):
-        raise malformed(f"{head} is a matrix.", "Keep a matrix in a Python variable instead.")
+    if definition.body is not None and (random := randoms(definition.body)):
+        raise malformed(
+            f"{head} is random, through {random[0]}, and SymPy would drop an average around it.",
+            "Keep a random expression in a Python variable instead.",
+        )
     # A hidden variable would make the derivative of the quantity wrongly zero.
-    quantities(definition.parts)  # as in `_add`
     hidden = frozenset().union(*map(free_variables, definition.parts)) - set(head.args)
+    matrices = (matrix for part in (head, *definition.parts) for matrix in part.atoms(MatrixSymbol))
+    hidden = hidden.difference(*map(free_variables, matrices))
     if hidden:
         names = ", ".join(sorted(map(str, hidden)))
         raise malformed(

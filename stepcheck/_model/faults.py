@@ -18,7 +18,6 @@ from sympy import (
     Subs,
     Symbol,
 )
-from sympy.core.function import AppliedUndef
 
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, LOOPS, variables_of
@@ -106,16 +105,6 @@ def _lasts(condition: Basic, limit: Limit) -> bool:
         )
     except (TypeError, ValueError):  # SymPy will not compare nan
         return False
-
-
-def has_operators(parts: Iterable[Basic]) -> bool:
-    """Whether something that is no matrix does not commute. Rules would take it for a number."""
-    unknowns = (u for part in parts for u in part.atoms(Symbol, Indexed, AppliedUndef))
-    return any(
-        unknown.is_commutative is False
-        or (isinstance(unknown, Indexed) and unknown.base.assumptions0.get("commutative") is False)
-        for unknown in unknowns
-    )
 
 
 def _float_fault(number: Float) -> Fault:

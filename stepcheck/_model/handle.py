@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from sympy import Basic, Expr
 
-from stepcheck._model.steps import StepRecord
+from stepcheck._model.chain import Premise
+from stepcheck._model.steps import StepRecord, as_premise
 from stepcheck._notebook_display import Displayable
 
 
@@ -32,6 +33,9 @@ class Step(Displayable):
     def given(self) -> tuple[Basic, ...]:
         """The hypotheses of the first relation."""
         return self._record.shown()[0].given
+
+    def _as_premise(self) -> Premise:
+        return as_premise(self._record)
 
     def __repr__(self) -> str:
         return f"<step {self.id}>"

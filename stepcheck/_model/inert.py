@@ -5,8 +5,9 @@ inner sum that binds its condition; so do the conditions of a Piecewise. Its Sub
 variables that get one value for the same. The classes here do neither.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from operator import is_
 from typing import Any
 
 import sympy
@@ -100,9 +101,33 @@ def _is_polynomial(term: Basic) -> bool:
     return bool(term.is_Rational or term.is_Symbol)
 
 
+@lru_cache(maxsize=1_000)
+def _is_random(kind: type) -> bool:
+    return any(base.__name__ == "RandomSymbol" for base in kind.__mro__)
+
+
+def is_random_symbol(term: object) -> bool:
+    """Asked without importing `sympy.stats`, which is slow."""
+    return _is_random(type(term))  # type: ignore[arg-type]
+
+
+def parts_of(term: Basic) -> tuple[Basic, ...]:
+    """A sequence and a random variable are names, whatever SymPy keeps inside them."""
+    is_name = isinstance(term, sympy.IndexedBase) or is_random_symbol(term)
+    return () if is_name else tuple(term.args)
+
+
+def replaced(term: Basic, values: Mapping[Basic, Basic]) -> Basic:
+    """With the outermost of these parts exchanged. Nothing cancels."""
+    if term in values:
+        return values[term]
+    new = [replaced(part, values) for part in parts_of(term)]
+    return term if all(map(is_, parts_of(term), new)) else verbatim(term, new)
+
+
 def mapped(term: Basic, change: Callable[[Basic], Basic], build: Build = held) -> Basic:
     """`term` with `change` applied to each part, innermost first."""
-    parts = [] if isinstance(term, sympy.IndexedBase) else term.args
+    parts = parts_of(term)
     new = [mapped(part, change, build) for part in parts]
     same = all(old is part for old, part in zip(parts, new, strict=True))
     return change(term if same else build(term, new))

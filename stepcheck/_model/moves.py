@@ -74,6 +74,12 @@ class Exchange(Move):
 
 
 @dataclass(frozen=True)
+class Dominated(Move):
+    bound: Expr
+    within: Expr | None
+
+
+@dataclass(frozen=True)
 class Antiderivative(Move):
     function: Expr
     variable: Symbol
@@ -129,9 +135,25 @@ def keep(*quantities: type[Quantity]) -> Move:
     return Keep(quantities)
 
 
-def exchange(assumption: HasId | str) -> Move:
-    """Take limits and derivatives inside integrals, on the strength of a named assumption."""
-    return Exchange(step_id(assumption))
+def exchange(
+    assumption: HasId | str | None = None, *, dominated_by: object = None, within: object = None
+) -> Move:
+    """Take limits and derivatives inside integrals, on the strength of a named assumption.
+
+    Or else name an integrable function that dominates the integrand, or its derivative, while the
+    variable is `within` that distance of its value. That is checked.
+    """
+    if (assumption is None) == (dominated_by is None) or (
+        dominated_by is None and within is not None
+    ):
+        raise malformed(
+            "exchange() needs either an assumption or a dominating function.",
+            "Write exchange(step), or exchange(dominated_by=exp(-x)).",
+        )
+    if dominated_by is None:
+        return Exchange(step_id(assumption))
+    distance = None if within is None else terms.expression(within)
+    return Dominated(terms.expression(dominated_by), distance)
 
 
 def antiderivative(function: object, variable: Symbol) -> Move:

@@ -1,12 +1,13 @@
 """Named quantities, and the definitions that give them a meaning."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, ClassVar
 
-from sympy import Basic, Expr, Function, Symbol
+from sympy import Basic, Expr, Function, MatrixExpr, S, Symbol
 from sympy.logic.boolalg import Boolean
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.binding import substitute
 from stepcheck._model.caller import malformed
@@ -29,12 +30,18 @@ class Quantity(Function):  # type: ignore[misc]
     # Otherwise SymPy evaluates it, in floating point, while a formula is being built.
     is_number = False
 
+    def __new__(cls, *arguments: object, **options: Any) -> "Quantity":
+        applied: Quantity = super().__new__(cls, *arguments, **options)
+        is_matrix = cls.definition is not None and getattr(cls.definition.body, "is_Matrix", False)
+        return MatrixQuantity(applied) if is_matrix else applied
+
     def doit(self, **hints: Any) -> Expr:
         """Write out the definition; a recursive one only at integer arguments."""
         definition = self.definition
         applied = self.func(*(argument.doit(**hints) for argument in self.args))
         if definition is None or definition.body is None:
             return applied
+        applied = applied.args[0] if isinstance(applied, MatrixQuantity) else applied
         counters = [
             argument
             for parameter, argument in zip(definition.parameters, applied.args, strict=True)
@@ -55,6 +62,41 @@ class Quantity(Function):  # type: ignore[misc]
         plain = rf"{name}\left({', '.join(arguments)}\right)" if arguments else name
         shown = fill(self.latex, arguments) if self.latex else plain
         return shown if exp is None else rf"\left({shown}\right)^{{{exp}}}"
+
+
+class MatrixQuantity(MatrixExpr):  # type: ignore[misc]
+    """An applied quantity whose formula is a matrix, so that it can be used as one."""
+
+    def __new__(cls, applied: Basic) -> Any:
+        return applied if isinstance(applied, cls) else Basic.__new__(cls, applied)
+
+    @property
+    def shape(self) -> tuple[Expr, ...]:
+        applied, definition = self.args[0], self.args[0].definition
+        values = dict(zip(definition.parameters, applied.args, strict=False))
+        values |= sizes_at(definition, applied.args) or {}
+        return tuple(substitute(S(size), values) for size in definition.body.shape)
+
+    def _entry(self, row: Expr, column: Expr, **_: object) -> Expr:
+        return MatrixElement(self, row, column)
+
+    def doit(self, **hints: Any) -> Expr:
+        """SymPy calls this, with deep=False, on the factors of every product that it builds."""
+        return self.args[0].doit(**hints) if hints.get("deep", True) else self
+
+
+def sizes_at(definition: "Definition", arguments: Sequence[Expr]) -> dict[Symbol, Expr] | None:
+    """What the arguments make of the sizes of its matrix parameters. None if they do not fit."""
+    sizes: dict[Symbol, Expr] = {}
+    for parameter, argument in zip(definition.parameters, arguments, strict=False):
+        if not parameter.is_Matrix:
+            continue
+        if not argument.is_Matrix:
+            return None
+        for size, actual in zip(parameter.shape, argument.shape, strict=True):
+            if (sizes.setdefault(size, S(actual)) if size.is_Symbol else size) != actual:
+                return None
+    return sizes
 
 
 def fill(template: str, arguments: list[str]) -> str:
@@ -100,7 +142,10 @@ class Definition:
 
     def body_at(self, arguments: Iterable[Expr]) -> Expr:
         assert self.body is not None
-        return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)), evaluated)
+        values = dict(zip(self.parameters, arguments, strict=True))
+        if any(parameter.is_Matrix for parameter in values):
+            return self.body.xreplace((sizes_at(self, list(values.values())) or {}) | values)
+        return substitute(self.body, values, evaluated)
 
 
 Definitions = Mapping[type[Quantity], Definition]
@@ -115,9 +160,6 @@ def quantities(parts: Iterable[Basic]) -> list[type[Quantity]]:
 @lru_cache(maxsize=20_000)
 def kinds_in(term: Basic) -> frozenset[type[Quantity]]:
     """The quantities that stand in `term`."""
-    if isinstance(term, type):  # SymPy lets a function stand as the argument of another
-        name = term.__name__
-        raise malformed(f"{name} stands without its arguments.", f"Write {name}(...).")
     own = frozenset([type(term)] if isinstance(term, Quantity) else [])
     return own.union(*map(kinds_in, term.args))
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from sympy import Basic, Expr, Limit, Mul, Pow, S, Symbol
+from sympy import And, Basic, Expr, Limit, Mul, Pow, S, Symbol
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._model.binding import free_variables
@@ -50,6 +51,14 @@ class Statement:
     def variables(self) -> frozenset[Symbol]:
         """The scalar symbols over which it is claimed."""
         return frozenset().union(*map(free_variables, self.plain().parts))
+
+    @property
+    def condition(self) -> Boolean:
+        """What it says of its sides, as a hypothesis would say it."""
+        if self.relation is not Relation.CLOSE:
+            return Relational(self.lhs, self.rhs, self.relation.value, evaluate=False)
+        gap = self.lhs - self.rhs
+        return And(*(Relational(g, self.tolerance, "<=", evaluate=False) for g in (gap, -gap)))
 
     def mapped(self, change: Callable[[Basic], Basic]) -> "Statement":
         """With `change` applied to each side, each hypothesis and the tolerance."""

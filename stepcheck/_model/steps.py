@@ -10,7 +10,7 @@ from sympy import Basic, Expr
 
 from stepcheck._model import terms
 from stepcheck._model.caller import malformed
-from stepcheck._model.chain import Chain, Claim, rounded
+from stepcheck._model.chain import Chain, Claim, Premise, rounded
 from stepcheck._model.figures import Figure
 from stepcheck._model.moves import Exchange, Use
 from stepcheck._model.quantity import Definition, quantities, reached
@@ -87,6 +87,7 @@ class StepRecord:
     needs: tuple[str, str] | None = None  # the option that switches it on, and what that is
     label: str = ""  # made from the id where it is empty
     covers: str = ""
+    is_premise: bool = False  # an assumption about its own symbols, and not for all their values
     pure: bool = False  # its counterparts depend only on their arguments and on source text
     as_written: ClassVar[bool] = False  # its formulas are unevaluated trees, as a text has them
 
@@ -109,6 +110,22 @@ class StepRecord:
     def stated_claims(self) -> tuple[Claim, ...]:
         """Without the supporting checks, which come last."""
         return tuple(claim for claim in self.claims if not claim.supporting)
+
+
+def as_premise(step: StepRecord) -> Premise:
+    """What a claim that follows from `step` may take for granted."""
+    claims = [claim for claim in step.stated_claims if not claim.attains]
+    if not claims or any(claim.statement.relation is Relation.ASYMPTOTIC for claim in claims):
+        raise malformed(
+            f"{step.id} states no equation or inequality that another could follow from.",
+            "Name it in by= or rests_on= instead.",
+        )
+    taken = {relation for c in claims for premise in c.premises for relation in premise.relations}
+    conditions = (
+        h for c in claims for h in c.statement.given if terms.unwrapped(h)[1] not in taken
+    )
+    relations = tuple(claim.statement.condition for claim in claims)
+    return Premise(step.id, relations, tuple(dict.fromkeys(conditions)))
 
 
 def qualified(step: StepRecord, reference: str) -> str:
@@ -149,6 +166,7 @@ def outline(step: StepRecord) -> Outline:
     moves = [move for claim in step.claims for move in claim.by]
     lemmas = [qualified(step, move.step_id) for move in moves if isinstance(move, Use)]
     lemmas = [lemma for lemma in lemmas if lemma != step.id]  # its own earlier links
+    lemmas += [premise.step_id for claim in step.claims for premise in claim.premises]
     exchanges = [move.step_id for move in moves if isinstance(move, Exchange)]
     defining = [kind.defined_in for kind in quantities(formulas(step))]
     depends = [

@@ -6,16 +6,18 @@ from numbers import Number
 
 import sympy
 from sympy import Basic, Expr, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._model.caller import malformed
+from stepcheck._model.contraction import restored
 
 # Values of variables. A sequence is given entry by entry, as in {k: 2, psi[2]: half}.
 Point = Mapping[Expr, Expr]
 
 
 class Every(Boolean):  # type: ignore[misc]
-    """A condition that holds at every integer value of an index. Made by `every`."""
+    """A condition that holds at every value of a variable. Made by `every`."""
 
     @property
     def index(self) -> Symbol:
@@ -31,13 +33,25 @@ class Every(Boolean):  # type: ignore[misc]
 
 
 def every(index: Symbol, *conditions: object) -> Boolean:
-    """A hypothesis on all entries of a sequence: `every(m, psi[m] >= 0, psi[m] <= 1)`."""
-    if not isinstance(index, Symbol) or index.is_integer is not True:
+    """A hypothesis on a whole sequence or function: `every(m, psi[m] >= 0, psi[m] <= 1)`."""
+    condition = sympy.And(*hypotheses(conditions))
+    if not isinstance(index, Symbol) or not (
+        index.is_integer or any(applied.has(index) for applied in condition.atoms(AppliedUndef))
+    ):
         raise malformed(
-            f"every() needs an integer index first, and got {index}.",
-            'Declare it with Symbol("m", integer=True).',
+            f"every() needs an integer index, or a function's variable, first. It got {index}.",
+            'Declare an index with Symbol("m", integer=True).',
         )
-    return Every(index, sympy.And(*hypotheses(conditions)))
+    return Every(index, condition)
+
+
+def unwrapped(condition: Boolean) -> tuple[list[Symbol], Boolean]:
+    """The variables of the `every`s around a condition, and that condition."""
+    variables = []
+    while isinstance(condition, Every):
+        variables.append(condition.index)
+        condition = condition.condition
+    return variables, condition
 
 
 def expression(term: object) -> Expr:
@@ -50,13 +64,27 @@ def expression(term: object) -> Expr:
     if isinstance(term, sympy.MatrixBase):
         return sympy.ImmutableMatrix(term)
     if isinstance(term, Expr):
-        return term
+        return restored(_applied(term))
     if isinstance(term, Number | Decimal):
         return sympy.sympify(term)
     raise malformed(
         f"{term!r} is not a SymPy expression.",
         "Build it from SymPy symbols, integers and Rational(a, b).",
     )
+
+
+def _applied(term: Basic) -> Basic:
+    """SymPy lets a function stand as the argument of another, and fails on that much later."""
+    seen, pending = set(), [term]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, type):
+            name = part.__name__
+            raise malformed(f"{name} stands without its arguments.", f"Write {name}(...).")
+        if id(part) not in seen:
+            seen.add(id(part))
+            pending += getattr(part, "args", ())
+    return term
 
 
 def hypotheses(given: object) -> tuple[Boolean, ...]:
@@ -69,7 +97,7 @@ def hypotheses(given: object) -> tuple[Boolean, ...]:
     if isinstance(given, Boolean) and not isinstance(given, Expr):
         if isinstance(given, sympy.And):
             return hypotheses(given.args)
-        return () if given is sympy.true else (given,)
+        return () if given is sympy.true else (restored(_applied(given)),)
     if isinstance(given, Iterable) and not isinstance(given, str | Basic):
         return tuple(dict.fromkeys(part for item in given for part in hypotheses(item)))
     raise malformed(

@@ -169,7 +169,8 @@ def test_it_is_silent_on_a_structure_that_it_cannot_make():
     assert see(Determinant(A), "==", 1, orthogonal, Eq(A[0, 0], 1)).finding is not Finding.AGREES
     seen = see(A, "==", B, Eq(A * B, B * A))
     assert seen.finding is not Finding.AGREES
-    assert see(A * A * B, "==", B * A * A, Eq(A * B, B * A)).finding is Finding.SILENT
+    assert see(A * A * B, "==", B * A * A, Eq(A * B, B * A)).finding is Finding.AGREES
+    assert see(A**3, "==", A, Eq(A * A, A)).finding is Finding.SILENT
 
 
 def test_a_real_function_of_a_complex_argument_is_still_real():

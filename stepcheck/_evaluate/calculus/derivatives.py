@@ -21,10 +21,11 @@ from stepcheck._evaluate.compile.compiler import (
 from stepcheck._evaluate.numbers.exact import Ball, Value, is_exact, narrow
 from stepcheck._evaluate.numbers.failures import NoJet, OutOfReach, Undefined
 from stepcheck._evaluate.numbers.jets import innermost, taylor, variable
-from stepcheck._evaluate.numbers.matrices import Matrix
+from stepcheck._evaluate.numbers.matrices import Matrix, tabulate
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import accuracy, ball, blurred, integer, magnitude, two_to
 from stepcheck._model.binding import free_variables
+from stepcheck._model.nodes import Gradient
 
 HIGHEST_ORDER = 60
 HIGHEST_DIFFERENCE = 10
@@ -144,4 +145,39 @@ def _derivative(compiler: Compiler, term: Any, _: Varying) -> Code:
     code = compiler.code(term.expr)
     for moved, count in term.variable_count:
         code = _differentiated(compiler, term, code, moved, count)
+    return code
+
+
+@builds(Gradient)
+def _gradient(compiler: Compiler, term: Gradient, _: Varying) -> Code:
+    """Each entry moves by itself, whatever the hypotheses say of the matrix."""
+    slot, place = compiler.slot(term.variables[0]), compiler.code(term.args[2])
+    body, cost = compiler.code(term.body), 4 * weight(term.body)
+    rough = term.body.has(*_NOT_HOLOMORPHIC, sympy.Adjoint)
+
+    def slope(frame: Frame, at: Value, put: Line) -> Value:
+        def function(x: Value) -> Value:
+            meter.spend(cost * meter.light)
+            return body(frame | {slot: put(x)})
+
+        if rough and type(narrow(ball(innermost(at)))) is acb:
+            raise Undefined(f"it has no complex derivative in {term.variables[0]}")
+        try:
+            return _by_jet(function, at, 1, next(compiler.levels))
+        except NoJet:
+            return _by_differences(function, at, 1)
+
+    def code(frame: Frame) -> Value:
+        whole = place(frame)
+        if type(whole) is not Matrix:
+            return slope(frame, whole, lambda x: x)
+
+        def by_entry(i: int, j: int) -> Value:
+            return slope(frame, whole.rows[i][j], lambda x: whole.with_entry(i, j, x))
+
+        if not term.body.is_Matrix:
+            return tabulate(*whole.shape, by_entry)
+        rows = [by_entry(i, 0).entries for i in range(whole.shape[0])]
+        return Matrix(rows, (len(rows), len(rows[0]) if rows else 0))
+
     return code

@@ -7,8 +7,10 @@ from typing import Any
 
 import sympy
 from flint import acb, arb, ctx, fmpq
+from sympy import Expr, Symbol
 
 from stepcheck._evaluate.calculus import roots
+from stepcheck._evaluate.calculus.deltas import without_deltas
 from stepcheck._evaluate.calculus.enclosure import enclose
 from stepcheck._evaluate.calculus.extrapolation import Estimate
 from stepcheck._evaluate.calculus.growth import Endless, divergence
@@ -24,7 +26,7 @@ from stepcheck._evaluate.compile.compiler import (
     unsupported,
     weight,
 )
-from stepcheck._evaluate.compile.features import FeatureKind
+from stepcheck._evaluate.compile.features import FeatureKind, degree, features, is_costly
 from stepcheck._evaluate.numbers.arithmetic import reciprocal
 from stepcheck._evaluate.numbers.exact import Value, narrow
 from stepcheck._evaluate.numbers.failures import Diverges, MayDiverge, Undefined, Unsettled
@@ -40,6 +42,7 @@ from stepcheck._evaluate.numbers.values import (
     rounding_error,
     two_to,
 )
+from stepcheck._model.binding import free_variables
 
 LOOP_EXACT_BITS = 600  # inside an infinite process, exactness is of no use
 NEAR = 4  # a knee within this many of its widths of a cut needs no cut of its own
@@ -357,7 +360,10 @@ def nested(compiler: Compiler, term: Any, count: int, loop: Callable[..., Code])
     """Compile the innermost `count` limits of a sum, product or integral, with `loop` for each."""
     *inner, (symbol, *ends) = term.limits[:count]
     if len(ends) != 2:
-        return unsupported("an indefinite integral has no single value")
+        return unsupported(
+            "an indefinite integral has no single value",
+            "give it ends, or differentiate both sides",
+        )
     varying = frozenset([symbol])
     if inner:
         code, cost = nested(compiler, term, count - 1, loop), 5.0
@@ -367,7 +373,19 @@ def nested(compiler: Compiler, term: Any, count: int, loop: Callable[..., Code])
     if isinstance(term, sympy.Product):  # it is summed as a logarithm, which breaks at a zero
         parts.append(sympy.log(term.function, evaluate=False))
     hidden = frozenset(limit[0] for limit in inner) - varying
+    parts += _tangencies(term.function, hidden, compiler) if inner else []
     return loop(Body(compiler, symbol, code, cost, parts, hidden), *compiler.codes(ends))
+
+
+def _tangencies(body: Expr, hidden: frozenset[Symbol], compiler: Compiler) -> Iterator[Expr]:
+    """Where two kinks of an inner integral meet, as at the ends of a disc, the outer has one."""
+    for feature in features(body, compiler.definitions):
+        inner = hidden & free_variables(feature.indicator)
+        if feature.kind is FeatureKind.KINK and len(inner) == 1:
+            (x,) = inner
+            if degree(feature.indicator, x) == 2 and not is_costly(feature.indicator):
+                c, b, a = (feature.indicator.expand().coeff(x, k) for k in range(3))
+                yield sympy.Abs(b**2 - 4 * a * c, evaluate=False)
 
 
 def _integral_loop(body: Body, lower: Code, upper: Code) -> Code:
@@ -384,6 +402,8 @@ def _integral_loop(body: Body, lower: Code, upper: Code) -> Code:
 
 @builds(sympy.Integral)
 def _integral(compiler: Compiler, term: Any, _: Varying) -> Code:
+    if term.has(sympy.DiracDelta) and (sifted := without_deltas(term)) is not None:
+        return compiler.code(sifted)
     estimate = nested(compiler, term, len(term.limits), _integral_loop)
     if len(term.limits) > 1 or len(term.limits[0]) != 3:
         return compiler.remembered(term, estimate)

@@ -16,7 +16,7 @@ from stepcheck._evaluate.compile import memo
 from stepcheck._evaluate.compile.memo import fingerprint
 from stepcheck._evaluate.numbers.assumptions import allows
 from stepcheck._evaluate.numbers.exact import Value
-from stepcheck._evaluate.numbers.failures import OutOfReach, Undefined
+from stepcheck._evaluate.numbers.failures import NoMethod, OutOfReach, Undefined
 from stepcheck._evaluate.numbers.meter import EXACT_BITS, meter
 from stepcheck._model.binding import free_variables
 from stepcheck._model.constructs import LOOPS
@@ -55,9 +55,9 @@ def weight(term: Basic, varying: Varying = None) -> float:
     return own + sum(weight(argument, varying) for argument in term.args)
 
 
-def unsupported(reason: str) -> Code:
+def unsupported(reason: str, remedy: str = "docs/statements.md lists what can be stated") -> Code:
     def code(_: Frame) -> Value:
-        raise OutOfReach(reason)
+        raise NoMethod(reason, remedy)
 
     return code
 

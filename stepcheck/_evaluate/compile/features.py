@@ -11,12 +11,14 @@ from itertools import combinations
 
 import sympy
 from sympy import Basic, Expr, S, Symbol
+from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.functions.traits import Trait, traits
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, LOOPS
 from stepcheck._model.inert import evaluated
+from stepcheck._model.nodes import Average, Maximum, Remainder, Root, VectorIntegral
 from stepcheck._model.quantity import Definition, Definitions, Quantity
 
 
@@ -192,7 +194,7 @@ def _written(term: Basic) -> tuple[tuple[Feature, ...], tuple[Quantity, ...]]:
         if isinstance(term, sympy.Limit):  # it can sharpen a knee into a kink: tanh(gx) → sgn x
             knees = [feature.indicator for feature in found if feature.kind is FeatureKind.KNEE]
             found += [Feature(FeatureKind.KINK, each) for knee in knees for each in _factors(knee)]
-        if isinstance(term, LOOPS) and free:
+        if isinstance(term, ExprWithLimits | sympy.Limit) and free:
             found += list(_indirect(term, found))
         found = [feature for feature in found if free_variables(feature.indicator) <= free]
         applied = [quantity for quantity in applied if free_variables(quantity) <= free]
@@ -260,6 +262,9 @@ def degree(term: Basic, variable: Symbol) -> int | None:
     if term.is_Pow and term.exp.is_Integer and term.exp > 0:
         inner = degree(term.base, variable)
         return None if inner is None else inner * int(term.exp)
+    if isinstance(term, sympy.Sum) and not _is_process(term):
+        is_fixed = variable not in free_variables(sympy.Tuple(*term.limits))
+        return degree(term.function, variable) if is_fixed else None
     if term.is_Add or term.is_Mul:
         degrees = [degree(argument, variable) for argument in term.args]
         if None not in degrees:
@@ -327,7 +332,10 @@ def _processes(term: Basic) -> tuple[tuple[int, type[Quantity] | None], ...]:
     for argument in term.args:
         for inner, kind in _processes(argument):
             found[kind] = max(found.get(kind, 0), inner)
-    extra = depth + isinstance(term, sympy.Limit)
+    extra = depth + isinstance(term, sympy.Limit | Root | Maximum | Remainder | VectorIntegral)
+    if isinstance(term, Average) and not term.is_arbitrary:  # independent ones mostly factorise
+        is_exact = term.variables[0].is_integer and not term.args[3].is_infinite
+        extra = int(not (found[None] or is_exact))
     return tuple((inner + extra, kind) for kind, inner in found.items())
 
 

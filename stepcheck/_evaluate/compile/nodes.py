@@ -1,34 +1,31 @@
-"""Constants, conditions, Piecewise, Subs and matrix expressions, for the compiler."""
+"""Constants, conditions, Piecewise and Subs, for the compiler."""
 
 import operator
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import sympy
 from flint import arb, fmpq, fmpz_poly
 from sympy import Basic, Expr
-from sympy.matrices import expressions as matrix_nodes
-from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame, Varying, builds, unsupported
-from stepcheck._evaluate.functions.elementary import equal, order, part
+from stepcheck._evaluate.functions.elementary import equal, order
 from stepcheck._evaluate.functions.higher import hypergeometric
 from stepcheck._evaluate.numbers.arithmetic import call, imaginary_unit, pi, power, square_root
 from stepcheck._evaluate.numbers.exact import Value, narrow, opaque, raised
-from stepcheck._evaluate.numbers.failures import NoValue, OutOfReach, Undefined
-from stepcheck._evaluate.numbers.matrices import Matrix, dimension, identity, tabulate
+from stepcheck._evaluate.numbers.failures import NoValue, OutOfReach, Undefined, printed
+from stepcheck._evaluate.numbers.matrices import Matrix
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import (
     HALF,
     ONE,
-    ZERO,
     Infinity,
     NotReal,
     complex_roots,
     integer,
     real,
 )
+from stepcheck._model.nodes import MatrixProvided, Provided
 
 
 def _named(term: Expr, enclose: Callable[[], Value]) -> Value:
@@ -215,76 +212,16 @@ def _contains(compiler: Compiler, term: Any, varying: Varying) -> Code:
     return unsupported(f"membership of {where} cannot be evaluated")
 
 
-# Matrices.
-
-
-def _sized(compiler: Compiler, term: Any, fill: Callable[[Frame, int, int], Value]) -> Code:
-    height, width = compiler.codes([sympy.sympify(size) for size in term.shape])
-    return lambda f: tabulate(dimension(height(f)), dimension(width(f)), lambda i, j: fill(f, i, j))
-
-
-@builds(sympy.Identity)
-def _identity(compiler: Compiler, term: Any, _: Varying) -> Code:
-    size = compiler.code(term.args[0])
-    return lambda frame: identity(dimension(size(frame)))
-
-
-@builds(sympy.OneMatrix, sympy.ZeroMatrix)
-def _uniform(compiler: Compiler, term: Any, _: Varying) -> Code:
-    value = ONE if isinstance(term, sympy.OneMatrix) else ZERO
-    return _sized(compiler, term, lambda *_: value)
-
-
-@builds(sympy.MatrixSymbol)
-def _matrix_symbol(compiler: Compiler, term: Any, _: Varying) -> Code:
-    sizes = compiler.codes([sympy.sympify(size) for size in term.shape])
-    return lambda frame: compiler.data.matrix(term, *(dimension(size(frame)) for size in sizes))
-
-
-@builds(sympy.ImmutableDenseMatrix, sympy.ImmutableSparseMatrix)
-def _explicit(compiler: Compiler, term: Any, varying: Varying) -> Code:
-    rows = [compiler.codes(row, varying) for row in term.tolist()]
-    return _sized(compiler, term, lambda frame, i, j: rows[i][j](frame))
-
-
-@builds(sympy.FunctionMatrix)
-def _function_matrix(compiler: Compiler, term: Any, _: Varying) -> Code:
-    row, column = map(compiler.slot, term.lamda.variables)
-    body = compiler.code(term.lamda.expr)
-    return _sized(compiler, term, lambda f, i, j: body(f | {row: fmpq(i), column: fmpq(j)}))
-
-
-def _kronecker(a: Matrix, b: Matrix) -> Matrix:
-    height, width = b.shape
-    return tabulate(
-        a.shape[0] * height,
-        a.shape[1] * width,
-        lambda i, j: a.rows[i // height][j // width] * b.rows[i % height][j % width],
-    )
-
-
-_MATRIX_OPERATIONS: dict[type, Callable[..., Value]] = {
-    sympy.Inverse: lambda m, *_: m.inverse(),
-    sympy.MatPow: Matrix.power,
-    sympy.Transpose: Matrix.transpose,
-    sympy.Adjoint: lambda m: m.transpose().each(lambda entry: part("conjugate", entry)),
-    sympy.Determinant: Matrix.determinant,
-    sympy.Trace: Matrix.trace,
-    MatrixElement: Matrix.entry,
-    sympy.HadamardProduct: lambda *ms: reduce(lambda a, b: a.zipped(b, operator.mul), ms),
-    matrix_nodes.KroneckerProduct: lambda *ms: reduce(_kronecker, ms),
-}
-
-
-@builds(*_MATRIX_OPERATIONS)
-def _matrix_operation(compiler: Compiler, term: Any, varying: Varying) -> Code:
-    operation = next(_MATRIX_OPERATIONS[k] for k in type(term).__mro__ if k in _MATRIX_OPERATIONS)
-    operands = compiler.codes(term.args, varying)
+@builds(Provided, MatrixProvided)
+def _provided(compiler: Compiler, term: Any, varying: Varying) -> Code:
+    value, holds = compiler.codes(term.args, varying)
 
     def code(frame: Frame) -> Value:
-        values = [operand(frame) for operand in operands]
-        if type(values[0]) is not Matrix:
-            raise OutOfReach("a number stands where a matrix is needed")
-        return operation(*values)
+        try:
+            if holds(frame):
+                return value(frame)
+        except NotReal:
+            pass
+        raise Undefined(f"it is defined only where {printed(term.args[1])}", printed(term.args[1]))
 
     return code

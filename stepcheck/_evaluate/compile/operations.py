@@ -22,12 +22,13 @@ from stepcheck._evaluate.numbers.failures import Undefined, printed
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO
 from stepcheck._model.binding import free_variables
+from stepcheck._model.nodes import BoundMatrix
 from stepcheck._model.quantity import Quantity
 
 PARTS = ("re", "im", "conjugate", "Abs", "arg")
 
 
-@builds(Symbol)
+@builds(Symbol, BoundMatrix)
 def _symbol(compiler: Compiler, term: Symbol, _: Varying) -> Code:
     slot = compiler.slot(term)
 
@@ -162,8 +163,13 @@ def _power(compiler: Compiler, term: Expr, varying: Varying) -> Code:
 @builds(sympy.Function, sympy.Max, sympy.Min, sympy.UnevaluatedExpr)
 def _function(compiler: Compiler, term: Expr, varying: Varying) -> Code:
     name = type(term).__name__
+    if name == "DiracDelta":
+        return unsupported(f"{term} is not a factor of an integrand", "integrate over its argument")
     if not type(term).__module__.startswith("sympy.") or name not in FUNCTIONS:
-        return unsupported(f"the function {name} cannot be evaluated")
+        return unsupported(
+            f"the function {name} cannot be evaluated",
+            "define it as a quantity, by a formula or a counterpart",
+        )
     arguments = compiler.codes(term.args[: 2 if name == "KroneckerDelta" else None], varying)
     if name == "log" and len(arguments) == 2:
         return lambda frame: divide(*(call("log", argument(frame)) for argument in arguments))

@@ -12,15 +12,17 @@ from sympy import Basic
 class NoValue(Exception):
     """Base of the failures that concern one point."""
 
-    def __init__(self, reason: str = "") -> None:
+    def __init__(self, reason: str = "", remedy: str = "") -> None:
         super().__init__(reason)
         self.reason = reason
+        self.remedy = remedy
 
 
 class Undefined(NoValue):
-    """Certainly a pole, 0/0, or an argument outside a function's domain."""
+    """Certainly a pole, 0/0, or an argument outside a function's domain.
 
-    remedy = ""  # the hypothesis that would exclude the point
+    Its remedy is the hypothesis that would exclude the point.
+    """
 
 
 class FractionalEnds(Undefined):
@@ -31,12 +33,20 @@ class Diverges(NoValue):
     """A sum, product, integral or limit has no value, not even +∞ or −∞."""
 
 
+class TooLarge(Diverges):
+    """A remainder exceeds every multiple of its order."""
+
+
 class Unsettled(NoValue):
     """A ball straddles a pole or a jump: more precision or exact arithmetic may help."""
 
 
 class OutOfReach(NoValue):
     """No method applies, or none can vouch for its result."""
+
+
+class NoMethod(OutOfReach):
+    """A construct that has no value at any point."""
 
 
 class TooCostly(OutOfReach):

@@ -27,9 +27,9 @@ class Jet:
         """−1 if `other` is a constant to this jet, 0 if it is its like, 1 if it is above it."""
         if type(other) is Jet:
             return (other.level > self.level) - (other.level < self.level)
-        if type(other) is Infinity or hasattr(other, "rows"):
+        if type(other) is Infinity:
             raise NoJet
-        return -1
+        return 1 if hasattr(other, "rows") else -1
 
     def __add__(self, other: Value) -> Value:
         rank = self._meets(other)

@@ -55,6 +55,11 @@ class Matrix:
     def __rmul__(self, other: object) -> "Matrix":
         return self * other
 
+    def with_entry(self, row: int, column: int, value: Value) -> "Matrix":
+        return tabulate(
+            *self.shape, lambda i, j: value if (i, j) == (row, column) else self.rows[i][j]
+        )
+
     def transpose(self) -> "Matrix":
         return tabulate(self.shape[1], self.shape[0], lambda i, j: self.rows[j][i])
 

@@ -48,7 +48,7 @@ class Comparison:
     estimated: bool = False
     sampled: bool = False
     reason: str = ""
-    failure: type[NoValue] = NoValue  # the kind, where the finding is UNKNOWN
+    failure: NoValue | None = None  # where the finding is UNKNOWN or OUTSIDE
     frame: Frame = field(default_factory=dict)
     entries: dict[Key, Value] = field(default_factory=dict)
     functions: dict[object, int] = field(default_factory=dict)

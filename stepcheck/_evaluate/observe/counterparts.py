@@ -63,6 +63,10 @@ class Counterparts:
         points = [*problem.at, *(p for d in problem.definitions.values() for p in d.at)]
         parts = [*domain.parts, *(key for point in points for key in point)]
         self._sequences = {name_of(base): base for part in parts for base in sequences(part)}
+        matrices = {m for part in parts for m in part.atoms(sympy.MatrixSymbol)}
+        self._matrices = {
+            m: domain.compiler.code(m) for m in matrices if type(m) is sympy.MatrixSymbol
+        }
         self._answers: dict[tuple[object, ...], tuple[Any, int]] = {}
         self._seconds: dict[int, float] = {}
         self.point: object = None  # names the probe, whose data the counterparts may read
@@ -115,6 +119,10 @@ class Counterparts:
             **{
                 name: _Entries(name, lambda at, base=base: data.entry(base, at))  # type: ignore[misc]
                 for name, base in self._sequences.items()
+            },
+            **{
+                name_of(matrix): [[_plain(x) for x in row] for row in code(data.frame).rows]
+                for matrix, code in self._matrices.items()
             },
             **{name: _plain(value) for name, value in named.items()},
         }

@@ -16,6 +16,7 @@ from stepcheck._evaluate.observe.comparison import Comparison, PointFinding
 from stepcheck._evaluate.observe.experiment import POINT_WORK, Experiment
 from stepcheck._evaluate.observe.observation import Finding, Observation
 from stepcheck._evaluate.observe.witness import metered
+from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.problem import Problem
 from stepcheck._results import Settings
 
@@ -51,7 +52,7 @@ def compute(problem: Problem, settings: Settings, seconds: float) -> Digits:
                 return _written(comparison, experiment, settings.digits)
     except Misuse as misuse:
         return Digits(Observation(Finding.MALFORMED, reason=misuse.reason, hint=misuse.remedy))
-    except (Expired, NoValue, *FAULTS):
+    except (Expired, NoValue, Unsupported, *FAULTS):
         return Digits(Observation(Finding.SILENT, reason="it is too costly to compute"))
 
 

@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
 from flint import acb, fmpq
 
 from stepcheck._evaluate.numbers.exact import Exact, Value, is_exact, narrow, to_sympy
-from stepcheck._evaluate.numbers.failures import Diverges, NoValue, Undefined
+from stepcheck._evaluate.numbers.failures import Diverges, NoValue, TooLarge, Undefined
 from stepcheck._evaluate.numbers.matrices import Matrix
 from stepcheck._evaluate.numbers.meter import BITS_PER_DIGIT, meter
 from stepcheck._evaluate.numbers.values import Infinity, accuracy, ball, magnitude
@@ -81,8 +82,23 @@ def _entry_name(key: Key) -> str:
 
 
 def _entries(comparison: Comparison) -> list[tuple[Key, Value]]:
-    used = [item for item in comparison.entries.items() if item[0][0] not in comparison.functions]
+    """Those of sequences."""
+    used = [
+        (key, value)
+        for key, value in comparison.entries.items()
+        if key[0] not in comparison.functions and not isinstance(key[0], sympy.MatrixSymbol)
+    ]
     return sorted(used, key=lambda item: (name_of(item[0][0]), item[0][1]))
+
+
+def _matrices(comparison: Comparison) -> Iterator[tuple[sympy.MatrixSymbol, Matrix]]:
+    rows: dict[sympy.MatrixSymbol, dict[int, list[Value]]] = {}
+    for (owner, at), value in sorted(comparison.entries.items(), key=lambda item: item[0][1]):
+        if isinstance(owner, sympy.MatrixSymbol):
+            rows.setdefault(owner, {}).setdefault(at[0], []).append(value)
+    for owner in sorted(rows, key=name_of):
+        found = list(rows[owner].values())
+        yield owner, Matrix(found, (len(found), len(found[0])))
 
 
 def place(comparison: Comparison, domain: Domain) -> tuple[tuple[str, str], ...]:
@@ -90,6 +106,7 @@ def place(comparison: Comparison, domain: Domain) -> tuple[tuple[str, str], ...]
     named = [
         (v.name, _coordinate(value)) for v, value in zip(domain.variables, values, strict=True)
     ]
+    named += [(name_of(owner), text(matrix)) for owner, matrix in _matrices(comparison)]
     named += [(_entry_name(key), _coordinate(v)) for key, v in _entries(comparison)[:MOST_ENTRIES]]
     for function, arity in comparison.functions.items():
         formula = domain.data.describe(function, arity, comparison.entries, comparison.probe.style)
@@ -108,6 +125,8 @@ def where(comparison: Comparison, domain: Domain, *, rounded: bool = False) -> s
 
 
 def sample(comparison: Comparison, domain: Domain, right: Value = None) -> Sample:
+    if isinstance(comparison.left, TooLarge):
+        return Sample(place(comparison, domain), comparison.left.reason, comparison.left.remedy)
     other = comparison.right if comparison.counterpart is None else comparison.counterpart
     digits, notes = USUAL_DIGITS, []
     numbers = not any(isinstance(v, NoValue | Infinity | Matrix) for v in (comparison.left, other))
@@ -161,8 +180,8 @@ def _first_difference(left: Matrix, right: Matrix) -> list[str]:
 
 def exact_point(comparison: Comparison, domain: Domain) -> Point | None:
     values = dict(zip(domain.variables, comparison.probe.values, strict=True))
-    for (owner, indices), value in _entries(comparison):
-        if isinstance(owner, sympy.IndexedBase):
+    for (owner, indices), value in comparison.entries.items():
+        if isinstance(owner, sympy.IndexedBase | sympy.MatrixSymbol):
             values[owner[indices]] = value
     point = {name: _written(value) for name, value in values.items()}
     return None if comparison.probe.solved or None in point.values() else point

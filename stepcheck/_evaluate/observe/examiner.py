@@ -165,10 +165,11 @@ class Examiner:
                 self._confirm_data(comparison)
         except Outside as failure:
             comparison.finding, comparison.reason = PointFinding.OUTSIDE, failure.reason
+            self.domain.note(failure)
         except NoValue as failure:
             unsettled = isinstance(failure, Unsettled)
             comparison.finding = PointFinding.UNSETTLED if unsettled else PointFinding.UNKNOWN
-            comparison.reason, comparison.failure = failure.reason, type(failure)
+            comparison.reason, comparison.failure = failure.reason, failure.with_traceback(None)
         except FAULTS as fault:
             comparison.finding, comparison.reason = (
                 PointFinding.UNKNOWN,

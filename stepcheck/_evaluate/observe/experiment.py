@@ -41,6 +41,7 @@ class Experiment:
         self.summary = Summary(problem.statement, self.domain, settings.digits)
         self.measured = problem.measured
         self.nesting = max(nesting(part, problem.definitions) for part in problem.statement.parts)
+        self.nesting += self.domain.data.dynamics.is_followed
         self.constant = not self.domain.variables and not self.domain.data.present
         self.asked = settings.digits
         self.digits = min(

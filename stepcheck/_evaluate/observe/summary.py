@@ -5,8 +5,15 @@ from collections import Counter
 from dataclasses import replace
 from enum import Enum, auto
 
+from stepcheck._evaluate.calculus.solving import SCANNED, root_ranges
 from stepcheck._evaluate.numbers.exact import Value
-from stepcheck._evaluate.numbers.failures import FractionalEnds, MayDiverge, Undefined, printed
+from stepcheck._evaluate.numbers.failures import (
+    FractionalEnds,
+    MayDiverge,
+    NoMethod,
+    Undefined,
+    printed,
+)
 from stepcheck._evaluate.numbers.values import magnitude
 from stepcheck._evaluate.observe import display
 from stepcheck._evaluate.observe.comparison import PARTIAL_DATA, Comparison, PointFinding
@@ -98,9 +105,12 @@ class Summary:
         if self.doubt is not None:
             reason, hint = self._explain(self.doubt)
             return Observation(Finding.DOUBTFUL, points=len(self.agreed), reason=reason, hint=hint)
-        if reason := self._too_little():
+        reason, hint = self._too_little()
+        if reason:
             points = len(self.agreed) * bool(self.unseen)
-            return Observation(Finding.SILENT, points, reason=reason, notes=tuple(self.notes))
+            return Observation(
+                Finding.SILENT, points, reason=reason, hint=hint, notes=tuple(self.notes)
+            )
         least = min(comparison.digits for comparison in self.agreed)
         if not self._domain.variables and not self._domain.data.present:
             least = max(least, self.deepest)
@@ -110,11 +120,13 @@ class Summary:
         rank = {id(probe): place for place, probe in enumerate(self.shown)}
         shown = min(self.agreed, key=lambda r: (r.counterpart is None, rank.get(id(r.probe), 99)))
         right = next((r.right for r in self.agreed if r.probe is shown.probe), None)
+        ranges = root_ranges(self._domain.parts)
+        self.notes += [SCANNED] * bool(ranges)
         return Observation(
             Finding.AGREES,
             points=len({id(r.probe) for r in self.agreed if r.sampled or not sampled}),
             counterpart_points=len(self.compared),
-            searched=self.searched,
+            searched=", ".join(filter(None, [self.searched, *ranges])),
             digits=None if least == math.inf else int(least),
             complete=self.complete and not self._domain.data.unchecked,
             conclusive=self.conclusive,
@@ -124,10 +136,13 @@ class Summary:
         )
 
     def _refuted(self, comparison: Comparison) -> Observation:
-        if self._domain.is_partial:
+        if self._domain.partial:
             return Observation(
                 Finding.SILENT,
-                reason="the numeric witness cannot make data that meet the hypotheses",
+                reason=f"it is false for some data, but those meet "
+                f"{printed(self._domain.partial[0])} only where they were read",
+                hint="put a function that has that property in place of the arbitrary one, "
+                "such as exp(g(x)) for a positive one",
             )
         return Observation(
             Finding.REFUTED,
@@ -142,33 +157,47 @@ class Summary:
         sample = display.sample(comparison, self._domain, right)
         return replace(sample, right=self._statement.decimal or sample.right)
 
-    def _too_little(self) -> str:
+    def _too_little(self) -> tuple[str, str]:
+        """Why it cannot speak, and the way round that. Both are empty if it can."""
         for equation in self._domain.data.unshaped:
-            return f"no generic matrices can be made that meet {printed(equation)}"
+            return (
+                f"no generic matrices can be made that meet {printed(equation)}",
+                "write one matrix in terms of others that are free, such as P = U*U.T",
+            )
         if self.unseen:
-            return self.unseen
+            return self.unseen, "bound the unknowns in given=, or name the root with root()"
         if self.touching is not None:
             near = display.where(self.touching, self._domain, rounded=True)
-            return f"the sides come so close{near} that they may meet there"
+            return (
+                f"the sides come so close{near} that they may meet there",
+                "if they do, the inequality is not strict",
+            )
         missed = [
             r for r, role in self._unknown if role in (ProbeRole.ORDINARY, ProbeRole.ESSENTIAL)
         ]
         ordinary = sum(role is ProbeRole.ORDINARY for _, role in self._unknown)
-        suspicious = [r for r in missed if r.failure is MayDiverge]
+        suspicious = [r for r in missed if isinstance(r.failure, MayDiverge)]
         if self._statement.wherever_defined and self.agreed:
-            suspicious, missed = [], [r for r in missed if r.failure is not MayDiverge]
+            missed, suspicious = [r for r in missed if r not in suspicious], []
             ordinary = min(ordinary, len(missed))
         held = self._held[ProbeRole.ORDINARY] + self._held[ProbeRole.ESSENTIAL]
         enough = len(missed) <= held and 2 * ordinary <= self._held[ProbeRole.ORDINARY]
         if self.agreed and enough and not suspicious:
-            return ""
+            return "", ""
         if missed or self._unknown:
             comparison = (suspicious or missed or [self._unknown[0][0]])[0]
             reason = comparison.reason or "the sides cannot be told apart"
-            return f"it cannot be evaluated{self._where(comparison)}: {reason}"
+            failure = comparison.failure
+            if isinstance(failure, NoMethod):
+                return reason, failure.remedy
+            return (
+                f"it cannot be evaluated{self._where(comparison)}: {reason}",
+                failure.remedy if failure else "",
+            )
         if self._skipped:
-            return f"it has no value{self._where(self._skipped[0])}: {self._skipped[0].reason}"
-        return "no point was found that meets the hypotheses"
+            return f"it has no value{self._where(self._skipped[0])}: {self._skipped[0].reason}", ""
+        obstacle, remedy = self._domain.obstacle()
+        return f"no point was found that meets the hypotheses: {obstacle}", remedy
 
     def _where(self, comparison: Comparison) -> str:
         return display.where(comparison, self._domain)

@@ -15,8 +15,15 @@ from functools import partial
 import sympy
 from flint import ctx
 
-from stepcheck._evaluate.calculus import derivatives, limits, sums  # noqa: F401
-from stepcheck._evaluate.compile import nodes, operations  # noqa: F401
+from stepcheck._evaluate.calculus import (  # noqa: F401
+    averages,
+    derivatives,
+    limits,
+    orders,
+    sums,
+    vector_integrals,
+)
+from stepcheck._evaluate.compile import matrix_nodes, nodes, operations  # noqa: F401
 from stepcheck._evaluate.numbers.failures import FAULTS, MISSES, Expired, Misuse, NoValue
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.observe.comparison import Comparison, PointFinding
@@ -36,7 +43,7 @@ from stepcheck._evaluate.sampling.domain import Probe
 from stepcheck._evaluate.sampling.finite import enumerate_domain
 from stepcheck._evaluate.sampling.solutions import Solutions
 from stepcheck._evaluate.sampling.styles import Style
-from stepcheck._model.faults import has_operators
+from stepcheck._model.meanings.refusal import Meaningless, Unsupported
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation
 from stepcheck._model.terms import Point
@@ -82,8 +89,6 @@ def observe(
     `only_suggestions` probes just those and `problem.at`; `quick`, a few ordinary points at low
     precision.
     """
-    if has_operators(problem.statement.parts):
-        return Observation(Finding.SILENT, reason="what does not commute cannot be evaluated")
     digits = min(settings.digits, SCREEN_DIGITS) if quick else settings.digits
     settings = replace(settings, digits=max(digits, LEAST_DIGITS))
     search = _screen if quick else _hunt
@@ -91,8 +96,10 @@ def observe(
         with metered(seconds):
             experiment = Experiment(problem, settings)
             return _run(experiment, suggestions, _follow if only_suggestions else search)
-    except Misuse as misuse:
+    except (Misuse, Meaningless) as misuse:
         return Observation(Finding.MALFORMED, reason=misuse.reason, hint=misuse.remedy)
+    except Unsupported as refusal:
+        return Observation(Finding.SILENT, reason=refusal.reason, hint=refusal.remedy)
 
 
 @contextmanager

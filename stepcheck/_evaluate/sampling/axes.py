@@ -12,7 +12,7 @@ from flint import arb, fmpq
 from stepcheck._evaluate.compile.features import FeatureKind, features, is_costly
 from stepcheck._evaluate.numbers.assumptions import allows
 from stepcheck._evaluate.numbers.exact import PI, I, Number, Value, fraction, key_of, rational
-from stepcheck._evaluate.numbers.failures import NoValue
+from stepcheck._evaluate.numbers.failures import NoValue, Outside, printed
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO, magnitude, midpoint
 from stepcheck._evaluate.sampling.domain import Domain, Probe
@@ -112,10 +112,19 @@ class Axis:
                 self._known[key] = self._allowed(value) and all(
                     self._domain.meets(hypothesis, frame) for hypothesis in self.own
                 )
-            except NoValue:
+            except NoValue as failure:
+                self._domain.note(failure)
                 meter.spend(0)
                 self._known[key] = False
         return self._known[key]
+
+    def obstacle(self) -> NoValue:
+        conditions = " and ".join(map(printed, self.own))
+        return Outside(
+            f"no value of {self.symbol} was found that fits its declaration"
+            + f" and {conditions}" * bool(conditions),
+            "check those against one another, or name a value with at=",
+        )
 
     def _keep(self, values: Iterable[Value]) -> list[Value]:
         return [value for value in distinct(values) if self.admits(value)]

@@ -7,6 +7,7 @@ and is kept only if it meets them. So no counterexample rests on data that the a
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from itertools import product
+from math import factorial
 from typing import Any
 
 import sympy
@@ -19,14 +20,16 @@ from stepcheck._evaluate.numbers.arithmetic import divide, power
 from stepcheck._evaluate.numbers.assumptions import allows
 from stepcheck._evaluate.numbers.exact import I, Value
 from stepcheck._evaluate.numbers.failures import NoValue, OutOfReach, Outside, Undefined
-from stepcheck._evaluate.numbers.jets import innermost
+from stepcheck._evaluate.numbers.jets import Jet, innermost
 from stepcheck._evaluate.numbers.matrices import Matrix, tabulate
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO, ball, integer, loose, midpoint
+from stepcheck._evaluate.sampling.dynamics import Dynamics
 from stepcheck._evaluate.sampling.rules import Rule, Rules, System
-from stepcheck._evaluate.sampling.structure import structures
+from stepcheck._evaluate.sampling.structure import Structures
 from stepcheck._evaluate.sampling.styles import UNDAMPED, Key, Style, name_of, value_of
 from stepcheck._evaluate.sampling.unknown_functions import NUMBERS, SYMBOLS, StandIn
+from stepcheck._model.nodes import Average
 from stepcheck._model.quantity import Quantity
 from stepcheck._model.terms import Every
 
@@ -34,6 +37,9 @@ DRAW_COST = 12
 _SIMPLE_SHARES = (fmpq(1, 4), fmpq(3, 4), HALF, fmpq(1, 3), fmpq(2, 3))
 LONGEST_GAP = 200  # entries drawn to link two that a hypothesis couples
 _UNREAD = (0, 1, 2, 3, 10, 101, 10**4, 10**300)  # where a counterexample must exist too
+_COEFFICIENTS = 100  # more than one stand-in has
+_SIZES = {Style.SMALL: fmpq(1, 100), Style.LARGE: fmpq(5)}  # of initial values
+_WEIGHT = sympy.IndexedBase("weight", positive=True)
 
 # The entry so many steps beyond the last two.
 Continuation = Callable[[Value, Value, int], Value]
@@ -102,9 +108,16 @@ class Data:
             for part in parts
             for loop in part.atoms(sympy.Sum, sympy.Product, sympy.Integral)
         )
-        self._rules = Rules(compiler, given, self.smooth)
+        self._decaying |= any(
+            loop.function.has(AppliedUndef) and loop.args[3].is_infinite and not loop.is_arbitrary
+            for part in parts
+            for loop in part.atoms(Average)
+        )
+        self.dynamics = Dynamics(compiler, given, parts)
+        self._rules = Rules(compiler, [h for h in given if h not in self.dynamics.met], self.smooth)
         self.unchecked = self._rules.unchecked
-        self._shapings, self.unshaped = structures(given, compiler)
+        structures = Structures(given, compiler)
+        self._shapings, self.unshaped = structures.shapes, structures.unmet
         self.reset({}, {}, Style.GENERIC, "")
 
     @property
@@ -117,13 +130,14 @@ class Data:
         return self._decaying and self._style not in UNDAMPED
 
     def reset(self, frame: Frame, fixed: Mapping[Key, Value], style: Style, seed: str) -> None:
-        self._frame = frame
+        self.frame = frame
         self._fixed = fixed
         self._style = style
         self._seed = seed
         self._drawing: list[Any] = []
         self.drawn: dict[Key, Value] = {}
         self.functions: dict[Any, int] = {}  # the unknown functions that were used, and their arity
+        self.dynamics.reset(frame, self._initial)
 
     def _dice(self, *what: object) -> int:
         return int.from_bytes(blake2b(f"{self._seed}{what}".encode(), digest_size=6).digest())
@@ -171,22 +185,26 @@ class Data:
                 with meter.exactly(True):
                     free = tabulate(height, width, lambda *at: self._free((owner, at)))
                     reflected = bool(self._dice(name_of(owner)) % 2)
-                    shaped = self._shapings[owner](free, reflected, self._frame)
+                    shaped = self._shapings[owner](free, reflected, self.frame)
             finally:
                 self._drawing.pop()
             for i, j in product(*map(range, shaped.shape)):
                 self.drawn[owner, (i, j)] = self._fixed.get((owner, (i, j)), shaped.rows[i][j])
         return tabulate(height, width, lambda i, j: self.entry(owner, [fmpq(i), fmpq(j)]))
 
+    def outcomes(self) -> list[Value]:
+        """The weights of the few outcomes that stand for an arbitrary distribution."""
+        count = 2 if self._style is Style.SIMPLE else 2 + self._dice("outcomes") % 3
+        return [self.entry(_WEIGHT, [fmpq(j + 1)]) for j in range(count)]
+
     def _free(self, key: Key) -> Value:
         return next(self._candidates(key, []))
 
     def _frames(self, key: Key) -> list[tuple[Rule, Frame]]:
         return [
-            (rule, self._frame | {rule.slot: index})
+            (rule, self.frame | indices)
             for rule in self._rules.of.get(key[0], ())
-            if rule.position < len(key[1])
-            and rule.applies(index := fmpq(key[1][rule.position] - rule.shift))
+            if (indices := rule.indices_at(key[1])) is not None
         ]
 
     def _draw(self, key: Key) -> Value:
@@ -200,6 +218,8 @@ class Data:
             for value in candidates:
                 meter.spend(cost)
                 self.drawn[key] = value
+                if type(value) is Jet:  # an equation is being solved for it
+                    return value
                 defined = any(value is mark for mark in marks) and type(value) is not fmpq
                 if allows(value_of(key[0]))(value) and all(self._meets(*r, defined) for r in rules):
                     return value
@@ -209,7 +229,10 @@ class Data:
             raise
         finally:
             self._drawing.pop()
-        raise Outside(f"no value of {name_of(key[0])}{list(key[1])} meets the hypotheses")
+        raise Outside(
+            f"no value of {name_of(key[0])}{list(key[1])} meets them",
+            "check the conditions on that sequence against one another, and its declaration",
+        )
 
     @staticmethod
     def _marks(rules: list[tuple[Rule, Frame]]) -> Iterator[Value]:
@@ -292,7 +315,9 @@ class Data:
                     raise Outside("the data break a hypothesis")
 
     def _diagonal(self, owner: Any, index: int) -> Key:
-        return owner, (index,) * (1 + max(rule.position for rule in self._rules.of[owner]))
+        return owner, (index,) * (
+            1 + max(i.position for r in self._rules.of[owner] for i in r.indices)
+        )
 
     def extends(self) -> bool:
         """Whether the entries that were never read can be chosen to meet the hypotheses too."""
@@ -364,21 +389,52 @@ class Data:
         if facts.is_integer:
             raise OutOfReach(f"{name_of(function)} is a function with integer values")
         self.functions[function] = len(arguments)
-
-        def coefficient(index: int) -> Value:
-            key = (function, (index,))
-            if key not in self.drawn:
-                drawn = fmpq(self._dice(name_of(function), index) % 37 - 18 or 19, 7)
-                self.drawn[key] = self._fixed.get(key, drawn)
-            return self.drawn[key]
-
-        value = StandIn(facts, self._style, self._decays, coefficient, NUMBERS)(arguments)
+        if function in self.dynamics.orders:
+            value = self.dynamics.value(function, arguments)
+            if not allows(facts)(value):
+                raise Outside(f"the solution {name_of(function)} is not as it was declared")
+            return value
+        value = self._stand_in(function, facts, 0)(arguments)
         if facts.is_extended_real and type(ball(innermost(value))) is acb:
             raise OutOfReach(f"{name_of(function)} is real, and its argument is not")
         return value
 
+    def _coefficient(self, function: Any, index: int) -> Value:
+        key = (function, (index,))
+        if key not in self.drawn:
+            drawn = fmpq(self._dice(name_of(function), index) % 37 - 18 or 19, 7)
+            self.drawn[key] = self._fixed.get(key, drawn)
+        return self.drawn[key]
+
+    def _stand_in(self, function: Any, facts: Basic, first: int) -> StandIn:
+        def coefficient(index: int) -> Value:
+            return self._coefficient(function, first + index)
+
+        return StandIn(facts, self._style, self._decays, coefficient, NUMBERS)
+
+    def _initial(self, function: Any, order: int, place: list[Value]) -> Value:
+        """A Taylor coefficient in time that the function's differential equation leaves free."""
+        facts = value_of(function)
+        if place:
+            facts = sympy.Dummy(real=facts.is_real) if order else facts
+            return self._stand_in(function, facts, _COEFFICIENTS * order)(place)
+        key = (function, (order,))
+        if key not in self.drawn and key not in self._fixed:
+            value = self._coefficient(function, order) * _SIZES.get(self._style, ONE)
+            self.drawn[key] = value if order or allows(facts)(value) else -value
+        return self._coefficient(function, order)
+
     def describe(self, function: Any, arity: int, drawn: Mapping[Key, Value], style: Style) -> str:
         """The formula that stood for `function`, for a counterexample."""
+        if function in self.dynamics.orders:
+            count = self.dynamics.orders[function] if arity == 1 else 0
+            start = [
+                midpoint(drawn[function, (k,)]) * factorial(k)
+                for k in range(count)
+                if (function, (k,)) in drawn
+            ]
+            values = f" that starts from {', '.join(map(str, start))}" if start else ""
+            return f"a solution{values}"
         names = [f"t{j + 1}" for j in range(arity)]
 
         def coefficient(index: int) -> Value:

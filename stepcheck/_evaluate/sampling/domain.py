@@ -1,19 +1,22 @@
 """The set of points over which a statement is claimed: membership, edges, and equations."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import combinations
 
 import sympy
-from flint import acb, acb_mat, ctx
+from flint import ctx
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.calculus import roots
+from stepcheck._evaluate.calculus.newton import newton
 from stepcheck._evaluate.compile.compiler import Compiler, Frame, weight
 from stepcheck._evaluate.compile.features import degree, inlined, is_costly, is_slow, nesting
 from stepcheck._evaluate.numbers.assumptions import allows
-from stepcheck._evaluate.numbers.exact import I, Value, is_exact, key_of, narrow
+from stepcheck._evaluate.numbers.exact import I, Value, is_exact, key_of
 from stepcheck._evaluate.numbers.failures import (
     Diverges,
     NoValue,
@@ -23,16 +26,18 @@ from stepcheck._evaluate.numbers.failures import (
     printed,
 )
 from stepcheck._evaluate.numbers.meter import meter
-from stepcheck._evaluate.numbers.values import ONE, ball, blurred, magnitude, midpoint, two_to
+from stepcheck._evaluate.numbers.values import ONE, ball, midpoint
 from stepcheck._evaluate.sampling.data import Data
+from stepcheck._evaluate.sampling.normalising import normalisations
 from stepcheck._evaluate.sampling.styles import Key, Style
 from stepcheck._evaluate.sampling.zeros import SEARCH_BITS, real_forms, scanned, searched, unmoved
 from stepcheck._model.binding import free_variables
+from stepcheck._model.constructs import OPERATIONS
 from stepcheck._model.problem import Problem
+from stepcheck._model.quantity import Quantity
 from stepcheck._model.terms import Every
 
 Unknown = int | Key  # a variable's position, or an entry
-NEWTON_STEPS = 40
 # With these, agreement at some points says little about the others.
 _ROUGH = (
     *(sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.Piecewise, sympy.Max, sympy.Min),
@@ -89,11 +94,12 @@ class Domain:
         self._codes = {h: self.compiler.code(h) for h in self.hypotheses}
         self._cost = 6 + 3 * len(self.variables) + sum(map(weight, self.hypotheses))
         # A condition on an unknown function is usually meant for every argument, not for one.
-        self.is_partial = bool(self.data.unchecked) or any(
-            applied.func in self.data.smooth and free_variables(applied)
-            for hypothesis in self.hypotheses
-            for applied in hypothesis.atoms(AppliedUndef)
-        )
+        rest = sympy.Tuple(*(part for part in self.parts if part not in self.hypotheses))
+        self.partial = [
+            *self.data.unchecked,
+            *(h for h in self.hypotheses if _is_read_elsewhere(h, rest, self.data.smooth)),
+        ]
+        self._obstacles: Counter[tuple[str, str]] = Counter()
         self.is_rough = any(side.has(*_ROUGH) for side in (statement.lhs, statement.rhs))
 
     def frame(self, probe: Probe) -> Frame:
@@ -111,12 +117,18 @@ class Domain:
         if probe.solved:
             probe = self._polish(probe)
         if not all(test(value) for test, value in zip(self._tests, probe.values, strict=True)):
-            raise Outside("it breaks the assumptions on a symbol")
+            raise Outside(
+                "the solutions of the equations are not what their symbols were declared to be",
+                "check the declarations, such as positive=True",
+            )
         frame = self.frame(probe)
         for hypothesis in self.hypotheses:
             solved = probe.solved and hypothesis in self.equations
             if not (solved or self.meets(hypothesis, frame)):
-                raise Outside(f"it breaks the hypothesis {printed(hypothesis)}")
+                raise Outside(
+                    f"{printed(hypothesis)} fails wherever it was tried",
+                    "check it against the others, or name a point that meets it with at=",
+                )
         return frame
 
     def meets(self, hypothesis: Basic, frame: Frame) -> bool:
@@ -134,9 +146,19 @@ class Domain:
     def contains(self, probe: Probe) -> bool:
         try:
             self.enter(probe)
-        except NoValue:
+        except NoValue as failure:
+            self.note(failure)
             return False
         return True
+
+    def note(self, failure: NoValue) -> None:
+        """Remember why a point was lost, in case all are."""
+        self._obstacles[failure.reason, failure.remedy] += 1
+
+    def obstacle(self) -> tuple[str, str]:
+        """The commonest reason, and its remedy."""
+        reason, remedy = max(self._obstacles, key=self._obstacles.__getitem__, default=("", ""))
+        return reason or "none was tried", remedy or "name a point that does with at="
 
     def excludes(self, probe: Probe) -> bool:
         """Whether the point is certainly outside, its given entries included."""
@@ -197,18 +219,46 @@ class Domain:
             return probe
         probe = replace(probe, solved=())
         try:
-            if self.solves(probe):
-                return probe
-            plan = self.plan(probe, frozen)
-            exact = (
-                self._solve_exactly(probe, plan) if is_triangular(plan, self.variables) else None
-            )
-            if exact is not None and self.solves(exact):
-                return exact
-            return self.solve_nearly(exact or probe, [unknown for _, unknown in plan])
-        except NoValue:
+            found = self._solved(self._normalised(probe, frozen), frozen)
+            if self.data.present and (found is None or not self.contains(found)):
+                found = self._solved(probe, [*frozen, *range(len(self.variables))]) or found
+        except NoValue as failure:
+            self.note(failure)
             meter.spend(0)
             return None
+        return found
+
+    def _solved(self, probe: Probe, frozen: Sequence[Unknown]) -> Probe | None:
+        if self.solves(probe):
+            return probe
+        plan = self.plan(probe, frozen)
+        exact = self._solve_exactly(probe, plan) if is_triangular(plan, self.variables) else None
+        if exact is not None and self.solves(exact):
+            return exact
+        return self.solve_nearly(exact or probe, [unknown for _, unknown in plan])
+
+    def _normalised(self, probe: Probe, frozen: Sequence[Unknown]) -> Probe:
+        """Meet each equation on data alone by shifting or scaling a whole sequence.
+
+        Shifts come first, since scaling keeps centred data centred.
+        """
+        movable = {v for j, v in enumerate(self.variables) if not (v.is_integer or j in frozen)}
+        own = [
+            e for e in self.equations if self.data.present and movable.isdisjoint(free_variables(e))
+        ]
+        for equation in sorted(own, key=lambda each: each.rhs != 0):
+            gap = self.compiler.code(equation.lhs - equation.rhs)
+
+            def at(entries: Mapping[Key, Value], probe: Probe = probe) -> Frame:
+                return self.frame(replace(probe, entries={**probe.entries, **entries}))
+
+            with meter.exactly(True):
+                gap(at({}))
+                read = {k: v for k, v in self.data.drawn.items() if k[0] not in self.data.smooth}
+                for entries in normalisations(lambda e, gap=gap, at=at: gap(at(e)), read, frozen):  # type: ignore[misc]
+                    probe = replace(probe, entries={**probe.entries, **entries})
+                    break
+        return probe
 
     def loosened(self, probe: Probe) -> Probe:
         """The same point, with the equations left to Newton's method: that is cheaper to move."""
@@ -259,7 +309,10 @@ class Domain:
             taken = [unknown for _, unknown in plan]
             options = [(g, u) for g, us in choices.items() for u in us if u not in taken]
             if not options:
-                raise Outside("there are more equations than unknowns")
+                raise Outside(
+                    "there are more equations than unknowns",
+                    "drop those that follow from the others",
+                )
             lone = [(g, u) for g, u in options if sum(u in us for us in choices.values()) == 1]
             plan.append((lone or options)[0])
             del choices[plan[-1][0]]
@@ -267,6 +320,10 @@ class Domain:
 
     def _solve_exactly(self, probe: Probe, plan: list[tuple[Expr, Unknown]]) -> Probe | None:
         for indicator, unknown in plan:
+            if not isinstance(unknown, int) and unknown in probe.entries:
+                with meter.exactly(True):
+                    if self.line(indicator, probe, unknown)(probe.get(unknown)) == 0:
+                        continue
             if isinstance(unknown, int):
                 found = list(filter(self._tests[unknown], self.zeros(indicator, probe, unknown)))
             else:
@@ -296,52 +353,30 @@ class Domain:
                 familiar = familiar.put(unknown, roots.recognise(value))
         return familiar if self.solves(familiar) else replace(guess, solved=tuple(unknowns))
 
-    def _residuals(self, probe: Probe, values: list[Value]) -> list[acb]:
-        for unknown, value in zip(probe.solved, values, strict=True):
-            probe = probe.put(unknown, narrow(value))
-        frame = self.frame(probe)
-        meter.spend(3 * self._cost * meter.light)
-        sides = [self.compiler.codes(equation.args) for equation in self.equations]
-        return [acb(ball(left(frame) - right(frame))) for left, right in sides]
-
     def _polish(self, probe: Probe) -> Probe:
-        """Newton's method. The size of its last step is the estimate of the error."""
-        values = [acb(ball(probe.get(unknown))).mid() for unknown in probe.solved]
-        size = len(values)
-        residuals = self._residuals(probe, values)
-        for _ in range(NEWTON_STEPS):
-            jacobian = acb_mat(size, size)
-            for j, value in enumerate(values):
-                nudge = ((abs(value) + two_to(-20)) * two_to(-meter.goal // 2)).mid()
-                nudged = self._residuals(probe, [*values[:j], value + nudge, *values[j + 1 :]])
-                for i in range(size):
-                    jacobian[i, j] = (nudged[i] - residuals[i]) / nudge
-            try:
-                steps = jacobian.solve(acb_mat(size, 1, residuals)).entries()
-            except ZeroDivisionError:
-                raise Outside("the equations could not be solved") from None
-            floor = max(map(magnitude, values)) - min(meter.goal, ctx.prec - 12)
-            if all(magnitude(step) < floor or step.contains(0) for step in steps):
-                for unknown, value, step in zip(probe.solved, values, steps, strict=True):
-                    probe = probe.put(unknown, blurred(narrow(value), abs(step) * 4))
-                return probe
-            values, residuals = self._descend(probe, values, steps, residuals)
-        raise Outside("the equations could not be solved")
+        sides = [self.compiler.codes(equation.args) for equation in self.equations]
 
-    def _descend(
-        self, probe: Probe, values: list[Value], steps: list[acb], residuals: list[acb]
-    ) -> tuple[list[Value], list[acb]]:
-        worst = max(map(magnitude, residuals))
-        for halvings in range(12):
-            moved = [(v - s / 2**halvings).mid() for v, s in zip(values, steps, strict=True)]
-            try:
-                after = self._residuals(probe, moved)
-            except (Undefined, Unsettled, Diverges):
-                continue
-            stays_real = all(type(narrow(a)) is type(narrow(r)) for a, r in zip(after, residuals))  # noqa: B905
-            if max(map(magnitude, after)) < worst and stays_real:
-                return moved, after
-        raise Outside("the equations could not be solved")
+        def moved(values: list[Value]) -> Probe:
+            return reduce(
+                lambda at, pair: at.put(*pair), zip(probe.solved, values, strict=True), probe
+            )
+
+        def residuals(values: list[Value]) -> list[Value]:
+            frame = self.frame(moved(values))
+            meter.spend(3 * self._cost * meter.light)
+            return [left(frame) - right(frame) for left, right in sides]
+
+        return moved(newton(residuals, [probe.get(unknown) for unknown in probe.solved]))
+
+
+def _is_read_elsewhere(hypothesis: Basic, others: Basic, smooth: set[object]) -> bool:
+    """Whether it speaks of an arbitrary function, which the rest reads at other places too."""
+    own = {a for a in hypothesis.atoms(AppliedUndef) if a.func in smooth and free_variables(a)}
+    functions = {applied.func for applied in own}
+    moving = (
+        any(node.has(*functions) for node in others.atoms(*OPERATIONS, Quantity)) if own else False
+    )
+    return moving or any(a.func in functions and a not in own for a in others.atoms(AppliedUndef))
 
 
 def is_triangular(plan: Sequence[tuple[Expr, Unknown]], variables: list[Symbol]) -> bool:

@@ -44,6 +44,11 @@ def interleaved(streams: Iterable[Iterable[Probe | None]]) -> Iterator[Probe | N
             break
 
 
+def _restyled(probe: Probe, style: Style) -> Probe:
+    """The entries that met an equation in the old style would hide the new one."""
+    return replace(probe, style=style, entries={}, solved=())
+
+
 class Prober:
     """Its streams yield None where a wanted point could not be brought into the domain."""
 
@@ -75,7 +80,8 @@ class Prober:
                 fixed.values[j] if fixed and j in frozen else axis.ordinary(self.dice, self._turn)
                 for j, axis in enumerate(self.axes)
             ]
-            if any(value is None for value in values):
+            for axis in (a for a, value in zip(self.axes, values, strict=True) if value is None):
+                self.domain.note(axis.obstacle())
                 return None
             self._turn += 1
             probe = Probe(tuple(values), fixed.entries if fixed else {}, draw=self._turn)
@@ -118,7 +124,11 @@ class Prober:
                 if not self.domain.data.present:
                     return None
                 self._turn += 1
-                probe = replace(probe, draw=self._turn)
+                probe = replace(
+                    probe,
+                    draw=self._turn,
+                    entries={u: v for u, v in probe.entries.items() if u in frozen},
+                )
                 continue
             axis = self.dice.choice(free)
             moves = [probe.put(axis.position, value) for value in self._moves(probe, axis)]
@@ -134,7 +144,8 @@ class Prober:
                     continue
                 if not self.domain.meets(hypothesis, self.domain.frame(probe)):
                     broken.append(hypothesis)
-            except NoValue:
+            except NoValue as failure:
+                self.domain.note(failure)
                 meter.spend(0)
                 broken.append(hypothesis)
         return broken
@@ -244,15 +255,17 @@ class Prober:
     def _edge_data(self) -> Iterator[Probe | None]:
         if self.domain.data.present:
             for style in (Style.LOW, Style.HIGH, Style.EDGES, Style.EQUAL, Style.MIXED):
-                yield self.inside(replace(self._base(), style=style))
-            yield self.inside(replace(self._base(), style=Style.COMPLEX))
+                yield self.inside(_restyled(self._base(), style))
+            yield self.inside(_restyled(self._base(), Style.COMPLEX))
 
     def wild_data(self) -> Iterator[Iterator[Probe | None]]:
         """A stream for each style. A text takes for granted that its data die away where needed."""
         for style in WILD if self.domain.data.present else ():
             if not (self._statement.as_written and style in UNDAMPED):
                 bases = (self._base() for _ in range(3))
-                yield (self.inside(replace(base, style=style, draw=self._turn)) for base in bases)
+                yield (
+                    self.inside(replace(_restyled(base, style), draw=self._turn)) for base in bases
+                )
 
     def _constants(self) -> list[Value]:
         numbers = {n for part in self._statement.parts for n in part.atoms(sympy.Rational)}
@@ -322,7 +335,7 @@ class Prober:
             pairs = [tuple(map(self.dice.choice, pools)) for _ in range(40)]
         for values in pairs[:40]:
             style = self.dice.choice(TAME)
-            yield self.inside(replace(self._base(), values=tuple(values), style=style))
+            yield self.inside(replace(_restyled(self._base(), style), values=tuple(values)))
 
     def mixed(self) -> Iterator[Probe | None]:
         """Further ordinary points, some of them spread wider."""
@@ -334,7 +347,7 @@ class Prober:
                     value = probe.values[axis.position] * factor
                     if not axis.counts and axis.admits(value):
                         probe = probe.put(axis.position, value)
-                probe = self.inside(replace(probe, style=Style.MIXED))
+                probe = self.inside(_restyled(probe, Style.MIXED))
             yield probe
 
     def extremes(self, gentle: bool) -> Iterator[Probe | None]:

@@ -1,35 +1,50 @@
 """The `every` hypotheses, arranged for drawing the entries of sequences one at a time."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from flint import fmpq
 from sympy import Basic
 from sympy.core.function import AppliedUndef
 
-from stepcheck._evaluate.compile.compiler import Code, Compiler, weight
+from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame, weight
 from stepcheck._evaluate.numbers.assumptions import allows
 from stepcheck._evaluate.numbers.exact import Value
 from stepcheck._evaluate.sampling.styles import value_of
-from stepcheck._model.terms import Every
+from stepcheck._model.terms import Every, unwrapped
 
 Shifts = dict[tuple[Basic, int], int]  # of an entry's index at a position, from the condition's
+
+
+class Index(NamedTuple):
+    """A variable of a condition, seen from one entry in it."""
+
+    slot: int
+    applies: Callable[[Value], bool]  # at this value
+    position: int  # which of the entry's indices is that variable ...
+    shift: int  # ... plus this
 
 
 @dataclass(frozen=True)
 class Rule:
     """One condition, seen from one entry in it."""
 
-    slot: int
-    applies: Callable[[Value], bool]  # at this value of the condition's index
-    position: int  # which of the entry's indices is the condition's index ...
-    shift: int  # ... plus this
+    indices: tuple[Index, ...]
     condition: Code
     marks: list[Code]  # what the entry is compared with
     owns: bool  # the entry is chosen to meet the condition
     cost: float
+
+    def indices_at(self, at: tuple[int, ...]) -> Frame | None:
+        """The values of its variables, if it speaks of the entry at this place."""
+        if any(index.position >= len(at) for index in self.indices):
+            return None
+        values = {index: fmpq(at[index.position] - index.shift) for index in self.indices}
+        applies = all(index.applies(value) for index, value in values.items())
+        return {index.slot: value for index, value in values.items()} if applies else None
 
 
 @dataclass(eq=False)
@@ -95,21 +110,30 @@ class Rules:
         self.systems: dict[Any, System] = {}
         self.unchecked: list[Basic] = []  # conditions that drawing entries cannot honour
         for hypothesis in given:
-            if isinstance(hypothesis, Every):
-                for condition in sympy.And.make_args(hypothesis.condition):
-                    self._learn(hypothesis.index, condition)
+            variables, conditions = unwrapped(hypothesis)
+            for condition in sympy.And.make_args(conditions) if variables else ():
+                self._learn(condition, *variables)
         self.chains = {owner: each for owner, each in self.systems.items() if each.is_chain}
 
-    def _learn(self, index: sympy.Symbol, condition: Basic) -> None:
+    def _learn(self, condition: Basic, index: sympy.Symbol, *others: sympy.Symbol) -> None:
         entries = sorted(condition.atoms(sympy.Indexed, AppliedUndef), key=str)
-        entries = [entry for entry in entries if entry.has(index)]
+        entries = [entry for entry in entries if entry.has(index, *others)]
         shifts = {
             (entry, position): int(shift)
             for entry in entries
             for position, at in enumerate(indices_of(entry))
             if (shift := at - index).is_Integer and owner_of(entry) not in self._smooth
         }
-        if not entries or condition.has(Every) or {e for e, _ in shifts} != set(entries):
+        # With several variables, each entry must have just those, once each.
+        in_step = not others or all(
+            Counter(indices_of(e)) == Counter([index, *others]) for e in entries
+        )
+        in_step &= not others or len({*map(owner_of, entries)}) == len(entries)
+        if (
+            not (entries and in_step)
+            or condition.has(Every)
+            or {e for e, _ in shifts} != set(entries)
+        ):
             self.unchecked.append(condition)
             return
         relations = sorted(condition.atoms(sympy.Rel), key=str)
@@ -117,11 +141,12 @@ class Rules:
         chosen = owner_of((bare or entries)[0])
         for (entry, position), shift in shifts.items():
             marks = [r.rhs if r.lhs == entry else r.lhs for r in relations if entry in r.args]
+            places = [
+                (index, position, shift),
+                *((v, indices_of(entry).index(v), 0) for v in others),
+            ]
             rule = Rule(
-                self._compiler.slot(index),
-                allows(index),
-                position,
-                shift,
+                tuple(Index(self._compiler.slot(v), allows(v), *place) for v, *place in places),
                 self._compiler.code(condition),
                 self._compiler.codes(marks),
                 owns=owner_of(entry) == chosen,

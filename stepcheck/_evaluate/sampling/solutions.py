@@ -24,6 +24,7 @@ REACH = 64  # roots that no formula gives are sought this far from zero
 _STARTS = tuple(fmpq(n, 97) for n in (5, 31, 59, 89, 113, 173, 283, 457, 701, 1201, 2503, 6007))
 LATTICE_REACH = {1: REACH, 2: 16, 3: 5}  # by the number of integers that are run through
 ROUNDS = 6
+SPREAD = 28  # values of each parameter, out to about 12
 STARTS, COSTLY_STARTS = 24, 4  # of Newton's method, for each unknown
 
 
@@ -56,12 +57,16 @@ class Solutions:
                 yield from self._of(probe, self._plan(probe, axis.position), by_newton=False)
 
     def elsewhere(self) -> Iterator[Probe | None]:
-        """Roots come and go with the parameters: seek them at the edges of those too."""
+        """Roots come and go with the parameters: seek them all along those too."""
         probe = self._fresh()
         plan = self._plan(probe)
         unknowns = {unknown for _, unknown in plan}
         free = [axis for axis in self._axes if plan and axis.position not in unknowns]
-        for values in (lambda a: [*a.edges, *a.nearly(a.edges)], lambda a: a.extremes(gentle=True)):
+        for values in (
+            lambda a: [*a.edges, *a.nearly(a.edges)],
+            lambda a: a.spread(SPREAD),
+            lambda a: a.extremes(gentle=True),
+        ):
             for axis in free:
                 for value in filter(axis.admits, values(axis)):
                     yield from self._of(probe.put(axis.position, value), plan, by_newton=True)

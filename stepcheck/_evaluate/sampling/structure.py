@@ -1,81 +1,160 @@
-"""Matrices that are generic within what an equation among the hypotheses says of them."""
+"""Matrices that are generic within what the hypotheses say of them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 import sympy
-from sympy import Adjoint, Basic, Identity, Inverse, MatrixSymbol, Transpose
+from sympy import Adjoint, Basic, Expr, Identity, Inverse, MatrixSymbol, Q, Transpose
 
-from stepcheck._evaluate.compile.compiler import Compiler, Frame
+from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame
+from stepcheck._evaluate.compile.matrix_nodes import adjoint
 from stepcheck._evaluate.functions.elementary import part
+from stepcheck._evaluate.numbers.exact import Value
 from stepcheck._evaluate.numbers.matrices import Matrix, identity, tabulate
 from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO
+from stepcheck._evaluate.sampling.linear import degrees, solved
+from stepcheck._model.inert import replaced
+from stepcheck._model.meanings.predicates import subjects
+from stepcheck._model.nodes import BoundMatrix
 
-# From a matrix with free entries, one that meets the equation. The flag asks for a reflection.
-Shaping = Callable[[Matrix, bool, Frame], Matrix]
 Mirror = Callable[[Matrix], Matrix]
 
-_MIRRORS: dict[type, Mirror] = {
-    Transpose: Matrix.transpose,
-    Adjoint: lambda m: m.transpose().each(lambda entry: part("conjugate", entry)),
-}
+_MIRRORS: dict[type, Mirror] = {Transpose: Matrix.transpose, Adjoint: adjoint}
 
 
-def structures(
-    given: Sequence[Basic], compiler: Compiler
-) -> tuple[dict[MatrixSymbol, Shaping], list[Basic]]:
-    """How to shape each matrix, and the equations that no generic matrix is made for."""
-    shapings: dict[MatrixSymbol, Shaping] = {}
-    unmet = []
-    for equation in given:
-        if not (isinstance(equation, sympy.Eq) and equation.lhs.is_Matrix):
-            continue
-        matrices = sorted(equation.atoms(MatrixSymbol), key=str)
-        found = (
-            (matrix, shaping)
-            for sides in (equation.args, equation.args[::-1])
-            for matrix in matrices
-            if matrix not in shapings and (shaping := _shaping(matrix, *sides, compiler=compiler))
-        )
-        if (chosen := next(found, None)) is not None:
-            shapings[chosen[0]] = chosen[1]
-        elif matrices:
-            unmet.append(equation)
-    # Solving an equation on its entries would undo the shape.
-    scalar = (each for each in given if isinstance(each, sympy.Eq) and not each.lhs.is_Matrix)
-    return shapings, unmet + [each for each in scalar if each.atoms(MatrixSymbol) & set(shapings)]
+@dataclass
+class Shape:
+    """How to make, from a matrix with free entries, one that meets the hypotheses."""
+
+    is_real: bool = False
+    is_definite: bool = False
+    symmetry: tuple[Mirror, int] | None = None
+    isometry: Mirror | None = None
+    formula: Code | None = None
+    # The gaps of the equations that are linear in it, as functions of its value.
+    linear: list[Callable[[Matrix, Frame], Matrix]] = field(default_factory=list)
+    needs: set[MatrixSymbol] = field(default_factory=set)
+
+    def __call__(self, free: Matrix, reflected: bool, frame: Frame) -> Matrix:
+        if self.formula is not None:
+            return self.formula(frame)  # type: ignore[no-any-return]
+        if self.is_real:
+            free = free.each(lambda entry: part("re", entry))
+        if self.isometry is not None:
+            return _isometric(free, self.isometry, reflected)
+        if self.is_definite:
+            free = adjoint(free) * free + (free + adjoint(free) * -ONE) * HALF
+        if not self.linear:
+            return self._symmetric(free)
+
+        def gaps(trial: Matrix) -> list[Value]:
+            return [x for gap in self.linear for x in gap(self._symmetric(trial), frame).entries]
+
+        return self._symmetric(solved(gaps, free))
+
+    def _symmetric(self, free: Matrix) -> Matrix:
+        if self.symmetry is None:
+            return free
+        mirror, sign = self.symmetry
+        return (free + mirror(free) * sign) * HALF
 
 
-def _shaping(matrix: MatrixSymbol, *sides: Basic, compiler: Compiler) -> Shaping | None:
-    left, right = (side.doit() for side in sides)
-    for kind, mirror in _MIRRORS.items() if matrix.is_square else ():
-        image = kind(matrix)
-        if (left, right) == (matrix, image):
-            return _symmetric(mirror, 1)
-        if (left, right) in ((matrix, -image), (image, -matrix)):
-            return _symmetric(mirror, -1)
-        if (left, right) == (image, Inverse(matrix)) or (
-            left in (image * matrix, matrix * image) and isinstance(right, Identity)
-        ):
-            return _isometric(mirror)
-    if left == matrix and not right.has(matrix):
-        code = compiler.code(sides[1])
-        return lambda _, __, frame: code(frame)
-    return None
+def _isometric(free: Matrix, mirror: Mirror, reflected: bool) -> Matrix:
+    """Part of Cayley's transform, which is rational. It has no eigenvalue −1 unless reflected."""
+    (height, width), size = free.shape, max(free.shape)
+    square = tabulate(
+        size, size, lambda i, j: free.rows[i][j] if i < height and j < width else ZERO
+    )
+    skew, unit = square + mirror(square) * -ONE, identity(size)
+    turned = (unit + skew * -ONE) * (unit + skew).inverse()
+    first = -ONE if reflected else ONE
+    return tabulate(height, width, lambda i, j: turned.rows[i][j] * (ONE if j else first))
 
 
-def _symmetric(mirror: Mirror, sign: int) -> Shaping:
-    return lambda free, *_: (free + mirror(free) * sign) * HALF
+class Structures:
+    def __init__(self, given: Sequence[Basic], compiler: Compiler) -> None:
+        self._compiler = compiler
+        self.shapes: dict[MatrixSymbol, Shape] = {}
+        for matrix in subjects(given, Q.real_elements):
+            self._shape(matrix).is_real = True
+        for matrix in subjects(given, Q.positive_definite):
+            self._shape(matrix).is_definite = True
+        equations = [h for h in given if isinstance(h, sympy.Eq) and h.lhs.is_Matrix]
+        equations = [each for each in equations if _matrices(each) and not self._names_a_kind(each)]
+        # Those that no generic matrix is made for.
+        self.unmet = [each for each in equations if not (self._defines(each) or self._binds(each))]
+
+    def _shape(self, matrix: Basic) -> Shape:
+        return self.shapes.setdefault(matrix, Shape())
+
+    def _names_a_kind(self, equation: sympy.Eq) -> bool:
+        matrix, *others = _matrices(equation)
+        shape, sides = self._shape(matrix), {side.doit() for side in equation.args}
+        for kind, mirror in () if others else _MIRRORS.items():
+            image = kind(matrix)
+            symmetries = {1: [{matrix, image}], -1: [{matrix, -image}, {image, -matrix}]}
+            isometries = [{p, Identity(p.rows)} for p in (image * matrix, matrix * image)]
+            isometries += [{image, Inverse(matrix)}] if matrix.is_square else []
+            for sign, forms in symmetries.items():
+                if (
+                    sides in forms
+                    and not shape.isometry
+                    and shape.symmetry in (None, (mirror, sign))
+                ):
+                    shape.symmetry = mirror, sign
+                    return True
+            if sides in isometries and not shape.symmetry and shape.isometry in (None, mirror):
+                shape.isometry = mirror
+                return True
+        return False
+
+    def _may_follow(self, matrix: MatrixSymbol, equation: Basic) -> bool:
+        """Whether it can be chosen after the others in the equation."""
+        pending, seen = set(_matrices(equation)) - {matrix}, set()
+        while pending:
+            seen |= pending
+            pending = {inner for each in pending for inner in self._shape(each).needs} - seen
+        shape = self._shape(matrix)
+        return matrix not in seen and not (shape.formula or shape.isometry)
+
+    def _defines(self, equation: sympy.Eq) -> bool:
+        for matrix, formula in (equation.args, equation.args[::-1]):
+            if matrix in _matrices(equation) and not formula.has(matrix):
+                shape = self._shape(matrix)
+                is_plain = not (shape.linear or shape.symmetry or shape.is_definite)
+                if is_plain and self._may_follow(matrix, equation):
+                    shape.formula, shape.needs = (
+                        self._compiler.code(formula),
+                        set(_matrices(formula)),
+                    )
+                    return True
+        return False
+
+    def _binds(self, equation: sympy.Eq) -> bool:
+        gap = sympy.MatAdd(equation.lhs, sympy.MatMul(-1, equation.rhs))
+        found = {matrix: degrees(gap, matrix) for matrix in _matrices(gap)}
+        choices = [m for m, d in found.items() if d and max(d) == 1 and self._may_follow(m, gap)]
+        if not choices:
+            return False
+
+        def rank(matrix: Expr) -> tuple[bool, ...]:
+            """A vector is the natural unknown, unless it could only be zero."""
+            shape, is_homogeneous = self._shape(matrix), found[matrix] == {1}
+            is_vector = 1 in matrix.shape
+            return (
+                shape.is_definite,
+                is_homogeneous,
+                is_vector == is_homogeneous,
+                bool(shape.linear),
+            )
+
+        matrix = min(choices, key=rank)
+        trial = BoundMatrix(matrix.name, *matrix.shape)
+        slot, code = self._compiler.slot(trial), self._compiler.code(replaced(gap, {matrix: trial}))
+        self._shape(matrix).linear.append(lambda value, frame: code(frame | {slot: value}))
+        self._shape(matrix).needs |= set(_matrices(gap)) - {matrix}
+        return True
 
 
-def _isometric(mirror: Mirror) -> Shaping:
-    """Cayley's transform, which is rational. It has no eigenvalue −1 unless it is reflected."""
-
-    def shaping(free: Matrix, reflected: bool, _: Frame) -> Matrix:
-        size = free.shape[0]
-        skew, unit = free + mirror(free) * -ONE, identity(size)
-        first = -ONE if reflected else ONE
-        signs = tabulate(size, size, lambda i, j: ZERO if i != j else ONE if i else first)
-        turned: Matrix = (unit + skew * -ONE) * (unit + skew).inverse() * signs
-        return turned
-
-    return shaping
+def _matrices(term: Basic) -> list[MatrixSymbol]:
+    return sorted((m for m in term.atoms(MatrixSymbol) if not isinstance(m, BoundMatrix)), key=str)

@@ -41,6 +41,7 @@ _INCREASING = (Exp, log, erf, atan, asin, floor)
 
 def axioms(atom: Expr, real: bool, facts: Oracle, others: Sequence[Expr] | None) -> Iterator[Axiom]:
     """With `others`, the atoms met so far, the costly axioms are given too."""
+    yield from (fact for fact in facts.learnt(atom) if fact is not kinds.REAL)
     if kinds.is_variable(atom):
         yield from kinds.sign_conditions(atom, atom)
     if isinstance(atom, Indexed):

@@ -2,8 +2,10 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
+from sympy.assumptions import AppliedPredicate
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Boolean, BooleanAtom, Or
 
@@ -21,8 +23,14 @@ Nearby = Callable[[Expr], Expr | None]
 _SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
+def is_about_matrices(condition: Boolean) -> bool:
+    if isinstance(condition, Relational):
+        return bool(condition.lhs.is_Matrix)
+    return isinstance(condition, AppliedPredicate)
+
+
 class Facts:
-    """Hypotheses in normal form. Never changed: `assuming` and the like return new facts."""
+    """Hypotheses in normal form. They only `learn`: `assuming` and the like return new facts."""
 
     def __init__(self) -> None:
         self.numbers: dict[Basic, int] = {}  # names z3's variables
@@ -33,6 +41,10 @@ class Facts:
         self.ordered: frozenset[Expr] = frozenset()  # real, since a hypothesis compares them
         self.locals: tuple[Symbol, ...] = ()  # the variables of the binders that we are inside
         self.values: dict[Expr, Expr] = {}  # of what a hypothesis sets equal to a number
+        self.about_matrices: tuple[Boolean, ...] = ()  # as they were written; z3 never sees them
+        self.parent: Facts | None = None
+        self.matrix_algebra: Any = None  # what the rules for matrices have made of those
+        self._learnt: dict[Expr, list[Boolean]] = {}
         self._formulas: tuple[smt.Constraint, ...] = ()
         self._nearby: tuple[tuple[Symbol, Nearby], ...] = ()
         self._forget()
@@ -44,8 +56,20 @@ class Facts:
 
     def _child(self) -> "Facts":
         child = copy.copy(self)
+        child.parent, child.matrix_algebra, child._learnt = self, None, {}
         child._forget()
         return child
+
+    def learn(self, atom: Expr, *conditions: Boolean) -> None:
+        """Keep what a rule has shown of an atom, wherever these facts hold and it is defined."""
+        if new := [condition for condition in conditions if condition not in self.learnt(atom)]:
+            self._learnt.setdefault(atom, []).extend(new)
+            self.realness.pop(atom, None)
+            self._answers = {question: True for question, yes in self._answers.items() if yes}
+
+    def learnt(self, atom: Expr) -> list[Boolean]:
+        own = self._learnt.get(atom, [])
+        return own if self.parent is None else own + self.parent.learnt(atom)
 
     def assuming(self, *conditions: Boolean) -> "Facts":
         facts = self
@@ -62,6 +86,8 @@ class Facts:
             child.conditions += (condition,)
             if isinstance(condition, Every):
                 child.everywhere += (condition,)
+            elif is_about_matrices(condition):
+                child.about_matrices += (condition,)
             else:
                 if isinstance(condition, Relational) and condition.rel_op not in ("==", "!="):
                     child.ordered |= set(condition.args)
@@ -108,6 +134,12 @@ class Facts:
         return child
 
     @property
+    def plain(self) -> list[Boolean]:
+        """The conditions on numbers."""
+        others = (*self.everywhere, *self.about_matrices)
+        return [condition for condition in self.conditions if condition not in others]
+
+    @property
     def moving(self) -> tuple[Symbol, ...]:
         """The variables of the limits and derivatives that we are inside."""
         return tuple(variable for variable, _ in self._nearby)
@@ -116,7 +148,7 @@ class Facts:
         """What the hypotheses on whole sequences say of one entry."""
         if len(entry.indices) == 1 and kinds.is_integer(entry.indices[0]):
             for every in self.everywhere:
-                if every.condition.has(entry.base[every.index]):
+                if every.condition.has(entry.base[every.index]) and not every.condition.has(Every):
                     (index,) = entry.indices
                     if self.admits(every.index, index):
                         yield substitute(every.condition, {every.index: index})
@@ -259,7 +291,7 @@ class Facts:
         """The opposite of `condition`, and the hypotheses that are connected with it."""
         if thorough:
             # Translated together, so that the axioms relate the atoms of both.
-            known = [(fact, True) for fact in self.conditions if not isinstance(fact, Every)]
+            known = [(fact, True) for fact in self.plain]
             return [translate([(condition, False), *known], self, thorough=True)]
         chosen = [translate([(condition, False)], self)]
         names, rest = set(chosen[0].names), list(self._formulas)

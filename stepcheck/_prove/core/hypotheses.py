@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from sympy import Eq, Expr, Mul, Symbol, pi
+from sympy import Eq, Expr, MatrixSymbol, Mul, Symbol, pi
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.terms import Every
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import coefficients, tidy
-from stepcheck._prove.core.facts import Facts
+from stepcheck._prove.core.facts import Facts, is_about_matrices
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck
 
@@ -21,9 +21,7 @@ def assume(scope: Scope, given: Iterable[Boolean]) -> tuple[Scope, list[Boolean]
     for condition in sorted(given, key=_size):
         try:
             # A hypothesis holds, so what it speaks of is defined.
-            normal = (
-                condition if isinstance(condition, Every) else scope.unchecked.condition(condition)
-            )
+            normal = condition if _stays(condition) else scope.unchecked.condition(condition)
             scope = scope.assuming(normal)
         except Stuck:
             left_out.append(condition)
@@ -33,7 +31,7 @@ def assume(scope: Scope, given: Iterable[Boolean]) -> tuple[Scope, list[Boolean]
 def solved(facts: Facts) -> dict[Symbol, Expr]:
     """Variables that a linear equation among the hypotheses fixes, in terms of the others."""
     values: dict[Symbol, Expr] = {}
-    for condition in facts.conditions:
+    for condition in facts.plain:
         if not isinstance(condition, Eq):
             continue
         gap = substitute(condition.lhs - condition.rhs, values)
@@ -43,7 +41,9 @@ def solved(facts: Facts) -> dict[Symbol, Expr]:
 
 
 def _solution(gap: Expr, preferred: frozenset[Symbol], facts: Facts) -> dict[Symbol, Expr]:
-    variables = sorted(free_variables(gap), key=lambda v: (v not in preferred, v.name))
+    # A matrix of another size would be another matrix, of which nothing is known.
+    sizes = frozenset().union(*map(free_variables, gap.atoms(MatrixSymbol)))
+    variables = sorted(free_variables(gap) - sizes, key=lambda v: (v not in preferred, v.name))
     for variable in variables:
         try:
             line = coefficients(gap, variable, 1)
@@ -70,4 +70,8 @@ def _is_plain_constant(term: Expr) -> bool:
 
 
 def _size(condition: Boolean) -> int:
-    return 0 if isinstance(condition, Every) else 1 + sum(map(_size, condition.args))
+    return 0 if _stays(condition) else 1 + sum(map(_size, condition.args))
+
+
+def _stays(condition: Boolean) -> bool:
+    return isinstance(condition, Every) or is_about_matrices(condition)

@@ -13,10 +13,12 @@ from sympy import Basic, Expr, Indexed, IndexedBase, Integral, Piecewise, Produc
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
+from stepcheck._model.nodes import Draw
 from stepcheck._model.quantity import Quantity
-from stepcheck._prove.core.vocabulary import Exp, Power, RGamma, relation
+from stepcheck._prove.core.vocabulary import Exp, Power, RGamma, Smooth, relation
 
 SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<="}
+REAL = sympy.Q.real  # as something that is learnt of an atom
 _ALWAYS_REAL = (sympy.re, sympy.im, sympy.Abs, sympy.arg, sympy.NumberSymbol)
 _REAL_ON_REALS = (
     *(Exp, RGamma, sympy.sin, sympy.cos, sympy.atan, sympy.erf),
@@ -35,6 +37,7 @@ class Oracle(Protocol):
     def assuming(self, *conditions: Boolean) -> "Oracle": ...
     def enter(self, binder: Expr) -> tuple[Expr, "Oracle"]: ...
     def about_entry(self, entry: Indexed) -> Iterator[Boolean]: ...
+    def learnt(self, atom: Expr) -> list[Boolean]: ...
     def positive(self, term: Expr) -> bool: ...
     def nonnegative(self, term: Expr) -> bool: ...
     def before(self, low: Expr, high: Expr, symbol: str) -> bool: ...
@@ -42,7 +45,7 @@ class Oracle(Protocol):
 
 def is_variable(term: Expr) -> bool:
     """Whether `term` is arbitrary, within the assumptions that it was declared with."""
-    return isinstance(term, Symbol | Indexed | AppliedUndef)
+    return isinstance(term, Symbol | Indexed | AppliedUndef | Draw)
 
 
 @lru_cache(maxsize=20_000)
@@ -75,6 +78,10 @@ def _is_real(term: Expr, facts: Oracle) -> bool:
         return True
     if is_variable(term):
         return term.is_real is True
+    if REAL in facts.learnt(term):
+        return True
+    if isinstance(term, Smooth):
+        return term.function.is_real is True and all(is_real(x, facts) for x in term.args)
     if isinstance(term, Quantity):
         return type(term) in facts.real_quantities
     if isinstance(term, Piecewise):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Contains, Expr, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Boolean, BooleanAtom, Not, Or
 
@@ -94,6 +94,7 @@ class Scope:
     facts: Facts
     checking: bool = True
     exponential_form: bool = False  # write sin and cos through e^(ix)
+    smooth_data: bool = False  # arbitrary functions are smooth, as under a derivative
     changes: tuple[tuple[Symbol, Expr], ...] = ()  # of variable, in sums and integrals
     # Shown each recursive application in place of its being unfolded.
     on_recursion: Callable[["Scope", Quantity], None] | None = None
@@ -104,7 +105,7 @@ class Scope:
         work = self.work
         if self.checking and term in work.valued:
             return self.unchecked.normal(term)
-        key = (self.facts, self.checking, self.exponential_form, self.changes, term)
+        key = self._key(term)
         if key in work.memo:
             result, forks = work.memo[key]
             work.forks += forks
@@ -122,6 +123,19 @@ class Scope:
             self.claim(relation(term, "==", result))
         work.memo[key] = result, list(dict.fromkeys(work.forks[first:]))
         return result
+
+    def _key(self, term: Expr) -> object:
+        return (
+            self.facts,
+            self.checking,
+            self.exponential_form,
+            self.smooth_data,
+            self.changes,
+            term,
+        )
+
+    def remember(self, term: Expr, normal: Expr) -> None:
+        self.work.memo[self._key(term)] = normal, []
 
     def at(self, term: Expr, values: Mapping[Symbol, Expr]) -> Expr:
         """The normal form with `values` put in."""
@@ -143,6 +157,10 @@ class Scope:
             return condition
         if isinstance(condition, And | Or | Not):
             return condition.func(*map(self.condition, condition.args))
+        if isinstance(condition, Contains) and condition.args[1] in (S.Reals, S.Integers):
+            value = self.tidy(condition.args[0])
+            if kinds.is_integer(value) or (condition.args[1] is S.Reals and self.is_real(value)):
+                return S.true
         if not isinstance(condition, Relational):
             raise Stuck("the condition {} is not a relation", condition)
         left, right = map(self.tidy, condition.args)

@@ -1,9 +1,11 @@
 """The few symbols and functions that normal forms are written in, beside SymPy's own."""
 
 from functools import cache, lru_cache
+from typing import Any, ClassVar
 
 from sympy import (
     Basic,
+    Derivative,
     Dummy,
     Expr,
     Function,
@@ -19,11 +21,13 @@ from sympy import (
     gamma,
     log,
 )
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Boolean, Not, Or
 
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables
+from stepcheck._model.nodes import Binder
 
 INFINITIES = (S.Infinity, S.NegativeInfinity)
 
@@ -61,6 +65,34 @@ class Power(Function):  # type: ignore[misc]
         return exponent * Power(base, exponent - 1) if argindex == 1 else self * log(base)
 
 
+class Smooth(Function):  # type: ignore[misc]
+    """A partial derivative of an arbitrary function. Each `smooth()` is a subclass."""
+
+    function: ClassVar[Any]
+    orders: ClassVar[tuple[int, ...]]
+    is_commutative, is_number = True, False
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        orders = (order + (j == argindex) for j, order in enumerate(self.orders, start=1))
+        return smooth(self.function, tuple(orders))(*self.args)
+
+
+@cache
+def smooth(function: Any, orders: tuple[int, ...]) -> Any:
+    name = f"{function.__name__}_{'_'.join(map(str, orders))}"
+    return type(name, (Smooth,), {"function": function, "orders": orders})
+
+
+def differentiated(term: Expr, variable: Symbol, order: int) -> Expr:
+    """By SymPy, for a normal form that is known to be smooth."""
+
+    def change(part: Basic) -> Basic:
+        is_arbitrary = isinstance(part, AppliedUndef) and depends(part, variable)
+        return smooth(part.func, (0,) * len(part.args))(*part.args) if is_arbitrary else part
+
+    return inert.mapped(term, change).diff(variable, order)
+
+
 class Local(Dummy):  # type: ignore[misc]
     """A variable that the prover brought in. No statement can contain one."""
 
@@ -89,7 +121,7 @@ def _height(term: Basic) -> int:
     inner = max(map(_height, term.args), default=0)
     if isinstance(term, Sum | Product | Integral):
         return inner + len(term.limits)
-    return inner + isinstance(term, Limit)
+    return inner + isinstance(term, Limit | Binder)
 
 
 def outermost(binder: Expr) -> tuple[Expr, Symbol, Expr, Expr]:
@@ -131,8 +163,18 @@ def readable(term: Basic) -> Basic:
     def change(part: Basic) -> Basic:
         if isinstance(part, Exp):
             return exp(*part.args, evaluate=False)
+        if isinstance(part, Smooth):
+            return _as_derivative(part)
         if isinstance(part, Power):
             return Pow(*part.args, evaluate=False)
         return 1 / gamma(*part.args, evaluate=False) if isinstance(part, RGamma) else part
 
     return inert.mapped(term, change)
+
+
+def _as_derivative(partial: Smooth) -> Expr:
+    is_plain = len({x for x in partial.args if isinstance(x, Symbol)}) == len(partial.args)
+    names = [Dummy("u", real=True) for _ in partial.args] if not is_plain else partial.args
+    by = [(name, order) for name, order in zip(names, partial.orders, strict=True) if order]
+    derivative = Derivative(partial.function(*names), *by) if by else partial.function(*names)
+    return derivative if is_plain else inert.Subs(derivative, names, partial.args)

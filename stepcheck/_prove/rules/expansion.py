@@ -13,6 +13,7 @@ from math import inf
 
 import sympy
 from sympy import Dummy, Expr, Integral, Rational, S, Sum, Symbol, bernoulli, factorial, pi, sqrt
+from sympy.core.function import AppliedUndef
 
 from stepcheck._model.binding import substitute
 from stepcheck._prove.core.algebra import coefficients
@@ -22,8 +23,10 @@ from stepcheck._prove.core.vocabulary import (
     Exp,
     Power,
     RGamma,
+    Smooth,
     Stuck,
     depends,
+    differentiated,
     outermost,
     relation,
 )
@@ -80,6 +83,13 @@ class Expander:
             return rules[type(term)](self.expand(term.args[0]))
         if isinstance(term, sympy.sin | sympy.cos | sympy.atan | sympy.asin | sympy.erf | RGamma):
             return self._function(type(term), self.expand(term.args[0]))
+        moving = [x for x in term.args if depends(x, self.variable)]
+        if isinstance(term, AppliedUndef | Smooth) and len(moving) == 1:
+
+            def applied(value: Expr) -> Expr:
+                return term.func(*(value if x is moving[0] else x for x in term.args))
+
+            return self._function(applied, self.expand(moving[0]))
         raise Stuck("the prover cannot expand {}", term)
 
     def dominant(self, scales: Scales) -> tuple[Series, Series]:
@@ -173,7 +183,7 @@ class Expander:
         first = Series.term(exponential(self.scope, line[0]), shift)
         return {rate: first * small.into(lambda n: 1 / factorial(n), self.length)}
 
-    def _function(self, kind: type, scales: Scales) -> Scales:
+    def _function(self, kind: Callable[[Expr], Expr], scales: Scales) -> Scales:
         series = self._series(scales)
         if series.order <= 0:
             raise TooCoarse
@@ -184,12 +194,12 @@ class Expander:
             raise Stuck("the prover cannot expand {}", kind(centre))
 
         def taylor(n: int) -> Expr:
-            slope = substitute(kind(x).diff(x, n), {x: centre})
+            slope = substitute(differentiated(kind(x), x, n), {x: centre})
             return self.scope.checked.normal(slope) / factorial(n)
 
         return _plain(series.part(lambda e: e > 0, series.order).into(taylor, self.length))
 
-    def _at_infinity(self, kind: type, series: Series) -> Scales:
+    def _at_infinity(self, kind: Callable[[Expr], Expr], series: Series) -> Scales:
         order, coefficient, _ = self.leading(series)
         if order >= 0:
             raise Stuck("the limit depends on whether {} vanishes", series.terms[0][1])

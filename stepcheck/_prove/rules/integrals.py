@@ -4,7 +4,7 @@ Terms of the integrand that have a closed form are integrated. The rest stays to
 integral, which then converges exactly if the whole does.
 """
 
-from sympy import Derivative, Expr, Integral, Limit, S, Symbol
+from sympy import Derivative, DiracDelta, Expr, Integral, Limit, S, Symbol
 
 from stepcheck._model import inert
 from stepcheck._model.statement import Relation, Statement
@@ -13,6 +13,7 @@ from stepcheck._prove.core.field import in_order
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import INFINITIES, Stuck, close, outermost, relation
 from stepcheck._prove.rules import ranges
+from stepcheck._prove.rules.deltas import sifted
 from stepcheck._prove.rules.derivatives import is_smooth
 from stepcheck._prove.rules.growth import decays
 from stepcheck._prove.rules.integration import closed_integral
@@ -47,6 +48,15 @@ def _integrated(scope: Scope, body: Expr, bound: Symbol, low: Expr, high: Expr) 
         raise integrand
     for _, coefficient in separate(integrand, variable):
         ranges.require_defined_if_empty(scope, coefficient, length)
+    peaks, integrand = (
+        sifted(scope, integrand, variable, low, high)
+        if integrand.has(DiracDelta)
+        else (S.Zero, integrand)
+    )
+    return peaks + _without_peaks(scope, integrand, variable, low, high)
+
+
+def _without_peaks(scope: Scope, integrand: Expr, variable: Symbol, low: Expr, high: Expr) -> Expr:
     closed, rest = ranges.closed_part(closed_integral, scope, integrand, variable, low, high)
     if rest is S.Zero:
         return closed

@@ -13,8 +13,9 @@ from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Every
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import coefficients, tidy
+from stepcheck._prove.core.facts import is_about_matrices
 from stepcheck._prove.core.scope import Lemma, Scope
-from stepcheck._prove.core.vocabulary import Stuck, relation
+from stepcheck._prove.core.vocabulary import Stuck
 
 Values = Mapping[Symbol, Expr]
 
@@ -68,7 +69,7 @@ def instance(scope: Scope, lemma: Lemma, values: Values) -> Statement | None:
         bare = replace(statement, given=())
         if statement.wherever_defined:
             # It says nothing of a point at which a side has no value.
-            scope.condition(as_condition(bare.mapped(lambda part: scope.put(part, values))))
+            scope.condition(bare.mapped(lambda part: scope.put(part, values)).condition)
     except Stuck:
         return None
     return bare.mapped(lambda part: substitute(part, values))
@@ -76,6 +77,10 @@ def instance(scope: Scope, lemma: Lemma, values: Values) -> Statement | None:
 
 def holds(scope: Scope, condition: Boolean) -> bool:
     """Whether a hypothesis, as written, follows from the facts."""
+    if isinstance(condition, And):
+        return all(holds(scope, part) for part in condition.args)
+    if is_about_matrices(condition):
+        return condition in scope.facts.about_matrices
     if not isinstance(condition, Every):
         normal = scope.condition(condition)
         if not (follows := scope.facts.entails(normal)):
@@ -83,16 +88,17 @@ def holds(scope: Scope, condition: Boolean) -> bool:
         return follows
     if condition in scope.facts.everywhere:
         return True
+    if not condition.index.is_integer:
+        return False
     index, facts = scope.facts.binding("integer")
     inside = scope.under(facts.assuming(*kinds.sign_conditions(condition.index, index)))
     return holds(inside, substitute(condition.condition, {condition.index: index}))
 
 
-def as_condition(statement: Statement) -> Boolean:
-    if statement.relation is not Relation.CLOSE:
-        return relation(statement.lhs, statement.relation.value, statement.rhs)
-    gap = statement.lhs - statement.rhs
-    return And(*(relation(side, "<=", statement.tolerance) for side in (gap, -gap)))
+def require(scope: Scope, condition: Boolean) -> None:
+    """A condition, as written, without which a formula has no value."""
+    if scope.checking and not holds(scope, condition):
+        raise Stuck("{} is needed for a value, and does not follow", condition, "add it to given=")
 
 
 def valued(statement: Statement) -> Iterator[Expr]:

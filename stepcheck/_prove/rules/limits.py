@@ -5,8 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
-from sympy import Expr, Limit, Rational, S, Symbol
+from sympy import Expr, Limit, Mul, Order, Rational, S, Symbol
 
+from stepcheck._model.nodes import Remainder
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core.algebra import coefficients, tidy, vanishes
 from stepcheck._prove.core.scope import Scope
@@ -18,6 +19,7 @@ T = TypeVar("T")
 
 # Each failure to find a leading term is met with the next length of Taylor series.
 LENGTHS = (1, 2, 3, 5, 8)
+LONGER = (11, 15)  # for an expansion that the author has written out
 
 
 def finite_limit(scope: Scope, term: Limit) -> Expr:
@@ -46,8 +48,37 @@ def limit(scope: Scope, term: Limit) -> Expr:
     return first
 
 
-def _one_sided(scope: Scope, body: Expr, bound: Symbol, target: Expr, sign: int) -> Expr:
-    """The limit as the variable comes from above (`sign` 1) or from below (−1)."""
+def remainder(scope: Scope, term: Remainder) -> Expr:
+    """Zero, once the ratio of the difference to its order is shown to stay bounded."""
+    (difference, order), (bound,), target, sides = term.args
+    scope, ratio = (
+        replace(scope.checked, smooth_data=True),
+        Mul(difference, 1 / order, evaluate=False),
+    )
+    for sign in map(int, sides):
+        expander, around = _approaching(scope, bound, scope.end(target), sign)
+        function = around.tidy(scope.put(ratio, {bound: expander.variable}))
+        _refined(expander, function, _require_bounded, LENGTHS + LONGER)
+    shown = Statement(difference, Relation.EQUAL, Order(order, (bound, target)))
+    scope.note("expand in a series", shown, "series expansion")
+    return S.Zero
+
+
+def _require_bounded(expander: Expander, scales: Scales) -> None:
+    lasting = {r: series for r, series in scales.items() if not _fades(expander, r, series)}
+    series = lasting.pop(PLAIN, PLAIN)
+    for exponent, coefficient in series.terms:
+        grows = exponent < 0 or (exponent == 0 and coefficient.has(LOG_T))
+        if grows and not expander.scope.facts.zero(coefficient):
+            raise Stuck("the remainder has a larger term, with the coefficient {}", coefficient)
+    if lasting:
+        raise Stuck("the prover cannot bound the remainder")
+    if series.order <= 0:
+        raise TooCoarse
+
+
+def _approaching(scope: Scope, bound: Symbol, target: Expr, sign: int) -> tuple[Expander, Scope]:
+    """For a variable that comes from above (`sign` 1) or from below (−1)."""
     infinite = target in INFINITIES
     real = infinite or scope.is_real(target)
     variable, facts = scope.facts.binding(
@@ -67,7 +98,12 @@ def _one_sided(scope: Scope, body: Expr, bound: Symbol, target: Expr, sign: int)
         except Stuck:
             return None
 
-    around = scope.under(facts.near(nearby))
+    return expander, scope.under(facts.near(nearby))
+
+
+def _one_sided(scope: Scope, body: Expr, bound: Symbol, target: Expr, sign: int) -> Expr:
+    expander, around = _approaching(scope, bound, target, sign)
+    variable = expander.variable
     function = around.tidy(scope.put(body, {bound: variable}))
     first_fork = len(scope.work.forks)
     try:
@@ -83,8 +119,13 @@ def _one_sided(scope: Scope, body: Expr, bound: Symbol, target: Expr, sign: int)
     return Limit(*close(function, variable), target, "+" if sign > 0 else "-")
 
 
-def _refined(expander: Expander, term: Expr, read: Callable[[Expander, Scales], T]) -> T:
-    for length in LENGTHS:
+def _refined(
+    expander: Expander,
+    term: Expr,
+    read: Callable[[Expander, Scales], T],
+    lengths: tuple[int, ...] = LENGTHS,
+) -> T:
+    for length in lengths:
         finer = replace(expander, length=length)
         try:
             return read(finer, finer.expand(term))

@@ -10,11 +10,14 @@ from functools import reduce
 import sympy
 from sympy import Expr, ImmutableMatrix, KroneckerDelta, S
 
+from stepcheck._model.nodes import MatrixProvided
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import tidy
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck, relation
+from stepcheck._prove.rules import general_matrices
+from stepcheck._prove.rules.lemmas import require
 from stepcheck._prove.rules.powers import power
 
 MAX_EXPLICIT_SIZE = 6
@@ -46,6 +49,8 @@ def differences(scope: Scope, left: Expr, right: Expr) -> list[Expr]:
     """Scalars that, if they all vanish, make the two matrices equal."""
     if not (left.is_Matrix and right.is_Matrix and left.shape == right.shape):
         raise Stuck("the sides are not matrices of one shape")
+    if _is_general(left) or _is_general(right):
+        return general_matrices.differences(scope, left, right)
     if _is_explicit(left):
         return list(_explicit(scope, left) - _explicit(scope, right))
     first, second = _uniform(scope, left), _uniform(scope, right)
@@ -55,6 +60,8 @@ def differences(scope: Scope, left: Expr, right: Expr) -> list[Expr]:
 
 
 def determinant(scope: Scope, term: sympy.Determinant) -> Expr:
+    if _is_general(term):
+        return general_matrices.determinant(scope, term)
     if _is_explicit(term.arg):
         return _explicit(scope, term.arg).det(method="berkowitz")
     matrix = _uniform(scope, term.arg)
@@ -65,6 +72,8 @@ def determinant(scope: Scope, term: sympy.Determinant) -> Expr:
 
 
 def trace(scope: Scope, term: sympy.Trace) -> Expr:
+    if _is_general(term):
+        return general_matrices.trace(scope, term)
     if _is_explicit(term.arg):
         return _explicit(scope, term.arg).trace()
     matrix = _uniform(scope, term.arg)
@@ -72,7 +81,11 @@ def trace(scope: Scope, term: sympy.Trace) -> Expr:
 
 
 def element(scope: Scope, term: Expr) -> Expr:
+    if _is_general(term):
+        return general_matrices.element(scope, term)
     parent, *places = term.args
+    if _is_explicit(parent) and all(place.is_Integer and place >= 0 for place in places):
+        return _explicit(scope, parent)[tuple(places)]
     matrix = _uniform(scope, parent)
     for place in map(scope.tidy, places):
         if not kinds.is_integer(place):
@@ -88,6 +101,10 @@ def _note(scope: Scope, written: Expr, matrix: Uniform) -> None:
     scope.note("use U² = nU", Statement(written, Relation.EQUAL, value), METHOD)
 
 
+def _is_general(term: Expr) -> bool:
+    return bool(term.has(sympy.MatrixSymbol, sympy.BlockMatrix))
+
+
 def _is_explicit(matrix: Expr) -> bool:
     return all(S(side).is_Integer and side <= MAX_EXPLICIT_SIZE for side in matrix.shape)
 
@@ -98,6 +115,9 @@ def _explicit(scope: Scope, matrix: Expr) -> ImmutableMatrix:
     if isinstance(matrix, sympy.MatMul):
         parts = (_explicit(scope, p) if p.is_Matrix else scope.normal(p) for p in matrix.args)
         return reduce(lambda a, b: a * b, parts)
+    if isinstance(matrix, MatrixProvided):
+        require(scope, matrix.args[1])
+        return _explicit(scope, matrix.args[0])
     if isinstance(matrix, sympy.Transpose):
         return _explicit(scope, matrix.arg).T
     if isinstance(matrix, sympy.MatPow) and matrix.exp.is_Integer and abs(matrix.exp) <= MAX_POWER:

@@ -6,19 +6,24 @@ import sympy
 from sympy import Expr, Indexed, Piecewise, S, Symbol
 from sympy.core.function import AppliedUndef
 
-from stepcheck._model import inert
+from stepcheck._model import inert, nodes
 from stepcheck._model.binding import substitute
 from stepcheck._model.quantity import Quantity
 from stepcheck._prove.core.scope import Scope
-from stepcheck._prove.core.vocabulary import Exp, Power, Stuck, negation, relation
+from stepcheck._prove.core.vocabulary import Exp, Power, Smooth, Stuck, depends, negation, relation
 from stepcheck._prove.rules import (
+    averages,
+    deltas,
     derivatives,
     functions,
     integrals,
+    lemmas,
     limits,
     matrices,
+    matrix_calculus,
     powers,
     quantities,
+    solutions,
     sums,
 )
 
@@ -33,8 +38,9 @@ def rewrite(scope: Scope, term: Expr) -> Expr:
         return _CONSTANTS.get(term, term)
     if isinstance(term, Quantity):
         return quantities.applied(scope, term)
-    if isinstance(term, AppliedUndef):
-        return term.func(*map(scope.tidy, term.args))
+    if isinstance(term, AppliedUndef | Smooth):
+        function = term.function if isinstance(term, Smooth) and not any(term.orders) else term.func
+        return function(*map(scope.tidy, term.args))
     if rule := next(filter(None, map(_STRUCTURES.get, type(term).__mro__)), None):
         return rule(scope, term)
     if term.is_Atom or term.is_Matrix or not all(isinstance(part, Expr) for part in term.args):
@@ -102,12 +108,26 @@ def _delta(scope: Scope, term: sympy.KroneckerDelta) -> Expr:
     return scope.normal(inert.Piecewise((1, same), (0, True)))
 
 
+def _derivative(scope: Scope, term: sympy.Derivative) -> Expr:
+    variable = term.variable_count[-1][0]
+    numbers = term.expr.atoms(*matrix_calculus.NUMBERS)
+    if any(depends(part, variable) and part.has(sympy.MatrixSymbol) for part in numbers):
+        return matrix_calculus.by_a_number(scope, term)
+    return derivatives.derivative(scope, term)
+
+
+def _provided(scope: Scope, term: nodes.Provided) -> Expr:
+    lemmas.require(scope, term.args[1])
+    return scope.normal(term.args[0])
+
+
 _STRUCTURES: dict[type, Callable[[Scope, Expr], Expr]] = {
     Indexed: _entry,
     Piecewise: _piecewise,
     sympy.KroneckerDelta: _delta,
     sympy.Subs: _substitution,
-    sympy.Derivative: derivatives.derivative,
+    sympy.Derivative: _derivative,
+    sympy.DiracDelta: deltas.delta,
     sympy.Sum: sums.total,
     sympy.Product: sums.product,
     sympy.Integral: integrals.integral,
@@ -115,4 +135,12 @@ _STRUCTURES: dict[type, Callable[[Scope, Expr], Expr]] = {
     sympy.Determinant: matrices.determinant,
     sympy.Trace: matrices.trace,
     sympy.matrices.expressions.matexpr.MatrixElement: matrices.element,
+    nodes.Gradient: matrix_calculus.gradient,
+    nodes.VectorIntegral: matrix_calculus.gaussian_integral,
+    nodes.Average: averages.average,
+    nodes.Draw: averages.draw,
+    nodes.Root: solutions.root,
+    nodes.Maximum: solutions.extremum,
+    nodes.Remainder: limits.remainder,
+    nodes.Provided: _provided,
 }

@@ -6,7 +6,7 @@ from sympy import Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from stepcheck._model.admission import BoundVariable
+from stepcheck._model.nodes import BoundVariable
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import coefficients, separate, tidy
 from stepcheck._prove.core.scope import Fork, Scope

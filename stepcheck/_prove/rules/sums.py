@@ -15,6 +15,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
+from stepcheck._model.contraction import contracted
 from stepcheck._model.quantity import Quantity
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import kinds
@@ -31,6 +32,7 @@ from stepcheck._prove.core.vocabulary import (
     relation,
 )
 from stepcheck._prove.rules import ranges
+from stepcheck._prove.rules.instances import reduced
 from stepcheck._prove.rules.powers import exponential, power
 from stepcheck._prove.rules.summation import closed_sum
 
@@ -85,7 +87,7 @@ def _accumulate(
         return join(*(_accumulate(scope, join, remaining, body, bound, *part) for part in parts))
     if isinstance(normal, Stuck):
         raise normal
-    return remaining(scope, normal, index, low, high)
+    return remaining(scope, reduced(inside, normal), index, low, high)
 
 
 def _summed(scope: Scope, summand: Expr, index: Symbol, low: Expr, high: Expr) -> Expr:
@@ -116,6 +118,8 @@ def _monomial_sum(scope: Scope, monomial: Expr, index: Symbol, low: Expr, high: 
         before, after = inert.Sum(monomial, (index, low, high)), inert.Sum(shifted, limits)
         scope.note("shift the index", Statement(before, Relation.EQUAL, after))
         return _accumulate(scope, Add, _summed, shifted, *limits)
+    if low == 0 and (value := contracted(monomial, index, high + 1)) is not None:
+        return scope.normal(value)
     if (value := closed_sum(scope, monomial, index, low, high)) is not None:
         return value
     if (value := _exchanged(scope, monomial, index, low, high)) is not None:

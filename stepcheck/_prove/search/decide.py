@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from operator import mul
 
 import sympy
 from sympy import Dummy, Expr, S, Symbol
@@ -9,7 +11,7 @@ from sympy import Dummy, Expr, S, Symbol
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
 from stepcheck._prove.core.algebra import coefficients, tidy, vanishes
-from stepcheck._prove.core.field import Field, in_order, split_offset
+from stepcheck._prove.core.field import Field, Polynomial, in_order, split_offset
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import INFINITIES, is_local, outermost, relation
 from stepcheck._prove.rules.sums import narrowed
@@ -44,14 +46,15 @@ def decide(scope: Scope, gap: Expr, symbol: str, pointwise: Pointwise) -> bool:
 
 
 def _follows_from_equations(scope: Scope, gap: Expr) -> bool:
-    """Eliminate one atom with each known equation that is linear in it."""
-    known = [c.lhs - c.rhs for c in scope.facts.conditions if isinstance(c, sympy.Eq)]
+    """Eliminate one atom with each known equation that is linear in it, and divide by the rest."""
+    learnt = (fact for atom in Field([gap]).atoms for fact in scope.facts.learnt(atom))
+    known = [c.lhs - c.rhs for c in (*scope.facts.plain, *learnt) if isinstance(c, sympy.Eq)]
     if not known:
         return False
     field = Field([gap, *known])
     goal, *equations = (field.quotient(term)[0] for term in (gap, *known))
     while equations and not goal.is_zero():
-        equation = equations.pop()
+        equation = _without_units(scope, field, equations.pop())
         linear = [i for i, degree in enumerate(equation.degrees()) if degree == 1]
         # Atoms are eliminated before symbols, which other atoms may still hide.
         for i in sorted(linear, key=lambda i: (field.atoms[i].is_Atom, field.atoms[i].is_Pow)):
@@ -63,7 +66,18 @@ def _follows_from_equations(scope: Scope, gap: Expr) -> bool:
                     for p in (goal, *equations)
                 )
                 break
+        else:
+            goal = goal if equation.is_constant() else goal % equation
     return bool(goal.is_zero())
+
+
+def _without_units(scope: Scope, field: Field, equation: Polynomial) -> Polynomial:
+    """Without repeated factors, and those that are not zero."""
+    parts = [factor for factor, _ in field.factors(equation)[1]]
+    kept = [
+        part for part in parts if len(parts) == 1 or not scope.facts.nonzero(field.polynomial(part))
+    ]
+    return reduce(mul, kept) if kept else equation
 
 
 def _merged(scope: Scope, gap: Expr, kind: type, symbol: str, pointwise: Pointwise) -> bool:

@@ -7,11 +7,12 @@ from sympy import Expr, Limit, S, Symbol
 
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import hypotheses
-from stepcheck._prove.core.algebra import tidy
+from stepcheck._prove.core.algebra import tidy, vanishes
 from stepcheck._prove.core.facts import Facts
 from stepcheck._prove.core.scope import Lemma, Scope, Work
 from stepcheck._prove.core.vocabulary import INFINITIES, Stuck, is_local, relation
 from stepcheck._prove.rules import lemmas, matrices
+from stepcheck._prove.rules.instances import instances
 from stepcheck._prove.rules.limits import limit
 from stepcheck._prove.search.decide import Pointwise, decide
 
@@ -57,7 +58,8 @@ def settle(goal: Goal, work: Work, pointwise: Pointwise, reached: Callable[[Scop
         work.notes.clear()
         return
     for gap, symbol in _gaps(scope, goal):
-        if not decide(scope, gap, symbol, pointwise):
+        informed = scope if vanishes(gap) else scope.assuming(*instances(scope, gap))
+        if not decide(informed, gap, symbol, pointwise):
             wanted = relation(tidy(gap), symbol)
             work.suspects.append((scope.facts, wanted))
             raise Stuck("it is left with {}", wanted)
@@ -110,11 +112,10 @@ def _fresh_scope(
     work.valued.clear()
     scope = setting(goal, work)
     for statement, name in quoted.items():
-        if not statement.lhs.is_Matrix:
-            scope, left_out = hypotheses.assume(scope, [lemmas.as_condition(statement)])
-            if not left_out:
-                scope.cite(name, statement)
-                work.valued.update(lemmas.valued(statement))
+        scope, left_out = hypotheses.assume(scope, [statement.condition])
+        if not left_out:
+            scope.cite(name, statement)
+            work.valued.update(lemmas.valued(statement))
     return scope
 
 

@@ -6,17 +6,19 @@ from dataclasses import replace
 from itertools import islice
 from math import inf
 
-from sympy import Product, Sum, Symbol
+from sympy import Indexed, Product, Sum, Symbol
+from sympy.core.function import AppliedUndef
 
 from stepcheck._model import moves
 from stepcheck._model.admission import admit, admit_statement, admitted
-from stepcheck._model.faults import has_operators
+from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation, Statement
-from stepcheck._model.terms import Point
+from stepcheck._model.terms import Every, Point
 from stepcheck._prove.core.scope import Lemma, Unshown
 from stepcheck._prove.core.vocabulary import Stuck, readable
 from stepcheck._prove.rules.lemmas import quoted
+from stepcheck._prove.rules.solutions import ONLY_ROOT
 from stepcheck._prove.search.attempt import Attempt, TraceLine
 from stepcheck._prove.search.closed_forms import sympy_value
 from stepcheck._prove.search.strategy import SPLITTING, Proof
@@ -31,19 +33,22 @@ def prove(
     problem: Problem, by: Sequence[moves.Move], lemmas: Mapping[str, tuple[Statement, ...]]
 ) -> Attempt:
     """`lemmas` holds the statements of each step that `by` quotes."""
-    if has_operators(problem.statement.parts):
-        return Attempt(reason="the prover has no rules for what does not commute")
-    problem = admit(replace(problem, statement=problem.statement.plain()))
-    known = tuple(
-        lemma
-        for move in by
-        if isinstance(move, moves.Use)
-        for lemma in quoted(
-            move.step_id.rpartition(".")[2],
-            tuple(map(admit_statement, lemmas.get(move.step_id, ()))),
-            {symbol: admitted(value) for symbol, value in move.values},
+    try:
+        known = tuple(
+            lemma
+            for move in by
+            if isinstance(move, moves.Use)
+            for lemma in quoted(
+                move.step_id.rpartition(".")[2],
+                tuple(
+                    admit_statement(s, problem.definitions) for s in lemmas.get(move.step_id, ())
+                ),
+                {symbol: admitted(value) for symbol, value in move.values},
+            )
         )
-    )
+        problem = admit(replace(problem, statement=problem.statement.plain()))
+    except Unsupported as refusal:
+        return Attempt(reason=refusal.reason, hint=refusal.remedy)
     failures: list[Attempt] = []
     trusting = None
     for attempt in _attempts(problem, by, known):
@@ -78,10 +83,13 @@ def _attempts(
 
 
 def _counts(statement: Statement, variable: Symbol) -> bool:
-    """Whether `variable` ends a range, as the variable of an induction mostly does."""
+    """Whether `variable` ends a range or runs along a recurrence, as in an induction."""
     sides = (statement.lhs, statement.rhs)
     binders = (binder for side in sides for binder in side.atoms(Sum, Product))
-    return any(limit[-1].has(variable) for binder in binders for limit in binder.limits)
+    ends = [limit[-1] for binder in binders for limit in binder.limits]
+    if any(isinstance(hypothesis, Every) for hypothesis in statement.given):
+        ends += [entry for side in sides for entry in side.atoms(Indexed, AppliedUndef)]
+    return any(end.has(variable) for end in ends)
 
 
 def _by_sympy(problem: Problem, lemmas: tuple[Lemma, ...]) -> Iterator[Attempt]:
@@ -115,7 +123,11 @@ def _attempt(
         return _failure(Stuck(f"SymPy cannot build a formula ({type(error).__name__})"), proof)
     methods = [*proof.methods] or ["algebra"]
     if proof.trusts:
-        methods.append("observed convergence")
+        kinds = (
+            "a root found by search" if t == ONLY_ROOT else "observed convergence"
+            for t in proof.trusts
+        )
+        methods += dict.fromkeys(kinds)
     return Attempt(True, ", ".join(methods), tuple(proof.trusts), tuple(proof.trace), _lines(proof))
 
 

@@ -2,13 +2,14 @@
 
 from functools import lru_cache
 
-from sympy import Dummy, Eq, Function, Indexed, Pow, Rational, S, Symbol
+from sympy import Dummy, Eq, Function, Indexed, Inverse, MatrixExpr, Pow, Rational, S, Symbol
 from sympy.logic.boolalg import And, Boolean
 
 from stepcheck._model.admission import admit, admitted
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import OPERATIONS
-from stepcheck._model.faults import has_operators
+from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.meanings.sorts import OPERATOR_SIZE
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, Definitions, reached_under
 from stepcheck._model.statement import Relation, Statement
@@ -18,6 +19,7 @@ from stepcheck._prove.core.facts import Facts
 from stepcheck._prove.core.scope import Scope, Work
 from stepcheck._prove.core.smt import Answer
 from stepcheck._prove.core.vocabulary import Stuck, relation
+from stepcheck._prove.rules.matrix_algebra import Algebra
 from stepcheck._prove.rules.normal import rewrite
 from stepcheck._prove.search.attempt import Survey
 
@@ -28,21 +30,22 @@ SOME_INDEX = S(5)
 
 
 def survey(problem: Problem) -> Survey:
-    problem = admit(problem)
-    given = problem.statement.given
-    if has_operators(given):
+    try:
+        problem = admit(problem)
+    except Unsupported:
         return Survey()
+    given = problem.statement.given
     return _survey(given, tuple(reached_under(given, problem.definitions)))
 
 
 def is_impossible(conditions: tuple[Boolean, ...], definitions: Definitions) -> bool:
     """Whether it is certain that no point meets them all."""
     plain = (admitted(condition) for condition in conditions if not isinstance(condition, Every))
-    known = admit(Problem(Statement(S.One, Relation.EQUAL, S.One), definitions)).definitions
     try:
+        known = admit(Problem(Statement(S.One, Relation.EQUAL, S.One), definitions)).definitions
         facts = hypotheses.assume(Scope(Work(rewrite, known), Facts()), plain)[0].facts
         return S.false in conditions or facts.contradictory()
-    except Stuck:
+    except (Stuck, Unsupported):
         return False
 
 
@@ -63,6 +66,10 @@ def _survey(given: tuple[Boolean, ...], definitions: tuple[Definition, ...]) -> 
         facts = scope.facts
         if facts.contradictory():
             return Survey(empty=True)
+        if facts.about_matrices:
+            return Survey(
+                inhabited=len(facts.about_matrices) == len(given) and _has_operators(scope)
+            )
         # The numeric witness finds its own way between plain bounds.
         if all(map(_is_bound, [*plain, *entries])) and facts.satisfiable() is Answer.SATISFIABLE:
             points = []
@@ -83,6 +90,15 @@ def _survey(given: tuple[Boolean, ...], definitions: tuple[Definition, ...]) -> 
     )
 
 
+def _has_operators(scope: Scope) -> bool:
+    """Relations from which 1 = 0 does not follow are met in their own algebra."""
+    is_free = all(
+        isinstance(each, Eq) and each.lhs.rows == OPERATOR_SIZE and not each.has(Inverse)
+        for each in scope.facts.about_matrices
+    )
+    return is_free and Algebra(scope).rules.is_complete
+
+
 def _is_bound(condition: Boolean) -> bool:
     if isinstance(condition, And):
         return all(map(_is_bound, condition.args))
@@ -95,7 +111,7 @@ def _is_polynomial(condition: Boolean) -> bool:
     """Only then is nothing lost in normal form: 1/x + 1 > 1/x would lose that x is not zero."""
     powers = condition.atoms(Pow)
     natural = all(power.exp.is_Integer and power.exp > 0 for power in powers)
-    return natural and not condition.atoms(Function, *OPERATIONS)
+    return natural and not condition.atoms(Function, MatrixExpr, *OPERATIONS)
 
 
 def _is_uniform(every: Every) -> bool:

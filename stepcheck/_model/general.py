@@ -1,0 +1,56 @@
+"""Hypotheses that are meant for every value of a variable, though they do not say so."""
+
+from collections.abc import Sequence
+
+from sympy import And, Basic, Derivative, Eq, Indexed, Not, Or, Product, Sum, Symbol
+from sympy.core.function import AppliedUndef
+
+from stepcheck._model.binding import free_variables
+from stepcheck._model.terms import Every
+
+
+def generalised(
+    given: Sequence[Basic], sides: Sequence[Basic], premises: Sequence[Basic] = ()
+) -> tuple[Basic, ...]:
+    """With `every` written in, so that the report shows how each was read.
+
+    That is so for an index that the sides only sum over, and for the variables of a differential
+    equation. One of the `premises` may also be differentiated where the sides do that.
+    """
+    free = frozenset().union(*map(free_variables, sides))
+    loops = (loop for part in (*sides, *given) for loop in part.atoms(Sum, Product))
+    summed = {index for loop in loops for index in loop.variables} - free
+    indices = {h: sorted(summed & _arguments(h, Indexed, AppliedUndef), key=str) for h in given}
+    general = {index for found in indices.values() for index in found}
+    ranges = [h for h in given if not indices[h] and free_variables(h) & general]
+    found = []
+    for condition in (h for h in given if h not in ranges):
+        differentiated = _differentiated(condition, *(sides if condition in premises else ()))
+        variables = indices[condition]
+        if guards := [h for h in ranges if free_variables(h) & set(variables)]:
+            condition = Or(Not(And(*guards)), condition)
+        elif isinstance(condition, Eq) and differentiated & _arguments(condition, AppliedUndef):
+            variables = sorted({*variables, *_arguments(condition, AppliedUndef)}, key=str)
+        for variable in variables:
+            condition = Every(variable, condition)
+        found.append(condition)
+    return tuple(dict.fromkeys(found))
+
+
+def _arguments(condition: Basic, *kinds: type) -> frozenset[Symbol]:
+    """The free variables that are an index or an argument of some arbitrary data in it."""
+    places = (place for data in condition.atoms(*kinds) for place in data.args)
+    if Indexed in kinds:
+        places = (variable for place in places for variable in free_variables(place))
+    return free_variables(condition) & set(places)
+
+
+def _differentiated(*parts: Basic) -> set[Symbol]:
+    """The variables by which some arbitrary function is differentiated."""
+    return {
+        variable
+        for part in parts
+        for derivative in part.atoms(Derivative)
+        for variable, _ in derivative.variable_count
+        if variable in _arguments(derivative.expr, AppliedUndef)
+    }

@@ -1,0 +1,1 @@
+"""What each notation means, in the few constructs that both witnesses know."""

@@ -1,0 +1,70 @@
+"""δ has a meaning only under an integral. So has its Fourier form, ∫e^(ikx) dk = 2π·δ(x)."""
+
+from dataclasses import replace
+
+from sympy import Add, Basic, DiracDelta, Expr, Function, I, Integral, Mul, S, Symbol, exp, pi
+
+from stepcheck._model import inert
+from stepcheck._model.binding import free_variables
+from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.statement import Relation, Statement
+
+_WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
+_TEST = Function("test_function", real=True)
+
+
+def with_deltas_integrated(statement: Statement) -> Statement:
+    """An equation with a bare δ is claimed under ∫dx of any smooth function."""
+    sides = statement.lhs, statement.rhs
+    bare = [delta for side in sides for delta in _bare(side, frozenset())]
+    if bare:
+        fixed = frozenset().union(*map(free_variables, statement.given))
+        shared = frozenset.intersection(*map(free_variables, bare)) - fixed
+        free = [
+            x for x in shared if x.is_real and not x.is_integer and x.is_positive is x.is_negative
+        ]
+        if not free or statement.relation is not Relation.EQUAL:
+            raise Unsupported(
+                f"{bare[0]} stands under no integral over its argument",
+                "integrate both sides against a function, over a symbol that is declared real",
+            )
+        x = max(free, key=str)
+        sides = tuple(inert.Integral(_TEST(x) * side, (x, *_WHOLE_LINE)) for side in sides)
+    lhs, rhs = (_fourier(side, frozenset()) for side in sides)
+    return replace(statement, lhs=lhs, rhs=rhs)
+
+
+def _bare(term: Basic, integrated: frozenset[Symbol]) -> list[Expr]:
+    if isinstance(term, DiracDelta) and integrated.isdisjoint(free_variables(term)):
+        return [term]
+    inner = integrated | set(term.variables) if isinstance(term, Integral) else integrated
+    return [delta for part in term.args for delta in _bare(part, inner)]
+
+
+def _fourier(term: Basic, integrated: frozenset[Symbol]) -> Basic:
+    if not term.has(I) or not term.has(Integral):
+        return term
+    if not isinstance(term, Integral):
+        parts = [_fourier(part, integrated) for part in term.args]
+        return term if parts == list(term.args) else inert.verbatim(term, parts)
+    body = _fourier(term.function, integrated | set(term.variables))
+    for position, (k, *ends) in enumerate(term.limits):
+        outer = integrated | set(term.variables[position + 1 :])
+        delta = _as_delta(body, k, outer) if tuple(ends) == _WHOLE_LINE and outer else None
+        body = inert.Integral(body, (k, *ends)) if delta is None else delta
+    return term if body == inert.Integral(*term.args) else body
+
+
+def _as_delta(body: Expr, k: Symbol, outer: frozenset[Symbol]) -> Expr | None:
+    """∫ kⁿ·e^(ikx) dk = 2π·(−i)ⁿ·δ⁽ⁿ⁾(x), for a real x over which a later integral runs."""
+    scale, rest = body.as_independent(k, as_Add=False)
+    waves = [factor for factor in Mul.make_args(rest) if isinstance(factor, exp)]
+    others = Mul(*(factor for factor in Mul.make_args(rest) if factor not in waves))
+    base, order = (k, S.Zero) if others == 1 else others.as_base_exp()
+    phase = Add(*(wave.exp for wave in waves))
+    x = (phase.diff(k) / I).expand()
+    if not (base == k and order.is_Integer and order >= 0 and x.is_real) or x.has(k):
+        return None
+    if outer.isdisjoint(free_variables(x)):
+        return None
+    return scale * exp(phase.subs(k, 0)) * 2 * pi * (-I) ** order * DiracDelta(x, order)
