@@ -25,6 +25,7 @@ P E(Geometric('K', p)) == «1|(1 - p)»/p; p < 1
 P E(Die('K', n)) == (n «+ 1|»)/S(2)
 P Probability(Eq(Die('K', 6) + Die('L', 6), 7)) == «1/6|1/7»
 P E(FiniteRV('K', {-1: 1/4, 2: 3/4})) == «5/4|3/4»
+P Covariance(Normal('Y', [0, h], [[1, x], [x, 4]])[0], Normal('Y', [0, h], [[1, x], [x, 4]])[1]) == x«|/2»; x**2 < 4
 N E(Beta('Y', a, b)) == «a|b»/(a + b)
 N Probability(Z > Normal('Y', 1, 1)) == erfc(«1/2|1/3»)/2
 N E(Z*f(Z)) == «|2*»Dz(f(x).diff(x), x)
@@ -62,6 +63,7 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("E(Bernoulli('K', p)) == p", "undecided", "1 - p >= 0"),
         ("E(X, Eq(X + Z, 1)) == 0", "undecided", "probability zero"),
         ("E(X*Normal('X', 0, 1)) == 0", "error", "one name"),
+        ("E(Weibull('Y', 1, b)) == gamma(1 + 1/b)", "pass", ""),  # its peak lies beyond 2^(1/b)
         ("E(Cauchy('Y', 0, 1)) == 0", "fail", ""),
     ],
 )

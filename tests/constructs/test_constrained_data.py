@@ -11,12 +11,15 @@ P Sum(s[i]**3, (i, 1, n)) == Sum(s[i]«|**2», (i, 1, n)); Eq(s[i]**2, 1)
 P Sum(s[i]**2, (i, 1, n)) == «n|Sum(s[i], (i, 1, n))»; Eq(s[i], 1) | Eq(s[i], -1)
 P Sum(s[i]**2 - s[i], (i, 1, n)) == 0; Eq(s[i]*(s[i] «-|+» 1), 0)
 P Sum(s[i, j]**2, (i, 1, n), (j, 1, m)) == n*«m|n»; Eq(s[i, j]**2, 1)
+N Sum(r[i, j]*s[i]*s[j], (i, 1, n), (j, 1, n)) == 0; Eq(r[i, j], «-|»r[j, i])
+N Sum(w[i]*r[i, j], (i, 1, n), (j, 1, n)) == Sum(w[i], (i, 1, n)); Eq(Sum(r[«i, j|j, i»], (j, 1, n)), 1)
+N w[1, 1] <= «1|1/9»; every(i, Eq(Sum(w[i, j], (j, 1, n)), 1))
 P Sum(s[i], (i, 1, n)) «>|<» 0; s[i] > 0
 P Sum(s[i], (i, 1, «n|n + 1»)) > 0; s[i] > 0; i >= 1; i <= n
 N Sum(w[i]**2, (i, 1, n)) «>=|<=» 1/n; Eq(Sum(w[i], (i, 1, n)), 1)
 N Sum(s[i]*r[i], (i, 1, n)) <= «1|1/2»; Eq(Sum(s[i]**2, (i, 1, n)), 1); Eq(Sum(r[i]**2, (i, 1, n)), 1)
 P D(Sum(s[i]**2, (i, 1, n)), s[j]) == «2*s[j]|0»; j >= 1; j <= n; Eq(s[i]**2, 1)
-P D(Sum(w[i]*log(w[i]), (i, 1, n)), w[j]) == log(w[j])« + 1|»; j >= 1; j <= n
+N D(Sum(w[i]*log(w[i]), (i, 1, n)), w[j]) == log(w[j])« + 1|»; j >= 1; j <= n
 P s[n] == 2**n*(s[0] + 1) - «1|2»; every(k, Eq(s[k + 1], 2*s[k] + 1))
 """
 

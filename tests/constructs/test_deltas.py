@@ -13,6 +13,9 @@ P Integral(x*DiracDelta(x - y), (x, 0, oo)) == «Max(y, 0)|y»; Ne(y, 0)
 P Integral(DiracDelta(x - y)*x*y, (x, 0, 2), (y, 0, 1)) == «1/3|1/2»
 N Integral(DiracDelta(sin(x))*x, (x, 1, 7)) == «3|1»*pi
 P DiracDelta(a*x) == DiracDelta(x)«/a|»
+P line(f(x)*D(Heaviside(x - y), x), x) == «|-»f(y)
+P D(Abs(x), x, 2) == «2|1»*DiracDelta(x)
+N line(DiracDelta(x - y)*DiracDelta(x - h), x) == «|2*»DiracDelta(y - h)
 P x*DiracDelta(x, 1) == «-|»DiracDelta(x)
 P line(exp(I*t*x), t) == «2|1»*pi*DiracDelta(x)
 P line(line(exp(I*t*(x - y)), t)*f(x), x) == 2*pi*f(«y|-y»)
@@ -32,7 +35,7 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("line(DiracDelta(x**2), x) == 0", "undecided", "no value"),
         ("line(DiracDelta(x)**2, x) == 1", "undecided", "not a factor"),
         ("DiracDelta(x) >= 0", "undecided", "under no integral"),
-        ("line(DiracDelta(x)*sign(x), x) == 0", "undecided", ""),
+        ("line(DiracDelta(x)*sign(x), x) == 0", "undecided", "on a jump"),
     ],
 )
 def test_what_has_no_verdict_says_why(text, status, words):

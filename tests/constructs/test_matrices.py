@@ -35,7 +35,10 @@ P (u*u.T)**2 == u*u.T; Eq((u.T*u)[0, 0], «1|4»)
 P BlockMatrix([[A, u]])*BlockMatrix([[B], [v.T]]) == BlockMatrix([[«A*B|B*A» + u*v.T]])
 P Inverse(BlockMatrix([[A, U], [ZeroMatrix(m, n), Identity(m)]])) == BlockMatrix([[A.inv(), «-|»A.inv()*U], [ZeroMatrix(m, n), Identity(m)]]); Q.invertible(A)
 P Determinant(BlockMatrix([[A, B], [C, A]])) == Determinant(A)*Determinant(A - «C*A.inv()*B|B*C*A.inv()»); Q.invertible(A)
+P Trace(A**3) == Trace(A)«|**2»; Eq(A*A, A)
+N u.T*A*u <= u.T*u; Eq(A*A, A); real(u, A)«; Q.symmetric(A)|»
 P D(Trace(A*B), A) == B«.T|»
+P D(Trace(A*B), A[i, j]) == B[«j, i|i, j»]; i >= 0; i < n; j >= 0; j < n
 P D(u.T*A.inv()*v, A) == -A.inv().T*«u*v.T|v*u.T»*A.inv().T; Q.invertible(A)
 P D(Determinant(A), A) == Determinant(A)*A.inv()«.T|»; Q.invertible(A)
 P D(u.T*A*u, u, 2) == A + A«.T|»
@@ -61,6 +64,8 @@ def test_a_commutation_relation_needs_no_matrices_that_meet_it():
     relation = "; Eq(F*G - G*F, I*a)"
     assert verdict(f"F*G**3 - G**3*F == 3*I*a*G**2{relation}").evidence == "proved"
     assert verdict(f"F*G**3 - G**3*F == 2*I*a*G**2{relation}").status == "undecided"
+    spins = "; Eq(F*G - G*F, I*H); Eq(G*H - H*G, I*F); Eq(H*F - F*H, I*G)"
+    assert verdict(f"(F + I*G)*(F - I*G) == F**2 + G**2 + H{spins}").evidence == "proved"
     assert verdict(f"F == G{relation}; Eq(F*G, G*F)").status == "undecided"
 
 

@@ -14,7 +14,7 @@ N Limit(root(Eq(x, tanh(b*x)), x, (0, 1))**2/(b - 1), b, 1) == «3|2»
 N root(Dz(tanh(y + x), y) - 1/2, x) «>|<» atanh(1/2)
 N root([x**2 + y**2 - 4, x*y - 1], [x, y], [(1, oo), (0, 1)])[«0|1»] == sqrt(2 + sqrt(3))
 P maximum(x*y - a*x**2, x) == y**2/(«4|2»*a)
-P minimum(x + a**2/x, x, (0, oo)) == «2|1»*a
+N minimum(x + a**2/x, x, (0, oo)) == «2|1»*a
 P maximum(x**3, x, (-1, a)) == a**«3|2»
 N maximum(x*exp(-a*x), x, (0, oo)) == exp(-«1|2»)/a
 N minimum(Abs(x - y) + x**2/2, x) == Abs(y) - «1/2|1»; Abs(y) > 1

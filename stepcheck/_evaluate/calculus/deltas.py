@@ -1,47 +1,83 @@
 """δ under an integral: ∫ f·δ(g) dx is the sum of f/|g′| over the simple roots of g.
 
-Where a root lies on an end of the range, or is double, there is no value.
+Where a root lies on an end of the range or on a jump of f, or is double, there is no value.
 """
 
 from collections.abc import Iterator
 
-from sympy import Abs, Add, And, Derivative, DiracDelta, Expr, Mul, Or, Pow, S, Symbol, Tuple, sqrt
+from sympy import (
+    Abs,
+    Add,
+    And,
+    Derivative,
+    DiracDelta,
+    Expr,
+    Heaviside,
+    Integral,
+    Max,
+    Min,
+    Mod,
+    Mul,
+    Or,
+    Pow,
+    S,
+    Symbol,
+    Tuple,
+    ceiling,
+    floor,
+    frac,
+    sign,
+    sqrt,
+)
 from sympy.core.relational import Relational
 
 from stepcheck._evaluate.calculus.solving import OverRoots
-from stepcheck._evaluate.compile.features import degree, is_costly
+from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame, Varying, builds
+from stepcheck._evaluate.compile.features import FeatureKind, degree, features, inlined, is_costly
+from stepcheck._evaluate.numbers.exact import Value
+from stepcheck._evaluate.numbers.failures import Undefined
+from stepcheck._evaluate.numbers.jets import innermost
+from stepcheck._evaluate.numbers.values import ONE, is_zero
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables, substitute
+from stepcheck._model.quantity import Definitions
 
 Term = tuple[list[DiracDelta], Expr]  # a product: its δs, and the rest
+_JUMPS = (Heaviside, sign, Relational, floor, ceiling, frac, Mod)
 
 
-def without_deltas(integral: Expr) -> Expr | None:
+def without_deltas(integral: Expr, definitions: Definitions) -> Expr | None:
     """None if no δ is a factor, or if one would be left."""
-    terms = _terms(integral.function)
-    if not any(deltas for deltas, _ in terms) or any(len(each) != 3 for each in integral.limits):
+    if not any(deltas for deltas, _ in _terms(integral.function, definitions)):
         return None
-    for limit in integral.limits:
-        terms = [found for term in terms for found in _integrated(term, *limit)]
-    if any(deltas for deltas, _ in terms):
+    terms = _terms(integral, definitions)
+    if any(deltas for deltas, _ in terms) or terms == [([], integral)]:
         return None
     return Add(*(rest for _, rest in terms), evaluate=False)
 
 
-def _terms(body: Expr) -> list[Term]:
+def _terms(body: Expr, definitions: Definitions) -> list[Term]:
     if isinstance(body, DiracDelta):
         return [([body], S.One)]
+    is_definite = isinstance(body, Integral) and all(len(each) == 3 for each in body.limits)
+    if is_definite and body.has(DiracDelta):
+        found = _terms(body.function, definitions)
+        for limit in body.limits:
+            found = [new for term in found for new in _integrated(term, definitions, *limit)]
+        return found
     if body.is_Add and body.has(DiracDelta):
-        return [term for part in body.args for term in _terms(part)]
+        return [term for part in body.args for term in _terms(part, definitions)]
     if not (body.is_Mul and body.has(DiracDelta)):
         return [([], body)]
     terms: list[Term] = [([], S.One)]
     for factor in body.args:
-        terms = [(a + b, _times(x, y)) for a, x in terms for b, y in _terms(factor)]
+        terms = [(a + b, _times(x, y)) for a, x in terms for b, y in _terms(factor, definitions)]
     return terms
 
 
-def _integrated(term: Term, x: Symbol, low: Expr, high: Expr) -> Iterator[Term]:
+def _integrated(
+    term: Term, definitions: Definitions, x: Symbol, low: Expr, high: Expr
+) -> Iterator[Term]:
     deltas, rest = term
     own = [delta for delta in deltas if x in free_variables(delta)]
     if not own:
@@ -57,6 +93,8 @@ def _integrated(term: Term, x: Symbol, low: Expr, high: Expr) -> Iterator[Term]:
         return
     c, b, a = (gap.expand().coeff(x, k) for k in range(3))
     slope = b + 2 * a * x if power in (1, 2) else Derivative(gap, x)
+    for indicator in _jumps(inlined(rest, definitions), x, bool(order)):
+        rest = _times(_OffJump(indicator), rest)
     rest = _over(rest, Abs(slope, evaluate=False))
     for _ in range(order):
         rest = _over(-Derivative(rest, x), slope)
@@ -70,6 +108,35 @@ def _integrated(term: Term, x: Symbol, low: Expr, high: Expr) -> Iterator[Term]:
         if power == 2:
             value = inert.Piecewise((value, _less(S.Zero, room)), (0, _less(room, S.Zero)))
         yield [substitute(delta, {x: place}) for delta in others], value
+
+
+class _OffJump(Expr):  # type: ignore[misc]
+    """(indicator,): 1, but no value where that is zero."""
+
+    is_commutative, is_number = True, False
+
+
+@builds(_OffJump)
+def _off_jump(compiler: Compiler, term: _OffJump, varying: Varying) -> Code:
+    indicator = compiler.code(term.args[0], varying)
+
+    def code(frame: Frame) -> Value:
+        if is_zero(innermost(indicator(frame))):
+            raise Undefined("δ has its peak on a jump, and conventions differ on that")
+        return ONE
+
+    return code
+
+
+def _jumps(weight: Expr, x: Symbol, is_differentiated: bool) -> Iterator[Expr]:
+    """Expressions that vanish where `weight`, or its derivative, may jump."""
+    kinds = (*_JUMPS, Abs, Max, Min) if is_differentiated else _JUMPS
+    for feature in (f for part in weight.atoms(*kinds) for f in features(part, {})):
+        if x in free_variables(feature.indicator) <= free_variables(weight):
+            if feature.kind is FeatureKind.KINK:
+                yield feature.indicator
+            elif feature.kind is FeatureKind.STEP:
+                yield frac(feature.indicator, evaluate=False)
 
 
 def _within(value: Expr, place: Expr, low: Expr, high: Expr) -> Expr:

@@ -41,12 +41,14 @@ def divergence(
     towers = (*TOWERS[:-1], TOWERS[-1] << scale)
     heights = [h for h in (*HEIGHTS, *towers) if h < deepest]
     groups: list[tuple[int, list[Ball]]] = []
+    ceilings = []  # of the values farther out that are too rough to use
     with meter.at(ctx.prec + 200 + scale):
         for height in reversed(heights):
             group = []
             for mantissa in MANTISSAS:
                 value = glance(density, two_to(height) * mantissa)
                 if value is None or accuracy(value) < 20:
+                    ceilings += [] if value is None else [value.abs_upper() * height]
                     break
                 group.append(value)
             else:
@@ -54,6 +56,8 @@ def divergence(
             if len(groups) == 3:
                 break
     if len(groups) < 3 or groups[-1][0] < LEAST_HEIGHT + 2 * scale:
+        return None
+    if any(ceiling < abs(groups[-1][1][0]) * STEADY for ceiling in ceilings):
         return None
     # ∫ du/(u log u) diverges too, which only the towers can show.
     sizes = [[abs(v) * (h if groups[0][0] in towers else 1) for v in group] for h, group in groups]

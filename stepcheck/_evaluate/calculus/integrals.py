@@ -402,7 +402,10 @@ def _integral_loop(body: Body, lower: Code, upper: Code) -> Code:
 
 @builds(sympy.Integral)
 def _integral(compiler: Compiler, term: Any, _: Varying) -> Code:
-    if term.has(sympy.DiracDelta) and (sifted := without_deltas(term)) is not None:
+    if (
+        term.has(sympy.DiracDelta)
+        and (sifted := without_deltas(term, compiler.definitions)) is not None
+    ):
         return compiler.code(sifted)
     estimate = nested(compiler, term, len(term.limits), _integral_loop)
     if len(term.limits) > 1 or len(term.limits[0]) != 3:

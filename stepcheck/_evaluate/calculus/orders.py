@@ -19,6 +19,7 @@ from stepcheck._evaluate.numbers.failures import (
     Unsettled,
     printed,
 )
+from stepcheck._evaluate.numbers.matrices import Matrix
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import ZERO, ball, finite, two_to
 from stepcheck._model.nodes import Remainder
@@ -115,7 +116,7 @@ def _ratio(remainder: Bound, size: Bound, at: Value, height: int) -> tuple[float
                 meter.allowing(SAMPLE_WORK),
                 meter.scouting(),
             ):
-                ratio = finite(abs(ball(remainder(at))) / abs(ball(size(at))))
+                ratio = finite(_norm(remainder(at)) / _norm(size(at)))
                 if ratio.rad() * 2**10 < ratio.mid():
                     middle = float(ratio.log() / arb.const_log2())
                     return middle - 2.0**-9, middle + 2.0**-9
@@ -127,6 +128,11 @@ def _ratio(remainder: Bound, size: Bound, at: Value, height: int) -> tuple[float
             raise MayDiverge(f"a remainder has no value near its point: {failure.reason}") from None
         bits *= 2
     raise OutOfReach("too many digits cancel")
+
+
+def _norm(value: Value) -> arb:
+    entries = value.entries if type(value) is Matrix else [value]
+    return sum((abs(ball(entry)) for entry in entries), arb(0))
 
 
 def _described(gain: float, order: Expr, x: Expr, point: Expr) -> str:

@@ -1,5 +1,6 @@
 """The solution of y′ = f(t, y), by Gragg's midpoint rule and extrapolation (Bulirsch and Stoer)."""
 
+import math
 from collections.abc import Callable
 
 from flint import arb
@@ -7,7 +8,7 @@ from flint import arb
 from stepcheck._evaluate.numbers.exact import Ball
 from stepcheck._evaluate.numbers.failures import OutOfReach, Undefined, Unsettled
 from stepcheck._evaluate.numbers.meter import meter
-from stepcheck._evaluate.numbers.values import blurred, finite, magnitude, two_to
+from stepcheck._evaluate.numbers.values import blurred, finite, magnitude, radius, two_to
 
 State = list[Ball]
 Rate = Callable[[arb, State], State]
@@ -19,6 +20,7 @@ MOST_STEPS = 400
 def stepped(rate: Rate, start: arb, stop: arb, state: State) -> State:
     """The state at `stop`. Its error is an estimate."""
     time, length, largest = start, (stop - start).mid(), max(map(magnitude, state))
+    doubt = max(magnitude(radius(value)) for value in state) - largest if largest > -math.inf else 0
     length = length / abs(length).max(1)
     meter.estimated = True
     for _ in range(MOST_STEPS):
@@ -34,7 +36,7 @@ def stepped(rate: Rate, start: arb, stop: arb, state: State) -> State:
         (state, is_easy), time = found, time + step
         largest = max(largest, *map(magnitude, state))
         if is_last:
-            error = two_to(int(max(largest, -(10**6))) - meter.goal)
+            error = two_to(int(max(largest, -(10**6))) + int(max(doubt, -meter.goal)))
             return [blurred(value, error) for value in state]
         length = step * (2 if is_easy else 1)
     raise OutOfReach("the solution of a differential equation cannot be followed so far")

@@ -8,6 +8,7 @@ from random import Random
 
 import sympy
 from flint import arb, fmpq
+from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.compile.features import FeatureKind, features, is_costly
 from stepcheck._evaluate.numbers.assumptions import allows
@@ -79,7 +80,8 @@ class Axis:
         self.own = [
             h
             for h in domain.hypotheses
-            if free_variables(h) == {symbol} and not is_costly(h) and not h.has(sympy.Indexed)
+            if free_variables(h) == {symbol}
+            and not (is_costly(h) or h.has(sympy.Indexed, AppliedUndef, sympy.MatrixSymbol))
         ]
         self._blank = Probe((ONE,) * len(domain.variables))
         self._known: dict[str, bool] = {}

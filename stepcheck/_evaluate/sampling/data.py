@@ -5,6 +5,7 @@ and is kept only if it meets them. So no counterexample rests on data that the a
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from hashlib import blake2b
 from itertools import product
 from math import factorial
@@ -34,6 +35,7 @@ from stepcheck._model.quantity import Quantity
 from stepcheck._model.terms import Every
 
 DRAW_COST = 12
+SHAPING_TRIES = 6  # in a row, after which no matrix of that size and style is sought again
 _SIMPLE_SHARES = (fmpq(1, 4), fmpq(3, 4), HALF, fmpq(1, 3), fmpq(2, 3))
 LONGEST_GAP = 200  # entries drawn to link two that a hypothesis couples
 _UNREAD = (0, 1, 2, 3, 10, 101, 10**4, 10**300)  # where a counterexample must exist too
@@ -118,6 +120,7 @@ class Data:
         self.unchecked = self._rules.unchecked
         structures = Structures(given, compiler)
         self._shapings, self.unshaped = structures.shapes, structures.unmet
+        self._failures: dict[object, list[Outside]] = {}
         self.reset({}, {}, Style.GENERIC, "")
 
     @property
@@ -178,19 +181,31 @@ class Data:
 
     def matrix(self, owner: Any, height: int, width: int) -> Matrix:
         if owner in self._shapings and (owner, (0, 0)) not in self.drawn:
-            if owner in self._drawing:
-                raise OutOfReach("the hypotheses define matrices in a circle")
-            self._drawing.append(owner)
-            try:
-                with meter.exactly(True):
-                    free = tabulate(height, width, lambda *at: self._free((owner, at)))
-                    reflected = bool(self._dice(name_of(owner)) % 2)
-                    shaped = self._shapings[owner](free, reflected, self.frame)
-            finally:
-                self._drawing.pop()
+            shaped = self._shaped(owner, height, width)
             for i, j in product(*map(range, shaped.shape)):
                 self.drawn[owner, (i, j)] = self._fixed.get((owner, (i, j)), shaped.rows[i][j])
         return tabulate(height, width, lambda i, j: self.entry(owner, [fmpq(i), fmpq(j)]))
+
+    def _shaped(self, owner: Any, height: int, width: int) -> Matrix:
+        if owner in self._drawing:
+            raise OutOfReach("the hypotheses define matrices in a circle")
+        failures = self._failures.setdefault((owner, height, width, self._style), [])
+        if len(failures) == SHAPING_TRIES:
+            raise failures[-1].with_traceback(None)
+        self._drawing.append(owner)
+        try:
+            with meter.exactly(True):
+                free = tabulate(height, width, lambda *at: self._free((owner, at)))
+                shaped = self._shapings[owner](
+                    free, bool(self._dice(name_of(owner)) % 2), self.frame
+                )
+        except Outside as failure:
+            failures.append(failure)
+            raise
+        finally:
+            self._drawing.pop()
+        failures.clear()
+        return shaped
 
     def outcomes(self) -> list[Value]:
         """The weights of the few outcomes that stand for an arbitrary distribution."""
@@ -213,7 +228,7 @@ class Data:
         cost = DRAW_COST + sum(rule.cost for rule, _ in rules)
         self._drawing.append(key[0])
         try:
-            marks = list(self._marks(rules))
+            marks = list(self._marks(key, rules))
             candidates = [self._fixed[key]] if key in self._fixed else self._candidates(key, marks)
             for value in candidates:
                 meter.spend(cost)
@@ -234,14 +249,29 @@ class Data:
             "check the conditions on that sequence against one another, and its declaration",
         )
 
-    @staticmethod
-    def _marks(rules: list[tuple[Rule, Frame]]) -> Iterator[Value]:
+    def _marks(self, key: Key, rules: list[tuple[Rule, Frame]]) -> Iterator[Value]:
         for rule, frame in rules:
-            for mark in rule.marks:
+            secant: list[Code] = [partial(self._secant, key, rule.gap)] if rule.gap else []
+            for mark in (*rule.marks, *secant):
                 try:
                     yield mark(frame)
                 except (_NotDrawn, Undefined):
                     continue
+
+    def _secant(self, key: Key, gap: Code, frame: Frame) -> Value:
+        """The entry's value that closes the gap, if that is linear in it."""
+        values = []
+        try:
+            for trial in (ONE, ONE + ONE):
+                self.drawn[key] = trial
+                self._compiler.memory.clear()
+                with meter.exactly(True):
+                    values.append(gap(frame))
+        finally:
+            del self.drawn[key]
+            self._compiler.memory.clear()
+        with meter.exactly(True):
+            return ONE - divide(values[0], values[1] - values[0])
 
     @staticmethod
     def _meets(rule: Rule, frame: Frame, irrational: bool = False) -> bool:
@@ -311,7 +341,8 @@ class Data:
             checked.update(waiting)
             for key in (key for key in waiting if key[0] not in self._rules.chains):
                 meter.spend(1)
-                if not all(rule.owns or self._meets(rule, f) for rule, f in self._frames(key)):
+                rules = [(r, f) for r, f in self._frames(key) if r.reads_others or not r.owns]
+                if not all(self._meets(*rule) for rule in rules):
                     raise Outside("the data break a hypothesis")
 
     def _diagonal(self, owner: Any, index: int) -> Key:

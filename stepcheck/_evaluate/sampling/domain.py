@@ -371,7 +371,10 @@ class Domain:
 
 def _is_read_elsewhere(hypothesis: Basic, others: Basic, smooth: set[object]) -> bool:
     """Whether it speaks of an arbitrary function, which the rest reads at other places too."""
-    own = {a for a in hypothesis.atoms(AppliedUndef) if a.func in smooth and free_variables(a)}
+    free = free_variables(hypothesis)
+    own = {
+        a for a in hypothesis.atoms(AppliedUndef) if a.func in smooth and free_variables(a) & free
+    }
     functions = {applied.func for applied in own}
     moving = (
         any(node.has(*functions) for node in others.atoms(*OPERATIONS, Quantity)) if own else False

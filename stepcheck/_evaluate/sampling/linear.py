@@ -53,7 +53,10 @@ def solved(gaps: Callable[[Matrix], list[Value]], start: Matrix) -> Matrix:
             row = _less(row, pivot, row[column])
         lead = next((j for j, entry in enumerate(row) if not is_zero(entry)), None)
         if lead == len(places):
-            raise Outside("a matrix equation among them has no solution for the other matrices")
+            raise Outside(
+                "no finite matrices were found that meet an equation among them",
+                "a claim that follows from commutation relations can be proved, but not refuted",
+            )
         if lead is not None:
             row = [divide(entry, row[lead]) for entry in row]
             pivots = {j: _less(pivot, row, pivot[lead]) for j, pivot in pivots.items()} | {

@@ -14,6 +14,7 @@ from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame, weight
 from stepcheck._evaluate.numbers.assumptions import allows
 from stepcheck._evaluate.numbers.exact import Value
 from stepcheck._evaluate.sampling.styles import value_of
+from stepcheck._model.binding import free_variables
 from stepcheck._model.terms import Every, unwrapped
 
 Shifts = dict[tuple[Basic, int], int]  # of an entry's index at a position, from the condition's
@@ -35,7 +36,9 @@ class Rule:
     indices: tuple[Index, ...]
     condition: Code
     marks: list[Code]  # what the entry is compared with
+    gap: Code | None  # of an equation, which is solved for the last of its entries to be drawn
     owns: bool  # the entry is chosen to meet the condition
+    reads_others: bool  # of the same sequence
     cost: float
 
     def indices_at(self, at: tuple[int, ...]) -> Frame | None:
@@ -128,7 +131,6 @@ class Rules:
         in_step = not others or all(
             Counter(indices_of(e)) == Counter([index, *others]) for e in entries
         )
-        in_step &= not others or len({*map(owner_of, entries)}) == len(entries)
         if (
             not (entries and in_step)
             or condition.has(Every)
@@ -139,6 +141,10 @@ class Rules:
         relations = sorted(condition.atoms(sympy.Rel), key=str)
         bare = [side for relation in relations for side in relation.args if side in entries]
         chosen = owner_of((bare or entries)[0])
+        reads_others = len({*map(owner_of, entries)}) < len(entries) or any(
+            not free_variables(entry) <= free_variables(condition) for entry in entries
+        )
+        is_implicit = isinstance(condition, sympy.Eq) and not bare
         for (entry, position), shift in shifts.items():
             marks = [r.rhs if r.lhs == entry else r.lhs for r in relations if entry in r.args]
             places = [
@@ -149,7 +155,9 @@ class Rules:
                 tuple(Index(self._compiler.slot(v), allows(v), *place) for v, *place in places),
                 self._compiler.code(condition),
                 self._compiler.codes(marks),
+                self._compiler.code(condition.lhs - condition.rhs) if is_implicit else None,
                 owns=owner_of(entry) == chosen,
+                reads_others=reads_others,
                 cost=2 * weight(condition),
             )
             self.of.setdefault(owner_of(entry), []).append(rule)

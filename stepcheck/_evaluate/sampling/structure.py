@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import sympy
+from flint import fmpq
 from sympy import Adjoint, Basic, Expr, Identity, Inverse, MatrixSymbol, Q, Transpose
 
 from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame
@@ -11,7 +12,7 @@ from stepcheck._evaluate.compile.matrix_nodes import adjoint
 from stepcheck._evaluate.functions.elementary import part
 from stepcheck._evaluate.numbers.exact import Value
 from stepcheck._evaluate.numbers.matrices import Matrix, identity, tabulate
-from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO
+from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO, midpoint
 from stepcheck._evaluate.sampling.linear import degrees, solved
 from stepcheck._model.inert import replaced
 from stepcheck._model.meanings.predicates import subjects
@@ -31,6 +32,7 @@ class Shape:
     symmetry: tuple[Mirror, int] | None = None
     isometry: Mirror | None = None
     formula: Code | None = None
+    spectrum: Sequence[Value] = ()  # the roots of a polynomial that it meets, as a projector does
     # The gaps of the equations that are linear in it, as functions of its value.
     linear: list[Callable[[Matrix, Frame], Matrix]] = field(default_factory=list)
     needs: set[MatrixSymbol] = field(default_factory=set)
@@ -42,6 +44,8 @@ class Shape:
             free = free.each(lambda entry: part("re", entry))
         if self.isometry is not None:
             return _isometric(free, self.isometry, reflected)
+        if self.spectrum:
+            return self._diagonalisable(free, reflected)
         if self.is_definite:
             free = adjoint(free) * free + (free + adjoint(free) * -ONE) * HALF
         if not self.linear:
@@ -51,6 +55,19 @@ class Shape:
             return [x for gap in self.linear for x in gap(self._symmetric(trial), frame).entries]
 
         return self._symmetric(solved(gaps, free))
+
+    def _diagonalisable(self, free: Matrix, reflected: bool) -> Matrix:
+        def eigenvalue(i: int, j: int) -> Value:
+            choice = int(midpoint(free.rows[i][i]).p) % len(self.spectrum)
+            return self.spectrum[choice] if i == j else ZERO
+
+        size = free.shape[0]
+        if self.symmetry is None:
+            basis = free + identity(size) * fmpq(1, 7)  # so that equal entries give a basis too
+        else:
+            basis = _isometric(free, self.symmetry[0], reflected)
+        found: Matrix = basis * tabulate(size, size, eigenvalue) * basis.inverse()
+        return found
 
     def _symmetric(self, free: Matrix) -> Matrix:
         if self.symmetry is None:
@@ -81,6 +98,7 @@ class Structures:
             self._shape(matrix).is_definite = True
         equations = [h for h in given if isinstance(h, sympy.Eq) and h.lhs.is_Matrix]
         equations = [each for each in equations if _matrices(each) and not self._names_a_kind(each)]
+        equations = [each for each in equations if not self._fixes_a_spectrum(each)]
         # Those that no generic matrix is made for.
         self.unmet = [each for each in equations if not (self._defines(each) or self._binds(each))]
 
@@ -108,6 +126,21 @@ class Structures:
                 return True
         return False
 
+    def _fixes_a_spectrum(self, equation: sympy.Eq) -> bool:
+        matrix, *others = _matrices(equation)
+        shape, x = self._shape(matrix), sympy.Dummy()
+        gap = _as_number(equation.lhs, matrix, x) - _as_number(equation.rhs, matrix, x)
+        is_taken = shape.isometry or shape.spectrum or shape.is_definite
+        if others or is_taken or (shape.symmetry and shape.symmetry[1] < 0):
+            return False
+        if gap.free_symbols != {x} or not gap.is_polynomial(x):
+            return False
+        roots = sympy.Poly(gap, x).ground_roots()
+        if len(roots) != sympy.degree(gap, x) or not all(root.is_Rational for root in roots):
+            return False
+        shape.spectrum = [fmpq(root.p, root.q) for root in sorted(roots)]
+        return True
+
     def _may_follow(self, matrix: MatrixSymbol, equation: Basic) -> bool:
         """Whether it can be chosen after the others in the equation."""
         pending, seen = set(_matrices(equation)) - {matrix}, set()
@@ -115,7 +148,7 @@ class Structures:
             seen |= pending
             pending = {inner for each in pending for inner in self._shape(each).needs} - seen
         shape = self._shape(matrix)
-        return matrix not in seen and not (shape.formula or shape.isometry)
+        return matrix not in seen and not (shape.formula or shape.isometry or shape.spectrum)
 
     def _defines(self, equation: sympy.Eq) -> bool:
         for matrix, formula in (equation.args, equation.args[::-1]):
@@ -154,6 +187,18 @@ class Structures:
         self._shape(matrix).linear.append(lambda value, frame: code(frame | {slot: value}))
         self._shape(matrix).needs |= set(_matrices(gap)) - {matrix}
         return True
+
+
+def _as_number(term: Basic, matrix: Basic, x: Expr) -> Expr:
+    """A polynomial in `matrix` as one in x. Any other matrix becomes an unknown."""
+    if not term.is_Matrix or term == matrix:
+        return x if term == matrix else term
+    if isinstance(term, Identity | sympy.ZeroMatrix):
+        return sympy.S(int(isinstance(term, Identity)))
+    kinds = {sympy.MatAdd: sympy.Add, sympy.MatMul: sympy.Mul, sympy.MatPow: sympy.Pow}
+    if type(term) not in kinds:
+        return sympy.Dummy()
+    return kinds[type(term)](*(_as_number(part, matrix, x) for part in term.args))
 
 
 def _matrices(term: Basic) -> list[MatrixSymbol]:

@@ -8,7 +8,14 @@ from sympy.logic.boolalg import Boolean
 
 from stepcheck._model import inert
 from stepcheck._model.inert import is_random_symbol, parts_of, replaced
-from stepcheck._model.meanings.distributions import ANY_LAW, OUTCOME, Law, law_of, renewed
+from stepcheck._model.meanings.distributions import (
+    ANY_LAW,
+    OUTCOME,
+    Law,
+    joint_normals,
+    law_of,
+    renewed,
+)
 from stepcheck._model.meanings.refusal import Meaningless, Unsupported
 from stepcheck._model.nodes import ARBITRARY, Average, Draw, provided
 from stepcheck._model.terms import Every
@@ -30,11 +37,12 @@ def randoms(term: Basic) -> list[Any]:
 
 def average(term: Basic, parts: list[Basic], admit: Admit) -> Expr:
     """The meaning of `term`, whose `parts` have been admitted."""
+    components, pivots = joint_normals(Tuple(*parts))
 
     def mean(body: Expr, condition: Boolean = S.true) -> Expr:
-        return admit(_conditional(body, condition))
+        return admit(provided(_conditional(body, condition), *pivots))
 
-    match type(term).__name__, parts:
+    match type(term).__name__, [replaced(part, components) for part in parts]:
         case "Expectation", [body, *given]:
             return mean(body, *given)
         case "Probability", [event, *given]:

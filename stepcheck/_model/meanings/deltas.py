@@ -2,20 +2,45 @@
 
 from dataclasses import replace
 
-from sympy import Add, Basic, DiracDelta, Expr, Function, I, Integral, Mul, S, Symbol, exp, pi
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Derivative,
+    DiracDelta,
+    Expr,
+    Function,
+    Heaviside,
+    I,
+    Integral,
+    Max,
+    Min,
+    Mul,
+    S,
+    Symbol,
+    Tuple,
+    exp,
+    pi,
+    sign,
+)
 
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables
+from stepcheck._model.constructs import BINDERS
 from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.quantity import Quantity
 from stepcheck._model.statement import Relation, Statement
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
+_STEPS = (Heaviside, sign, Abs, Max, Min)
 _TEST = Function("test_function", real=True)
 
 
 def with_deltas_integrated(statement: Statement) -> Statement:
     """An equation with a bare δ is claimed under ∫dx of any smooth function."""
     sides = statement.lhs, statement.rhs
+    peaks = frozenset().union(*map(free_variables, Tuple(*sides).atoms(DiracDelta)))
+    sides = tuple(_steps_differentiated(side, peaks) for side in sides)
     bare = [delta for side in sides for delta in _bare(side, frozenset())]
     if bare:
         fixed = frozenset().union(*map(free_variables, statement.given))
@@ -32,6 +57,18 @@ def with_deltas_integrated(statement: Statement) -> Statement:
         sides = tuple(inert.Integral(_TEST(x) * side, (x, *_WHOLE_LINE)) for side in sides)
     lhs, rhs = (_fourier(side, frozenset()) for side in sides)
     return replace(statement, lhs=lhs, rhs=rhs)
+
+
+def _steps_differentiated(term: Basic, integrated: frozenset[Symbol]) -> Basic:
+    """Under an integral, the derivative of a step is a δ."""
+    if not (term.has(Derivative) and term.has(*_STEPS)):
+        return term
+    is_plain = isinstance(term, Derivative) and not term.expr.has(*BINDERS, Quantity)
+    if is_plain and not integrated.isdisjoint(term.variables) and term.doit().has(DiracDelta):
+        return term.doit()
+    inner = integrated | set(term.variables) if isinstance(term, Integral) else integrated
+    parts = [_steps_differentiated(part, inner) for part in term.args]
+    return term if parts == list(term.args) else inert.verbatim(term, parts)
 
 
 def _bare(term: Basic, integrated: frozenset[Symbol]) -> list[Expr]:

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sympy import (
+    Add,
     Basic,
     Contains,
     Dummy,
     Eq,
     Expr,
+    Indexed,
+    Integer,
     Interval,
     Range,
     S,
@@ -82,6 +85,26 @@ def law_of(variable: Any) -> Law:
         conditions.append(distribution.left < distribution.right)
     law = _law(name, distribution, variable.symbol.name)
     return law._replace(conditions=tuple(dict.fromkeys([*conditions, *law.conditions])))
+
+
+def joint_normals(term: Basic) -> tuple[dict[Basic, Basic], list[Basic]]:
+    """Each component of a normal vector through independent ones, and when that is possible."""
+    values: dict[Basic, Basic] = {}
+    pivots: list[Basic] = []
+    for entry in term.atoms(Indexed):
+        distribution: Any = getattr(getattr(entry.base, "pspace", None), "distribution", None)
+        if type(distribution).__name__ != "MultivariateNormalDistribution":
+            continue
+        mean, covariance = distribution.args
+        if not (covariance.is_symmetric() and isinstance(row := entry.indices[0], Integer)):
+            continue
+        from sympy.stats import Normal  # slow to import, and loaded by now
+
+        factor, name = covariance.cholesky(hermitian=False), entry.base.symbol.name
+        terms = (factor[row, j] * Normal(f"{name}[{j}]", 0, 1) for j in range(row + 1))
+        pivots += [factor[j, j] ** 2 > 0 for j in range(factor.rows)]
+        values[entry] = Add(mean[row], *terms)
+    return values, list(dict.fromkeys(pivots))
 
 
 def renewed(law: Law) -> Law:

@@ -141,16 +141,22 @@ def _arithmetic(term: Basic, parts: Sequence[Basic]) -> Basic:
 
 
 def _derivative(body: Expr, *variables: Basic) -> Basic | None:
-    if not (body.is_Matrix or any(variable.is_Matrix for variable, _ in variables)):
+    owners = [each.parent if isinstance(each, MatrixElement) else each for each, _ in variables]
+    if not any(each.is_Matrix for each in (body, *owners)):
         return None
-    for variable, count in variables:
-        if not count.is_Integer or not isinstance(variable, Symbol | MatrixSymbol):
+    for owner, (variable, count) in zip(owners, variables, strict=True):
+        is_entry = owner is not variable
+        fits = isinstance(owner, Symbol | MatrixSymbol) and not (
+            is_entry and number(body).is_Matrix
+        )
+        if not (count.is_Integer and fits):
             raise Unsupported(
                 f"this derivative of a matrix by {variable} cannot be checked",
                 "take an entry of the matrix first",
             )
         for _ in range(count):
-            body = _once(number(body), variable)
+            body = _once(number(body), owner)
+            body = MatrixElement(body, *variable.args[1:]) if is_entry else body
     return body
 
 

@@ -5,6 +5,7 @@ P·P⁻¹ = I are rules for words. An inverse gets its rule only once it is show
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import pairwise
@@ -120,14 +121,26 @@ class Algebra:
 
     def load(self) -> None:
         equations = [h for h in self.scope.facts.about_matrices if isinstance(h, sympy.Eq)]
+        zeros: list[Polynomial] = []
         for equation in sorted(equations, key=lambda h: len(list(sympy.preorder_traversal(h)))):
-            try:
+            with self._or_incomplete():
                 left, right = map(self.of, equation.args)
-                self._learn(add(left, scale(-1, right)), equation.lhs.rows)
-            except Stuck:
-                self.rules.is_complete = False
+                zeros += self._consequences(add(left, scale(-1, right)), equation.lhs.rows)
+                # Relations among operators may be complete only when taken together.
+                if equation.lhs.rows != OPERATOR_SIZE:
+                    self.rules.learn(zeros, self._is_nonzero)
+                    zeros = []
+        with self._or_incomplete():
+            self.rules.learn(zeros, self._is_nonzero)
 
-    def _learn(self, zero: Polynomial, size: Expr) -> None:
+    @contextmanager
+    def _or_incomplete(self) -> Iterator[None]:
+        try:
+            yield
+        except Stuck:
+            self.rules.is_complete = False
+
+    def _consequences(self, zero: Polynomial, size: Expr) -> list[Polynomial]:
         zeros = [zero]
         words = [word for word in zero if word]
         # In finitely many dimensions, a left inverse is a right inverse.
@@ -138,7 +151,7 @@ class Algebra:
             self._learn_of(whole, relation(whole, "==", power(self.scope, -zero[()], size)))
         if size != OPERATOR_SIZE:
             zeros += [self.transposed(each) for each in zeros]
-        self.rules.learn(zeros, self._is_nonzero)
+        return zeros
 
     def _is_nonzero(self, number: Expr) -> bool:
         return self.scope.facts.nonzero(number)
@@ -284,6 +297,8 @@ class Algebra:
             if all(len(shorter) < len(word) for shorter in form):
                 return self.trace(form, rotation[0].rows)
         single = [(w, c) for form, _ in forms if len(form) == 1 for w, c in form.items()]
+        if any(w == word and self._is_nonzero(c - 1) for w, c in single):
+            return S.Zero  # it is another multiple of itself, as xᵀAx is for an antisymmetric A
         best, times = min(
             single or [(word, S.One)], key=lambda pair: (pair[0][0].rows != 1, rank(pair[0]))
         )
