@@ -16,11 +16,11 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck._model.inert import is_rewriting, parts_of, replaced, verbatim
 from stepcheck._model.meanings import averages, sorts, variations
-from stepcheck._model.meanings.deltas import with_deltas_integrated
+from stepcheck._model.meanings.deltas import with_deltas_integrated, with_deltas_shown
 from stepcheck._model.meanings.orders import without_orders
 from stepcheck._model.meanings.predicates import predicate, with_implied
 from stepcheck._model.meanings.refusal import Meaningless
-from stepcheck._model.meanings.written_out import written_out
+from stepcheck._model.meanings.written_out import with_paths_shown, written_out
 from stepcheck._model.nodes import Binder, BoundMatrix, BoundVariable
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, Definitions
@@ -28,7 +28,10 @@ from stepcheck._model.statement import Statement
 
 
 def admit(problem: Problem) -> Problem:
-    definitions = {kind: _definition(each) for kind, each in problem.definitions.items()}
+    definitions = {
+        kind: _definition(with_paths_shown(each, problem.definitions, admitted))
+        for kind, each in problem.definitions.items()
+    }
     statement = admit_statement(problem.statement, problem.definitions)
     return replace(problem, statement=statement, definitions=definitions)
 
@@ -59,7 +62,7 @@ def admit_statement(statement: Statement, definitions: Definitions) -> Statement
 
 @lru_cache(maxsize=2_000)
 def _definition(definition: Definition) -> Definition:
-    body = None if definition.body is None else admitted(definition.body)
+    body = None if definition.body is None else admitted(with_deltas_shown(definition.body))
     return replace(definition, body=body, given=tuple(map(admitted, definition.given)))
 
 

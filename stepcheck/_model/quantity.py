@@ -80,9 +80,9 @@ class MatrixQuantity(MatrixExpr):  # type: ignore[misc]
     def _entry(self, row: Expr, column: Expr, **_: object) -> Expr:
         return MatrixElement(self, row, column)
 
-    def doit(self, **hints: Any) -> Expr:
-        """SymPy calls this, with deep=False, on the factors of every product that it builds."""
-        return self.args[0].doit(**hints) if hints.get("deep", True) else self
+    def doit(self, **_: Any) -> Expr:
+        """It stays a name, since SymPy calls this in every sum and product that it builds."""
+        return self
 
 
 def sizes_at(definition: "Definition", arguments: Sequence[Expr]) -> dict[Symbol, Expr] | None:

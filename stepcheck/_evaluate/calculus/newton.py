@@ -13,6 +13,7 @@ System = Callable[[list[Value]], list[Value]]
 
 MOST_STEPS = 40
 MOST_HALVINGS = 12
+PATIENCE = 3  # steps, in which the residual must halve
 
 
 def newton(system: System, start: list[Value]) -> list[Value]:
@@ -23,6 +24,7 @@ def newton(system: System, start: list[Value]) -> list[Value]:
 
     values = [acb(ball(value)).mid() for value in start]
     size, here = len(values), residuals(values)
+    sizes: list[float] = []
     for _ in range(MOST_STEPS):
         jacobian = acb_mat(size, size)
         for j, value in enumerate(values):
@@ -37,6 +39,9 @@ def newton(system: System, start: list[Value]) -> list[Value]:
         floor = max(map(magnitude, values)) - min(meter.goal, ctx.prec - 12)
         if all(magnitude(step) < floor or step.contains(0) for step in steps):
             return [blurred(narrow(v), abs(s) * 4) for v, s in zip(values, steps, strict=True)]
+        sizes.append(max(map(magnitude, here)))
+        if len(sizes) > PATIENCE and sizes[-1] > sizes[-1 - PATIENCE] - 1:
+            break
         if (better := _descend(residuals, values, steps, here)) is None:
             break
         values, here = better

@@ -272,6 +272,8 @@ class Trapezoid(Piece):
             error = max(change, self._change - 2) + 1
         self.is_starved = self._step < 0.1 and tail + 4 > max(change, self.mass - meter.goal)
         self.error = max(error, tail + (3 if self.is_starved else -2))
+        if self._blank and self._step <= 0.125:  # it cancels everywhere, and its ball shows how far
+            self.error = -math.inf
         self._bits, self._change = bits, change
         self.is_spent = self.evaluations > 300 + 7 * meter.goal
 

@@ -59,14 +59,14 @@ class Experiment:
         self.authors = [self._authors_point(point) for point in self.problem.at]
         self.summary.shown += self.authors
 
-    def _completed(self, point: Point) -> Probe | None:
+    def _completed(self, point: Point, may_move: bool = False) -> Probe | None:
         """`point` with its missing values filled in, if that lies inside the domain."""
         given, frozen = self.prober.given(point)
         if not all(is_exact(given.get(unknown)) for unknown in frozen):
             raise NoValue
         for _ in range(1 if len(frozen) >= len(self.domain.variables) else 3):
             probe = self.prober.ordinary(given, frozen)
-            if probe is not None and all(probe.get(u) is given.get(u) for u in frozen):
+            if probe and (may_move or all(probe.get(u) is given.get(u) for u in frozen)):
                 return None if self.domain.excludes(probe) else probe
         return None
 
@@ -89,7 +89,7 @@ class Experiment:
     def suggested(self, point: Point) -> Probe | None:
         try:
             with meter.allowing(PLANNING_WORK):
-                return self._completed(point)
+                return self._completed(point, may_move=True)
         except MISSES:
             return None
 
@@ -143,7 +143,9 @@ class Experiment:
                 with meter.allowing(10 * PLANNING_WORK):
                     probe = self.prober.readable() if readable else self.prober.ordinary()
             except MISSES:
-                break
+                if turn:  # the readable point may still be within reach
+                    break
+                continue
             start = meter.work
             comparison = None if probe is None else self.look(probe, ProbeRole.ORDINARY)
             if comparison is not None and comparison.finding is not PointFinding.OUTSIDE:

@@ -35,7 +35,7 @@ from stepcheck._model.quantity import Quantity
 from stepcheck._model.terms import Every
 
 DRAW_COST = 12
-SHAPING_TRIES = 6  # in a row, after which no matrix of that size and style is sought again
+SHAPING_TRIES = 3  # in a row, after which no matrix of that size and style is sought again
 _SIMPLE_SHARES = (fmpq(1, 4), fmpq(3, 4), HALF, fmpq(1, 3), fmpq(2, 3))
 LONGEST_GAP = 200  # entries drawn to link two that a hypothesis couples
 _UNREAD = (0, 1, 2, 3, 10, 101, 10**4, 10**300)  # where a counterexample must exist too

@@ -59,6 +59,11 @@ def with_deltas_integrated(statement: Statement) -> Statement:
     return replace(statement, lhs=lhs, rhs=rhs)
 
 
+def with_deltas_shown(term: Basic) -> Basic:
+    """Those that the integrals in `term` make of a step or a plane wave."""
+    return _fourier(_steps_differentiated(term, frozenset()), frozenset())
+
+
 def _steps_differentiated(term: Basic, integrated: frozenset[Symbol]) -> Basic:
     """Under an integral, the derivative of a step is a δ."""
     if not (term.has(Derivative) and term.has(*_STEPS)):

@@ -1,6 +1,8 @@
 """Quantities that the witnesses take written out, since they hide what a rule must see."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 from sympy import Basic, Contains, Derivative, DiracDelta, Expr, Indexed, MatrixSymbol, S, Symbol
 from sympy.core.function import AppliedUndef
@@ -28,9 +30,8 @@ def written_out(
     term: Basic, definitions: Definitions, admit: Admit, hidden: tuple[object, ...] = ()
 ) -> Basic:
     """Matrices and δ always show. So do what a derivative is taken by, and all `hidden`."""
-    if not any(_hides(definitions[kind], definitions, hidden) for kind in kinds_in(term)) and not (
-        kinds_in(term) and any(map(_owners, term.atoms(Derivative)))
-    ):
+    hides = any(_hides(definitions[kind], definitions, hidden) for kind in kinds_in(term))
+    if not (hides or _is_varied(term)):
         return term
     if isinstance(term, Derivative):
         hidden = (*hidden, *_owners(term))
@@ -47,6 +48,18 @@ def written_out(
         whole = provided(definition.body, *definition.given)
         return _applied(definition, admit(written_out(whole, definitions, admit, hidden)), parts)
     return term if parts == list(term.args) else _rebuilt(term, parts)
+
+
+def with_paths_shown(definition: Definition, definitions: Definitions, admit: Admit) -> Definition:
+    """A derivative by q(t) or x[i] in a definition must see them inside other quantities too."""
+    if definition.body is None or not _is_varied(definition.body):
+        return definition
+    return replace(definition, body=written_out(definition.body, definitions, admit))
+
+
+@lru_cache(maxsize=20_000)
+def _is_varied(term: Basic) -> bool:
+    return bool(kinds_in(term)) and any(map(_owners, term.atoms(Derivative)))
 
 
 def _rebuilt(term: Basic, parts: list[Basic]) -> Basic:

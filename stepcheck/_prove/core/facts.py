@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
+from sympy import Basic, Eq, Expr, Indexed, Integral, S, StrictLessThan, Symbol
 from sympy.assumptions import AppliedPredicate
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, Boolean, BooleanAtom, Or
@@ -13,7 +13,7 @@ from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.quantity import Quantity
 from stepcheck._model.terms import Every, Point
 from stepcheck._prove.core import kinds, smt
-from stepcheck._prove.core.algebra import factors, tidy
+from stepcheck._prove.core.algebra import coefficients, factors, tidy, vanishes
 from stepcheck._prove.core.translate import translate
 from stepcheck._prove.core.vocabulary import INFINITIES, Exp, opened, outermost, relation
 
@@ -275,9 +275,23 @@ class Facts:
             return False
         # "Close enough" may not depend on a variable that is bound further in.
         innermost = [variable for variable in self.locals if variable in free_variables(factor)]
+        if innermost and self._is_signed_by_range(factor, innermost[-1], symbol):
+            return True
         for variable, nearby in self._nearby:
             if innermost[-1:] == [variable] and (value := nearby(factor)) is not None:
                 return self._has_sign(value, symbol if symbol == "!=" else symbol[0])
+        return False
+
+    def _is_signed_by_range(self, factor: Expr, variable: Symbol, symbol: str) -> bool:
+        """A line that vanishes at an end of its variable's range. Roots can hide that from z3."""
+        line = coefficients(factor, variable, 1) if factor.is_Add else None
+        if line is None or any(variable in free_variables(part) for part in line):
+            return False
+        for bound in self.conditions:
+            if isinstance(bound, StrictLessThan) and variable in bound.args:
+                side, end = (-1, bound.rhs) if bound.lhs == variable else (1, bound.lhs)
+                if vanishes(line[0] + line[1] * end) and (slope := self.sign(line[1])):
+                    return side * slope in _SIGNS[symbol]
         return False
 
     def _refutes_opposite(self, condition: Boolean) -> bool:
