@@ -48,6 +48,13 @@ def test_the_opening_example_is_proved(tmp_path, page):
     assert {step["evidence"] for step in steps.values()} - {None} == {"proved"}
 
 
+def test_each_kind_of_statement_passes(tmp_path):
+    code, steps = run("\n".join(blocks("docs/statements.md")), tmp_path)
+    assert code == 0
+    sampled = {name for name, step in steps.items() if step["evidence"] == "numeric"}
+    assert sampled == {"any-law", "onset", "laplace"}
+
+
 def test_links_between_pages_lead_somewhere():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
     targets = [

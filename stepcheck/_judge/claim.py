@@ -7,7 +7,7 @@ proof says. Only it can fail a claim; only a proof, or an exhaustive exact check
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import S
+from sympy import Order, S
 
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observe.observation import Finding, Observation
@@ -165,7 +165,9 @@ def _doubt_far_out(problem: Problem, context: Context) -> Observation | None:
 def undecided(statement: Statement, reason: str = "", hint: str = "") -> Result:
     """The result with which every statement starts."""
     given = hypotheses(statement.given)
-    is_bound = statement.plain().relation is not Relation.EQUAL
+    is_bound = statement.plain().relation is not Relation.EQUAL or any(
+        part.has(Order) for part in statement.parts
+    )
     return Result(
         Status.UNDECIDED,
         formula(statement),

@@ -64,6 +64,7 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("E(X, Eq(X + Z, 1)) == 0", "undecided", "probability zero"),
         ("E(X*Normal('X', 0, 1)) == 0", "error", "one name"),
         ("E(Weibull('Y', 1, b)) == gamma(1 + 1/b)", "pass", ""),  # its peak lies beyond 2^(1/b)
+        ("Dz(cosh(21*x), x) == exp(21**2/S(2))", "pass", ""),  # two peaks, far apart
         ("E(Cauchy('Y', 0, 1)) == 0", "fail", ""),
     ],
 )

@@ -196,7 +196,7 @@ class Trapezoid(Piece):
     def _march(self, side: int) -> None:
         """Go outward in steps of 1/2 until the terms no longer matter."""
         outward = self.is_line or (side > 0 and self._shape is not Shape.FINITE)
-        quiet, t, asked = 0, 0.0, False
+        quiet, t, asked, before = 0, 0.0, False, self._last[side][1]
         while quiet < 2 and t < meter.goal + 20:
             t += 0.5
             term, size = self._term(side * t)
@@ -211,7 +211,9 @@ class Trapezoid(Piece):
             self._largest = max(self._largest, size)
             distance = magnitude(_node(self._shape, side * t, ctx.prec)[0]) + self._unit
             arrived = distance > self._reach[1] if outward else distance < self._reach[0]
-            if size > self._largest - meter.goal - 8 or size == self._largest:
+            # Terms that rise may lead to a peak as high as one on the other side.
+            rises, before = size > before and not term.contains(0), size
+            if rises or size > self._largest - meter.goal - 8 or size == self._largest:
                 quiet = int(size == -math.inf and t > 3) * (quiet + 1)
                 self._stop[side] = t + 0.5
             else:

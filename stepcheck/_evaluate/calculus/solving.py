@@ -39,7 +39,6 @@ from stepcheck._model.nodes import Binder, Maximum, Root
 
 Ends = tuple[arb | None, arb | None]  # None is infinite
 
-SCANNED = "that each root() is the only one in its range rests on a search, at these points"
 CELLS, COSTLY_CELLS = 32, 8
 # Binary logarithms of the distances from an end at which a range is sampled.
 _DEPTHS, _COSTLY_DEPTHS = (7, 10, 14, 20, 28, 40, 56, 80, 112), (7, 14, 28)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from enum import Enum, auto
 
-from stepcheck._evaluate.calculus.solving import SCANNED, root_ranges
+from stepcheck._evaluate.calculus.solving import root_ranges
 from stepcheck._evaluate.numbers.exact import Value
 from stepcheck._evaluate.numbers.failures import (
     FractionalEnds,
@@ -121,7 +121,6 @@ class Summary:
         shown = min(self.agreed, key=lambda r: (r.counterpart is None, rank.get(id(r.probe), 99)))
         right = next((r.right for r in self.agreed if r.probe is shown.probe), None)
         ranges = root_ranges(self._domain.parts)
-        self.notes += [SCANNED] * bool(ranges)
         return Observation(
             Finding.AGREES,
             points=len({id(r.probe) for r in self.agreed if r.sampled or not sampled}),

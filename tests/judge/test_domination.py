@@ -1,0 +1,53 @@
+"""A limit or a derivative under an integral, with a dominating function."""
+
+import pytest
+from sympy import Derivative, Integral, Limit, cos, exp, oo, pi, sin, sqrt, symbols
+
+from stepcheck import exchange, that
+from stepcheck._judge.claim import judge_claim
+from stepcheck._judge.context import Context
+from stepcheck._results import Settings
+
+x, y = symbols("x y", real=True)
+a = symbols("a", positive=True)
+bell, line = exp(-(x**2)), (x, -oo, oo)
+damped = Limit(Integral(bell / (1 + a * x**2), line), a, 0)
+slope = Derivative(Integral(bell * cos(x * y) / (1 + x**2), line), y)
+spike = Limit(Integral(a * exp(-a * x), (x, 0, 1)), a, oo)
+
+
+def verdict(left, right, bound):
+    (claim,) = that(left, "==", right, by=exchange(dominated_by=bound))._claims
+    return judge_claim(claim, Context(Settings(), {}))
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [(damped, sqrt(pi)), (slope, -Integral(x * bell * sin(x * y) / (1 + x**2), line))],
+)
+def test_a_dominated_exchange_is_proved(left, right):
+    assert verdict(left, right, bell).evidence == "proved"
+    assert verdict(left, 2 * right, bell).status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "bound", "words"),
+    [
+        (damped, sqrt(pi), bell / 2, "is false at"),
+        (damped, sqrt(pi), 1, "< ∞, which is false"),
+        (spike, 1, 1 / x, "< ∞, which is false"),
+        (spike, 1, 10, "is false at"),
+        (spike, 1, a, "a symbol that tends"),
+    ],
+)
+def test_a_function_that_does_not_dominate_is_refused(left, right, bound, words):
+    result = verdict(left, right, bound)
+    assert result.status == "undecided"
+    assert words in result.reason
+
+
+def test_a_domination_that_was_only_observed_is_no_proof():
+    left = Limit(Integral((1 + x / a) ** a * exp(-2 * x), (x, 0, oo)), a, oo)
+    result = verdict(left, 1, exp(-x))
+    assert result.evidence == "numeric"
+    assert "only observed" in result.method
