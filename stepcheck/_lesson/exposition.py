@@ -1,12 +1,12 @@
 """Set a step out in full: its formulas, its hypotheses, and what its symbols range over."""
 
-from sympy import Basic, Symbol
+from sympy import Basic, MatrixSymbol, Symbol
 
 from stepcheck._lesson.records import Exposition, SetFormula
 from stepcheck._model.binding import free_variables, sequences
 from stepcheck._model.steps import StepRecord
 from stepcheck._results import Formula
-from stepcheck._typeset import boxes_of, hypotheses, written
+from stepcheck._typeset import boxes_of, formula, hypotheses, laws, written
 from stepcheck._typeset.boxes import COMMA, joined
 from stepcheck._typeset.layout import layout
 from stepcheck._typeset.picture import draw
@@ -14,22 +14,31 @@ from stepcheck._typeset.statements import shared_hypotheses
 
 _SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 _INTEGERS = ("prime", "even", "odd")
+# In an "integer sequence", the noun is the sequence.
+_PLURALS = {"matrix": "matrices"} | {
+    noun: f"{noun}s" for noun in ("vector", "operator", "sequence", "integer")
+}
 
 
 def exposition(step: StepRecord) -> Exposition:
     displays = tuple(SetFormula(written(box), draw(box)) for box in boxes_of(step))
-    given = hypotheses(shared_hypotheses(step))
+    given = laws(*_parts(step)) + hypotheses(shared_hypotheses(step))
     return Exposition(step.words, displays, given, _domain(step), len(step.figures))
+
+
+def _parts(step: StepRecord) -> list[Basic]:
+    defining = (step.definition.head, *step.definition.parts) if step.definition else ()
+    return [*defining, *(part for claim in step.stated_claims for part in claim.statement.parts)]
 
 
 def _domain(step: StepRecord) -> tuple[tuple[Formula, str], ...]:
     variables: set[Basic] = set()
     for claim in step.stated_claims:
         variables |= claim.statement.variables
-        variables.update(*map(sequences, claim.statement.parts))
     if step.definition is not None:
         variables |= free_variables(step.definition.head)
-        variables.update(*map(sequences, step.definition.parts))
+    for part in _parts(step):
+        variables |= sequences(part) | part.atoms(MatrixSymbol)
     groups: dict[str, list[Basic]] = {}
     for variable in sorted(variables, key=str):
         groups.setdefault(_kind(variable), []).append(variable)
@@ -40,6 +49,14 @@ def _domain(step: StepRecord) -> tuple[tuple[Formula, str], ...]:
 
 
 def _kind(variable: Basic) -> str:
+    if isinstance(variable, MatrixSymbol):
+        rows, columns = (formula(size).text for size in variable.shape)
+        rows, columns = (f"({size})" if " " in size else size for size in (rows, columns))
+        return (
+            f"vector of length {rows}" if columns == "1" else f"matrix of size {rows} × {columns}"
+        )
+    if isinstance(variable, Symbol) and not variable.is_commutative:
+        return "noncommuting operator"
     entry = variable if isinstance(variable, Symbol) else variable[0]
     words = [
         next((word for word in kinds if getattr(entry, f"is_{word}")), "")
@@ -53,6 +70,9 @@ def _kind(variable: Basic) -> str:
 
 
 def _numbered(kind: str, how_many: int) -> str:
-    if not kind.endswith(("integer", "sequence")):
+    noun = next((noun for noun in _PLURALS if noun in kind), None)
+    if noun is None:
         return f"{'are' if how_many > 1 else 'is'} {kind.replace('tive real', 'tive')}"
-    return f"are {kind}s" if how_many > 1 else f"is {'an' if kind[0] in 'ieo' else 'a'} {kind}"
+    if how_many > 1:
+        return f"are {kind.replace(noun, _PLURALS[noun], 1)}"
+    return f"is {'an' if kind[0] in 'ieo' else 'a'} {kind}"

@@ -26,6 +26,7 @@ _SIZED = frozenset({"fence", "minsize"})
 _SHORT = 60
 _TIGHT = {"lspace": "0", "rspace": "0"}
 _SCRIPTED = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
+_WITH_LIMITS = ("∑", "∏", "lim", "max", "min")
 _TALL = frozenset({"mfrac", "mtable"})
 
 
@@ -102,11 +103,11 @@ def _written(node: Element, small: bool) -> str:
         tag, text = "mo", "∼"
     elif tag == "mo" and small:
         attributes |= _TIGHT
-    elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "→"):
+    elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "¨", "→"):
         attributes["accent"] = "true"
         node[-1].attrib = {"stretchy": "false"}
         node[-1].text = {"^": "ˆ", "~": "˜"}.get(_text(node[-1]), node[-1].text)
-    elif tag in _SCRIPTED and _text(node[0]) in ("∑", "∏", "lim"):
+    elif tag in _SCRIPTED and _text(node[0]) in _WITH_LIMITS:
         tag = _SCRIPTED[tag]
         node[0].set("movablelimits", "true")
     elif tag == "msup" and _text(node[-1]) in ("′", "″", "‴"):

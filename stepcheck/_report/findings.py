@@ -1,6 +1,9 @@
 """A broken step or an erratum in full: where, what is wrong, and what to do next."""
 
+from dataclasses import replace
+
 from stepcheck._report import wording
+from stepcheck._report.matrices import show_table, table
 from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, PLAIN, STYLES, Screen, Span
 from stepcheck._results import BROKEN, Diagnosis, Result, Sample, Status, StepResult
 from stepcheck._results.report import Report
@@ -94,13 +97,28 @@ def show_sample(
     if len(screen.text(line)) <= screen.width - indent:
         screen.say((line, PLAIN), indent=indent)
     else:
-        if where:
-            screen.say((where, PLAIN), indent=indent, hang=3)
+        _show_point(screen, sample, indent)
         column = max((len(name) for name, _ in values), default=0) + 2
         for name, number in values:
-            screen.say((name.ljust(column), DIM), (number, PLAIN), indent=indent + 2, hang=column)
+            label = name.ljust(column)
+            if shown := table(number):
+                show_table(screen, label + "≈ " * (shown.sign == "≈"), shown, indent + 2)
+            else:
+                screen.say((label, DIM), (number, PLAIN), indent=indent + 2, hang=column)
     if sample.note:
         screen.say((sample.note, PLAIN), indent=indent, hang=2)
+
+
+def _show_point(screen: Screen, sample: Sample, indent: int) -> None:
+    """Its numbers on one line, and each of its matrices as a table."""
+    matrices = {name: shown for name, text in sample.point if (shown := table(text))}
+    numbers = tuple(pair for pair in sample.point if pair[0] not in matrices)
+    if numbers:
+        where = f"at {wording.point(replace(sample, point=numbers))}{',' if matrices else ':'}"
+        screen.say((where, PLAIN), indent=indent, hang=3)
+    for position, (name, shown) in enumerate(matrices.items()):
+        lead = "   " if numbers or position else "at "
+        show_table(screen, f"{lead}{wording.variable(name)} {shown.sign} ", shown, indent)
 
 
 def _show_diagnosis(screen: Screen, diagnosis: Diagnosis, indent: int) -> None:

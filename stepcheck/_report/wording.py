@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS
+from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
 from stepcheck._results import (
     BROKEN,
     Evidence,
@@ -38,6 +38,7 @@ SUPPORTING = "check: "
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
 _VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+)|(\d+)|\[([-\d]+)\])?")
+_POWER = re.compile(r"\*\*(?:(\d+)(?![\d.])|\((−\d+)\))")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -142,7 +143,10 @@ def variable(name: str) -> str:
 def value(text: str) -> str:
     """A number as the numeric witness wrote it, with the proper signs."""
     text = re.sub(r"(?<=\d)\*I\b", "i", text)
-    return re.sub(r"\boo\b", "∞", re.sub(r"(?<![A-Za-z])-", "−", text))
+    text = re.sub(r"\boo\b", "∞", re.sub(r"(?<![A-Za-z])-", "−", text))
+    return _POWER.sub(
+        lambda power: "".join(map(SUPERSCRIPTS.__getitem__, power[1] or power[2])), text
+    )
 
 
 def point(sample: Sample | ValueResult) -> str:

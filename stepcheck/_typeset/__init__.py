@@ -14,14 +14,15 @@ from stepcheck._results import Formula
 from stepcheck._typeset.arithmetic import as_written
 from stepcheck._typeset.boxes import Box, Glyph, joined
 from stepcheck._typeset.indices import with_plain_indices
-from stepcheck._typeset.layout import conditions, layout
+from stepcheck._typeset.layout import layout, together
 from stepcheck._typeset.line import ASCII, UNICODE
 from stepcheck._typeset.notation import slots
 from stepcheck._typeset.picture import draw
 from stepcheck._typeset.statements import definition_box, statement_box, step_boxes
+from stepcheck._typeset.subjects.distributions import law_boxes
 from stepcheck._typeset.tex import tex
 
-__all__ = ["drawing", "formula", "hypotheses", "latex", "step_formula"]
+__all__ = ["drawing", "formula", "hypotheses", "latex", "laws", "step_formula"]
 
 Printable: TypeAlias = Basic | Statement | Definition
 
@@ -44,7 +45,12 @@ def drawing(term: Printable) -> str:
 
 def hypotheses(given: tuple[Basic, ...]) -> tuple[Formula, ...]:
     """Conditions that all hold, with two bounds on one thing joined: 0 < q < 1."""
-    return tuple(map(written, conditions(tuple(given))))
+    return tuple(map(written, together(tuple(given))))
+
+
+def laws(*terms: Basic) -> tuple[Formula, ...]:
+    """What is known of the random variables in `terms`: X ∼ N(μ, σ²). They precede hypotheses."""
+    return tuple(map(written, law_boxes(terms, layout)))
 
 
 def step_formula(step: StepRecord) -> Formula:

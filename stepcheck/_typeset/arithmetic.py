@@ -13,12 +13,18 @@ from typing import NamedTuple
 
 import sympy
 from sympy import Basic, Expr, S
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.constructs import LOOPS
+from stepcheck._model.inert import is_random_symbol
+from stepcheck._model.nodes import Average, Draw
+from stepcheck._model.nodes import Root as Solution
 from stepcheck._typeset.boxes import (
     ONE,
     Box,
     Call,
+    Fenced,
     Fraction,
     Glyph,
     Power,
@@ -33,7 +39,9 @@ _Ratio = fractions.Fraction
 # Their powers stand on the name: tanh²(x).
 _CIRCULAR = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
 _WHOLE = _Ratio(1)
-_OPERATORS = (*LOOPS, sympy.Derivative)
+# These end with a bracket, as a function does.
+_CLOSED = (Average, Solution)
+_OPERATORS = (*(kind for kind in LOOPS if kind not in _CLOSED), sympy.Derivative)
 
 AS_WRITTEN = ContextVar("as_written", default=False)
 
@@ -61,8 +69,12 @@ def as_written(active: bool) -> Iterator[None]:
 
 def sum_box(terms: Iterable[Expr], layout: Layout, divisor: _Ratio = _WHOLE) -> Box:
     """The sum of `terms`, each divided by `divisor`."""
+    terms = list(terms)
     if AS_WRITTEN.get():
         signed = [_signed(term, layout, divisor) for term in terms]
+    elif order := next((t for t in terms if t.is_Order and len(t.variables) == 1), None):
+        series = sorted(terms, key=lambda term: (_series_order(term, order), _term_order(term)))
+        signed = [_signed(term, layout, divisor) for term in series]
     else:
         ordered = sorted(terms, key=_term_order)
         if ordered[0].is_number and ordered[0].could_extract_minus_sign():
@@ -79,6 +91,15 @@ def _factors(term: Expr) -> tuple[Expr, ...]:
     return (term,)
 
 
+def _series_order(term: Expr, order: sympy.Order) -> tuple[bool, Expr, bool]:
+    """The largest terms first, as far as their powers tell."""
+    variable, point = order.args[1]
+    small = variable if point.is_infinite else variable - point
+    powers = (factor.args if factor.is_Pow else (factor, S.One) for factor in _factors(term))
+    degree = sum(exponent for base, exponent in powers if base == small and exponent.is_Rational)
+    return term.is_Order, -degree if point.is_infinite else degree, not term.has(variable)
+
+
 def _term_order(term: Expr) -> tuple[int, float, tuple[str, ...]]:
     """Monomials by falling degree, then the number, then the rest, operators last."""
     rank, degree, names = 0, 0.0, []
@@ -89,9 +110,27 @@ def _term_order(term: Expr) -> tuple[int, float, tuple[str, ...]]:
         if base.is_Symbol and exponent.is_Integer and exponent.p > 0:
             degree += min(exponent.p, 10**6)
         else:
-            rank = max(rank, 2 if isinstance(base, _OPERATORS) else 1)
+            rank = max(rank, 3 if base.is_Order else 2 if _is_operator(base) else 1)
         names.append(_name(base))
     return rank, 0 if rank else -degree, tuple(sorted(names, reverse=rank > 0))
+
+
+def _is_operator(term: Expr) -> bool:
+    return isinstance(term, _OPERATORS) and not is_primed(term)
+
+
+def is_primed(term: Basic) -> bool:
+    """Whether it is an arbitrary function's derivative by its only argument, and so is f′(x)."""
+    if not isinstance(term, sympy.Derivative) or AS_WRITTEN.get():
+        return False
+    (variable, _), *others = term.variable_count
+    is_plain = not (others or variable.is_Matrix)
+    return is_plain and isinstance(term.expr, AppliedUndef) and term.expr.args == (variable,)
+
+
+def _is_form(term: Expr) -> bool:
+    """Whether it is a number that is written as a product of matrices: uᵀAv."""
+    return isinstance(term, MatrixElement) and term.parent.shape == (1, 1)
 
 
 def _name(term: Basic) -> str:
@@ -106,10 +145,12 @@ def _factor_order(factor: Expr) -> tuple[int, int, str]:
     base, exponent = factor.args if factor.is_Pow else (factor, S.One)
     if not factor.is_commutative or factor.is_Matrix:
         return 9, 0, ""
-    if isinstance(base, _OPERATORS):
+    if _is_operator(base):
         return 8, 0, ""
     if exponent.is_Rational and abs(exponent.p) == 1 and exponent.q == 2:
         return 5, not base.is_number, ""
+    if isinstance(base, Draw) or is_random_symbol(base):
+        return 6, 1, str(base)
     if base.is_Add or isinstance(base, sympy.Indexed):
         return (3 if base.is_Add else 6), 0, ""
     if base.is_Atom and not base.is_Symbol:
@@ -141,6 +182,8 @@ def _signed(term: Expr, layout: Layout, divisor: _Ratio) -> tuple[bool, Box]:
         factors.remove(factor)
     above: list[_Factor] = []
     below: list[_Factor] = []
+    matrices = [f for f in factors if _is_form(f) or not f.is_commutative]
+    divisors = [f for f in factors if f.is_Pow and f.exp == -1 and _is_form(f.base)]
     for factor in factors:
         if factor is S.NegativeInfinity or (factor.is_Float and factor < 0):
             coefficient, factor = -coefficient, -factor
@@ -154,6 +197,9 @@ def _signed(term: Expr, layout: Layout, divisor: _Ratio) -> tuple[bool, Box]:
         if exponent is S.One and len(factors) > 1 and (content := _content(base)) != 1:
             coefficient *= content if side is above else 1 / content
             side.append(_Factor(base, exponent, sum_box(base.args, layout, content)))
+        elif exponent is S.One and _is_form(base) and (matrices if side is above else divisors)[1:]:
+            # Its own factors must not run into the others.
+            side.append(_Factor(base, exponent, Fenced("()", (layout(base),))))
         else:
             side.append(_factor(base, exponent, layout))
     return coefficient < 0, _quotient(abs(coefficient), above, below)
@@ -192,7 +238,7 @@ def _quotient(coefficient: _Ratio, above: list[_Factor], below: list[_Factor]) -
         share = Fraction(number(coefficient.numerator), number(coefficient.denominator))
         return _product([share, _side(1, above)])
     bottom = _side(coefficient.denominator, below)
-    if above and isinstance(above[-1].base, _OPERATORS) and above[-1].exponent is S.One:
+    if above and _is_operator(above[-1].base) and above[-1].exponent is S.One:
         return Product((Fraction(_side(coefficient.numerator, above[:-1]), bottom), above[-1].box))
     return Fraction(_side(coefficient.numerator, above), bottom)
 
@@ -200,8 +246,8 @@ def _quotient(coefficient: _Ratio, above: list[_Factor], below: list[_Factor]) -
 def _is_bulky(factor: Expr, coefficient: _Ratio) -> bool:
     """Whether a number in front reads better than a bar beneath: ½ log(x), and not log(x)/2."""
     halved = coefficient == _Ratio(1, 2) and not AS_WRITTEN.get()
-    applied = halved and (factor.is_Function or factor.is_Add)
-    return bool(isinstance(factor, _OPERATORS) or factor.is_Matrix or applied)
+    applied = halved and (factor.is_Function or factor.is_Add or factor.is_Derivative)
+    return bool(_is_operator(factor) or factor.is_Matrix or _is_form(factor) or applied)
 
 
 def _side(integer: int, factors: list[_Factor]) -> Box:

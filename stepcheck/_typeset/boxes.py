@@ -89,13 +89,18 @@ class Fenced:
 class Call:
     name: "Box"
     arguments: tuple["Box", ...]
+    fences: str = "()"
 
 
 @dataclass(frozen=True, slots=True)
 class Operator:
-    """A sum, product, integral or limit. A limit's target is `lower`."""
+    """A sum, product, integral, limit or extreme value.
 
-    kind: Literal["sum", "prod", "int", "gauss", "lim"]
+    `lower` alone is a limit's target, or the set that an integral is over. The `variable` of an
+    extreme value comes with its range.
+    """
+
+    kind: Literal["sum", "prod", "int", "gauss", "lim", "max", "min"]
     variable: "Box"
     lower: "Box | None"
     upper: "Box | None"
@@ -108,6 +113,7 @@ class Derivative:
     body: "Box"
     order: "Box | None"  # None for the first
     variable: "Box"
+    total: bool = False  # written with d, and not with ∂
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +165,17 @@ Box = (
 ONE = Glyph("1", "1", "1")
 E = Glyph("e", "E", r"\mathrm{e}")
 COMMA = Glyph(", ", ", ", r",\ ")
+TENDS_TO = Glyph(" → ", " -> ", r" \to ")
+RELATIONS = {
+    "==": Glyph(" = ", " = ", " = "),
+    "!=": Glyph(" ≠ ", " != ", r" \ne "),
+    "<": Glyph(" < ", " < ", " < "),
+    "<=": Glyph(" ≤ ", " <= ", r" \le "),
+    ">": Glyph(" > ", " > ", " > "),
+    ">=": Glyph(" ≥ ", " >= ", r" \ge "),
+    "~=": Glyph(" ≈ ", " ~= ", r" \approx "),
+    "~": Glyph(" ∼ ", " ~ ", r" \sim "),
+}
 
 
 def number(value: int) -> Glyph:
@@ -170,6 +187,10 @@ def number(value: int) -> Glyph:
 def words(text: str) -> Glyph:
     """Our own words inside a formula, with their spaces."""
     return Glyph(text, text, rf"\text{{{text}}}")
+
+
+def equation(left: Box, right: Box) -> Phrase:
+    return Phrase((left, RELATIONS["=="], right))
 
 
 def joined(items: "list[Box]", separator: Glyph) -> Box:

@@ -28,11 +28,17 @@ _WORD = re.compile(r"[A-Za-z]{2}")
 def script(mark: str, text: str) -> str:
     """`text` raised (^) or lowered (_), in small characters if Unicode has them all."""
     small = SUPERSCRIPTS if mark == "^" else SUBSCRIPTS
+    if text == "†":  # it stands high as it is
+        return text
     if all(character in small for character in text):
         return "".join(small[character] for character in text)
     if _TOKEN.fullmatch(text) or (mark == "_" and text.isascii() and text.isalpha()):
         return mark + text
     return f"^({text})" if mark == "^" else f"_{{{text}}}"
+
+
+def primes(mark: str) -> str:
+    return mark.replace("'''", "‴").replace("''", "″").replace("'", "′")
 
 
 def gap(left: Box, left_text: str, right: Box, right_text: str) -> str:
@@ -78,7 +84,8 @@ class Line:
         match box:
             case b.Glyph():
                 text = box.text if self.unicode else box.ascii
-                return (text.strip() if self.tight else text), Level.ATOM
+                is_sign = self.tight and not text.strip().isalpha()
+                return (text.strip() if is_sign else text), Level.ATOM
             case b.Terms():
                 return self._terms(box), Level.SUM
             case b.Product():
@@ -92,7 +99,7 @@ class Line:
                 return self.show(box.base, Level.ATOM) + self._script("_", index), Level.ATOM
             case b.Postfix():
                 primed = "'" in box.mark
-                mark = box.mark.replace("'", "′") if self.unicode else box.mark
+                mark = primes(box.mark) if self.unicode else box.mark
                 return self.show(box.base, Level.ATOM) + mark, Level.ATOM if primed else Level.POWER
             case b.Root() if self.unicode:
                 simple = isinstance(box.body, b.Glyph | b.Indexed | b.Fenced | b.Notation)
@@ -103,7 +110,8 @@ class Line:
             case b.Fenced():
                 return self._fenced(box), Level.ATOM
             case b.Call():
-                return f"{self.show(box.name)}({self._list(box.arguments)})", Level.ATOM
+                arguments = self._fenced(b.Fenced(box.fences, box.arguments))
+                return self.show(box.name) + arguments, Level.ATOM
             case b.Binomial():
                 return f"binom({self._list((box.top, box.bottom))})", Level.ATOM
             case b.Operator():
@@ -174,6 +182,8 @@ class Line:
 
     def _power(self, box: b.Power) -> Piece:
         exponent = self._script("^", self._small.show(box.exponent))
+        if not self.unicode and isinstance(box.exponent, b.Fenced) and box.exponent.fences == "()":
+            exponent = f"^{self._small.show(box.exponent)}"
         if box.base is b.E and exponent.startswith("^"):
             return f"exp({self.show(box.exponent)})", Level.ATOM
         return self.show(box.base, Level.ATOM) + exponent, Level.POWER
@@ -192,6 +202,8 @@ class Line:
         lower, upper = self.ends(box)
         if box.kind == "lim":
             return f"lim_{{{variable}→{lower}}} {body}", Level.OPEN
+        if box.kind in ("max", "min"):
+            return f"{box.kind}{script('_', self._small.show(box.variable))} {body}", Level.OPEN
         if box.kind in ("sum", "prod"):
             lower = f"{variable}={lower}"
         head = SIGNS[box.kind] + (script("_", lower) if lower else "")
@@ -208,8 +220,11 @@ class Line:
         lower, upper = self.ends(box)
         if box.kind == "lim":
             return f"lim({body}, {variable} -> {lower})", Level.ATOM
+        if box.kind in ("max", "min"):
+            over = self._script("_", self._small.show(box.variable))
+            return f"{box.kind}{over}({body})", Level.ATOM
         name, measure = ("int", "D") if box.kind == "gauss" else (box.kind, "")
-        span = f" = {lower}..{upper}" if upper else ""
+        span = f" = {lower}..{upper}" if upper else f" in {lower}" if lower else ""
         return f"{name}({body}, {measure}{variable}{span})", Level.ATOM
 
     def _derivative(self, box: b.Derivative) -> Piece:
@@ -219,10 +234,11 @@ class Line:
             arguments = (box.body, box.variable, *([box.order] if box.order else []))
             return f"diff({self._list(arguments)})", Level.ATOM
         body, level = self.piece(box.body)
-        if level is Level.ATOM:
+        d = "d" if box.total else "∂"
+        if level is Level.ATOM and not box.total:
             space = " " if order.startswith("^") else ""
             return f"∂{order}{space}{body}/∂{variable}{order}", Level.QUOTIENT
-        return f"∂{order}/∂{variable}{order} [{body}]", Level.QUOTIENT
+        return f"{d}{order}/{d}{variable}{order} [{body}]", Level.QUOTIENT
 
     def _notation(self, box: b.Notation) -> str:
         # Arguments go in last, so that their own scripts are not taken for the notation's.

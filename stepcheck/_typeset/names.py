@@ -52,6 +52,12 @@ def name_box(name: str) -> Box:
     return Postfix(box, parts[5]) if parts[5] else box
 
 
+def upright(name: str) -> Glyph:
+    """The name of a function, such as erf."""
+    escaped = name.replace("_", r"\_")
+    return Glyph(name, to_ascii(name), rf"\operatorname{{{escaped}}}")
+
+
 def _calligraphic(found: re.Match[str]) -> str:
     try:
         return unicodedata.lookup(f"MATHEMATICAL SCRIPT CAPITAL {found[1]}")

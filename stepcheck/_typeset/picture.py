@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from stepcheck._typeset import boxes as b
 from stepcheck._typeset.boxes import Box, Level
-from stepcheck._typeset.line import SIGNS, UNICODE, Line, gap, script
+from stepcheck._typeset.line import SIGNS, UNICODE, Line, gap, primes, script
 from stepcheck._typeset.tex import is_tall, stacked_level, starts_with_number
 
 # A formula that is wider is broken before a relation or a sign. It leaves a margin in 80 columns.
@@ -141,7 +141,7 @@ def _drawn(box: Box) -> _Picture:
             index = ", ".join(map(_SMALL.show, box.indices))
             return _beside(base, _Picture((index,), base.baseline + 1 - len(base.rows)))
         case b.Postfix():
-            return _beside(_picture(box.base, Level.ATOM), _text(box.mark.replace("'", "′")))
+            return _beside(_picture(box.base, Level.ATOM), _text(primes(box.mark)))
         case b.Root() if not isinstance(box.body, b.Glyph):
             body = _picture(box.body)
             rows = [" " + "_" * body.width, *("│" + row for row in body.rows[:-1])]
@@ -149,15 +149,16 @@ def _drawn(box: Box) -> _Picture:
         case b.Fenced():
             return _fenced(box.fences, _list(box.items))
         case b.Call():
-            return _beside(_picture(box.name), _fenced("()", _list(box.arguments)))
+            return _beside(_picture(box.name), _fenced(box.fences, _list(box.arguments)))
         case b.Operator():
             return _operator(box)
         case b.Derivative():
             order = script("^", _SMALL.show(box.order)) if box.order else ""
-            bottom = _text(f"∂{UNICODE.show(box.variable, Level.ATOM)}{order}")
-            if stacked_level(box.body) is Level.ATOM:
-                return _over(_beside(_text(f"∂{order}"), _picture(box.body)), bottom)
-            return _beside(_over(_text(f"∂{order}"), bottom), _fenced("[]", _picture(box.body)))
+            d = "d" if box.total else "∂"
+            bottom = _text(f"{d}{UNICODE.show(box.variable, Level.ATOM)}{order}")
+            if stacked_level(box) is Level.PRODUCT:
+                return _over(_beside(_text(d + order), _picture(box.body)), bottom)
+            return _beside(_over(_text(d + order), bottom), _fenced("[]", _picture(box.body)))
         case b.Cases():
             table = _table(
                 [
@@ -197,9 +198,10 @@ def _product(factors: tuple[Box, ...]) -> _Picture:
 
 
 def _power(box: b.Power) -> _Picture:
-    if box.base is b.E and is_tall(box.exponent):
-        return _beside(_text("exp"), _fenced("()", _picture(box.exponent)))
     base, exponent = _picture(box.base, Level.ATOM), _SMALL.show(box.exponent)
+    # On one line, a ½ in front has become (1/2).
+    if box.base is b.E and (is_tall(box.exponent) or "(1/2)" in exponent):
+        return _beside(_text("exp"), _fenced("()", _picture(box.exponent)))
     small = script("^", exponent)
     if not small.startswith("^"):
         return _beside(base, _Picture((small,), base.baseline))
@@ -211,6 +213,8 @@ def _operator(box: b.Operator) -> _Picture:
     lower, upper = UNICODE.ends(box)
     if box.kind == "lim":
         return _beside(_stack(["lim", f"{variable}→{lower}"], 0), _text(" "), body)
+    if box.kind in ("max", "min"):
+        return _beside(_stack([box.kind, _SMALL.show(box.variable)], 0), _text(" "), body)
     if box.kind in ("sum", "prod"):
         return _beside(_stack([upper, SIGNS[box.kind], f"{variable}={lower}"], 1), _text(" "), body)
     sign = _stack([f"⌠{upper}", "⎮", f"⌡{lower}"], 1, centred=False)

@@ -1,21 +1,25 @@
 """Lay out statements, definitions and whole steps."""
 
-from sympy import Basic
+from sympy import Basic, Order, S
 
 from stepcheck._model.chain import Claim, rounded
+from stepcheck._model.nodes import Remainder
 from stepcheck._model.quantity import Definition
 from stepcheck._model.statement import Statement
 from stepcheck._model.steps import StepRecord
-from stepcheck._typeset.boxes import COMMA, Box, Glyph, Phrase, joined, words
-from stepcheck._typeset.layout import RELATIONS, conditions, layout
+from stepcheck._typeset.boxes import COMMA, RELATIONS, Box, Glyph, Phrase, joined, words
+from stepcheck._typeset.layout import layout, together
+from stepcheck._typeset.subjects.calculus import approach, bounded
 
 _DEFINED_AS = Glyph(" := ", " := ", " := ")
-_TENDS_TO = Glyph(" → ", " -> ", r" \to ")
 
 
 def statement_box(statement: Statement) -> Box:
     """The two sides and their relation. The hypotheses are shown apart."""
-    return Phrase((layout(statement.lhs), *_link(statement), *_qualifier(statement)))
+    if isinstance(statement.lhs, Remainder) and statement.rhs is S.Zero:
+        return bounded(statement.lhs, layout)
+    tail = [*_qualifier(statement), *_points_of_orders([statement])]
+    return Phrase((layout(statement.lhs), *_link(statement), *tail))
 
 
 def definition_box(definition: Definition) -> Box:
@@ -60,7 +64,7 @@ def _continues(before: Claim, statement: Statement) -> bool:
 def _chain_box(chain: list[Claim], shared: tuple[Basic, ...]) -> Box:
     links = [claim.statement for claim in chain if not claim.attains]
     items = [layout(links[0].lhs), *(box for link in links for box in _link(link))]
-    items += [*_qualifier(links[-1]), *_if(links[0].given, shared)]
+    items += [*_qualifier(links[-1]), *_points_of_orders(links), *_if(links[0].given, shared)]
     if chain[-1].attains:
         items += [words(", attained"), *_if(chain[-1].statement.given, links[0].given)]
     return Phrase(tuple(items))
@@ -68,7 +72,7 @@ def _chain_box(chain: list[Claim], shared: tuple[Basic, ...]) -> Box:
 
 def _if(given: tuple[Basic, ...], known: tuple[Basic, ...]) -> list[Box]:
     further = tuple(hypothesis for hypothesis in given if hypothesis not in known)
-    return [words(" if "), joined(conditions(further), COMMA)] if further else []
+    return [words(" if "), joined(together(further), COMMA)] if further else []
 
 
 def _link(statement: Statement) -> tuple[Box, Box]:
@@ -82,12 +86,22 @@ def _decimal(decimal: str) -> Box:
     return Glyph(decimal.replace("-", "−"), decimal, latex)
 
 
+def _points_of_orders(links: list[Statement]) -> list[Box]:
+    """O(1/n) means nothing without its n → ∞, which is said once for the whole chain."""
+    orders = (
+        order for link in links for side in (link.lhs, link.rhs) for order in side.atoms(Order)
+    )
+    points = sorted({point for order in orders for point in order.args[1:]}, key=str)
+    shown: list[Box] = [
+        Phrase(approach(variable, target, "", layout)) for variable, target in points
+    ]
+    return [words(" as "), joined(shown, COMMA)] if shown else []
+
+
 def _qualifier(statement: Statement) -> list[Box]:
     if statement.tending is not None:
         variable, target, side = statement.tending
-        approach = {"+": " from above", "-": " from below"}.get(side, "")
-        tail = [words(approach)] if approach and not target.is_infinite else []
-        return [words(" as "), layout(variable), _TENDS_TO, layout(target), *tail]
+        return [words(" as "), *approach(variable, target, side, layout)]
     tolerance = statement.tolerance
     if tolerance is None or (statement.decimal and tolerance == rounded(statement.decimal)[1]):
         return []

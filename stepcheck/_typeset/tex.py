@@ -20,7 +20,8 @@ def stacked_level(box: Box) -> Level:
         case b.Operator() | b.Cases():
             return Level.OPEN
         case b.Derivative():
-            return Level.PRODUCT if stacked_level(box.body) is Level.ATOM else Level.OPEN
+            on_bar = stacked_level(box.body) is Level.ATOM and not box.total
+            return Level.PRODUCT if on_bar else Level.OPEN
         case b.Product():
             return Level.OPEN if stacked_level(box.factors[-1]) is Level.OPEN else Level.PRODUCT
         case b.Fraction() | b.Root():
@@ -104,15 +105,16 @@ def _written(box: Box, small: bool) -> str:
         case b.Fenced():
             return _fenced(box.fences, _list(box.items, small))
         case b.Call():
-            return tex(box.name) + _fenced("()", _list(box.arguments, small))
+            return tex(box.name) + _fenced(box.fences, _list(box.arguments, small))
         case b.Operator():
             return _operator(box)
         case b.Derivative():
             order = f"^{{{tex(box.order, small=True)}}}" if box.order else ""
-            bottom = rf"\partial {tex(box.variable, Level.ATOM)}{order}"
-            if stacked_level(box.body) is Level.ATOM:
-                return rf"\frac{{\partial{order} {tex(box.body)}}}{{{bottom}}}"
-            return rf"\frac{{\partial{order}}}{{{bottom}}}" + _fenced("[]", tex(box.body))
+            d = r"\mathrm{d}" if box.total else r"\partial"
+            bottom = rf"{d} {tex(box.variable, Level.ATOM)}{order}"
+            if stacked_level(box) is Level.PRODUCT:
+                return rf"\frac{{{d}{order} {tex(box.body)}}}{{{bottom}}}"
+            return rf"\frac{{{d}{order}}}{{{bottom}}}" + _fenced("[]", tex(box.body))
         case b.Cases():
             rows = [
                 tex(value) + (rf" & \text{{if }} {tex(case)}" if case else r" & \text{otherwise}")
@@ -159,6 +161,8 @@ def _operator(box: b.Operator) -> str:
         assert box.lower is not None
         target = f"{tex(box.lower, Level.ATOM)}^{{{box.side}}}" if box.side else lower
         return rf"\lim_{{{variable} \to {target}}} {body}"
+    if box.kind in ("max", "min"):
+        return rf"\{box.kind}_{{{tex(box.variable, small=True)}}} \, {body}"
     if box.kind in ("sum", "prod"):
         return rf"\{box.kind}_{{{variable} = {lower}}}^{{{upper}}} {body}"
     head = r"\int" + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")

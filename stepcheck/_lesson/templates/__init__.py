@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from stepcheck._lesson import markup
 from stepcheck._report import wording
+from stepcheck._report.matrices import table
 from stepcheck._results import BROKEN
 
 FOLDER = Path(__file__).parent
@@ -22,5 +23,5 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.filters.update(maths=markup.maths, prose=markup.prose)
-    jinja.globals.update(wording=wording, BROKEN=BROKEN)
+    jinja.globals.update(wording=wording, table=table, BROKEN=BROKEN)
     return jinja

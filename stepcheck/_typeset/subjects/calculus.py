@@ -1,0 +1,105 @@
+"""Sums, products, integrals, limits and remainders."""
+
+from functools import lru_cache
+
+import sympy
+from sympy import Basic, Expr, S
+
+from stepcheck._model import inert
+from stepcheck._model.nodes import Remainder, VectorIntegral
+from stepcheck._model.quantity import Quantity
+from stepcheck._typeset.arithmetic import AS_WRITTEN, Layout
+from stepcheck._typeset.boxes import RELATIONS, TENDS_TO, Box, Call, Operator, Phrase, Power, words
+from stepcheck._typeset.names import name_box, upright
+
+WHOLE_LINE = [S.NegativeInfinity, S.Infinity]
+_SIDES = {"+": " from above", "-": " from below"}
+
+
+def box(term: Basic, layout: Layout) -> Box | None:
+    match term:
+        case sympy.Sum() | sympy.Product():
+            shown = layout(term.function)
+            for limit in term.limits:
+                index, lower, upper = map(layout, limit)
+                kind = "sum" if isinstance(term, sympy.Sum) else "prod"
+                shown = Operator(kind, index, lower, upper, shown)  # type: ignore[arg-type]
+            return shown
+        case sympy.Integral():
+            return _integral(term, layout)
+        case VectorIntegral():
+            return _over_space(layout(term.body), term.variables[0], layout)
+        case sympy.Limit():
+            body, variable, target, direction = term.args
+            side = "" if target.is_infinite or str(direction) == "+-" else str(direction)
+            return Operator("lim", layout(variable), layout(target), None, layout(body), side)
+        case Remainder():
+            return Call(upright("remainder"), (bounded(term, layout),))
+    return None
+
+
+def approach(variable: Basic, target: Expr, side: str, layout: Layout) -> tuple[Box, ...]:
+    """x → 0 from above."""
+    tail = [words(_SIDES[side])] if side in _SIDES and not target.is_infinite else []
+    return layout(variable), TENDS_TO, layout(target), *tail
+
+
+def bounded(remainder: Remainder, layout: Layout) -> Box:
+    """What it means that `remainder` is zero."""
+    (difference, order), (variable,), point, sides = remainder.args
+    side = "".join("+" if each > 0 else "-" for each in sides)
+    size = Call(name_box("O"), (layout(order),))
+    where = approach(variable, point, side, layout)
+    return Phrase((layout(difference), RELATIONS["=="], size, words(" as "), *where))
+
+
+def _integral(integral: sympy.Integral, layout: Layout) -> Box:
+    integrand, gaussian = integral.function, set()
+    for variable, *ends in () if AS_WRITTEN.get() else integral.limits:
+        is_definite = len(ends) == 2 and not variable.is_Matrix
+        if is_definite and (rest := _without_density(integrand, variable)) is not None:
+            integrand = rest
+            gaussian.add(variable)
+    shown = layout(integrand)
+    for variable, *ends in integral.limits:
+        if variable.is_Matrix and ends == WHOLE_LINE:
+            shown = _over_space(shown, variable, layout)
+            continue
+        if variable in gaussian and ends == WHOLE_LINE:
+            ends = []
+        lower, upper = (None, None, *map(layout, ends))[-2:]
+        shown = Operator(
+            "gauss" if variable in gaussian else "int", layout(variable), lower, upper, shown
+        )
+        gaussian.discard(variable)
+    return shown
+
+
+def _over_space(body: Box, vector: Expr, layout: Layout) -> Box:
+    space = Power(layout(S.Reals), layout(vector.rows * vector.cols))
+    return Operator("int", layout(vector), space, None, body)
+
+
+@lru_cache(maxsize=64)
+def density(z: Expr) -> Expr:
+    """That of a standard normal `z`."""
+    return sympy.exp(-(z**2) / 2) / sympy.sqrt(2 * S.Pi)
+
+
+def _without_density(integrand: Expr, z: Expr) -> Expr | None:
+    """What multiplies the standard Gaussian density of `z`, if that is a factor."""
+    if isinstance(integrand, sympy.Piecewise):  # SymPy moves every factor into the cases
+        values = [v if v == 0 else _without_density(v, z) for v, _ in integrand.args]
+        cases = zip(values, (condition for _, condition in integrand.args), strict=True)
+        return (
+            None if None in values or not any(v != 0 for v in values) else inert.Piecewise(*cases)
+        )
+    factors = sympy.Mul.make_args(integrand)
+    for factor in factors:
+        if isinstance(factor, Quantity) and factor.args == (z,) and factor.definition:
+            parameter = factor.definition.parameters[0]
+            if factor.definition.body == density(parameter):
+                return integrand / factor
+    # A factor beside the density may have cancelled its √2 or its √π, but hardly both.
+    normalised = any(f.is_Pow and f.base in (S.Pi, 2) and f.exp.is_Rational for f in factors)
+    return integrand / density(z) if normalised and sympy.exp(-(z**2) / 2) in factors else None
