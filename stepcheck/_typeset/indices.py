@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, count
 
-from sympy import Basic, Dummy, Limit, MatrixSymbol, Subs, Symbol
+from sympy import Basic, Dummy, Limit, MatrixSymbol, Product, Subs, Sum, Symbol
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import AppliedUndef
 
@@ -48,7 +48,8 @@ def _nameless(binder: Basic) -> Iterator[tuple[Symbol, str]]:
         if not isinstance(variable, Dummy | BoundVariable):
             continue
         real = _FOR_ARGUMENTS if isinstance(binder, Subs) else _FOR_OTHERS
-        usual = _FOR_INTEGERS if variable.is_integer else real
+        counts = variable.is_integer or isinstance(binder, Sum | Product)
+        usual = _FOR_INTEGERS if counts else real
         if isinstance(binder, Average):
             # It has the name of a random variable, but is only what that is made from.
             weighted = "k" if variable.is_integer else _FOR_AVERAGES

@@ -2,9 +2,10 @@
 
 import pytest
 import sympy
-from sympy import Derivative, IndexedBase, Integral, Limit, Product, Subs, Sum, Symbol
+from sympy import Derivative, IndexedBase, Integral, Limit, Product, Subs, Sum, Symbol, Tuple
+from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck import every
+from stepcheck import every, maximum, root
 from stepcheck._diagnose.typos import Rarity, edits, vocabulary_of
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.compile.compiler import BUILDERS
@@ -13,6 +14,7 @@ from stepcheck._evaluate.observe.observation import Finding
 from stepcheck._manuscript.parse import vocabulary
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import CONSTRUCTS, FUNCTIONS, variables_of
+from stepcheck._model.nodes import Average, Gradient, Remainder, VectorIntegral
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove import prove
@@ -21,6 +23,8 @@ from stepcheck._typeset import formula
 
 a, x = Symbol("a", positive=True), Symbol("x", real=True)
 j, entries = Symbol("j", integer=True), IndexedBase("e", real=True)
+u = sympy.MatrixSymbol("u", Symbol("n", integer=True, positive=True), 1)
+square = MatrixElement(u.T * u, 0, 0)
 
 # A term, its variable, its value, and the hypotheses for that.
 SAMPLES = [
@@ -30,6 +34,12 @@ SAMPLES = [
     (Limit(a + 1 / x, x, sympy.oo), x, a, ()),
     (Subs(a * x, x, 2), x, 2 * a, ()),
     (Derivative(a * x**2, x), x, 2 * a * x, ()),
+    (root(x**3 + x - a**3 - a, x), x, a, ()),
+    (maximum(2 * a * x - x**2, x), x, a**2, ()),
+    (Average(Tuple(a * x, 2 * x), [x], 0, 1), x, 2 * a / 3, ()),
+    (Remainder(Tuple(sympy.sin(a * x) - a * x, x**3), [x], 0, Tuple(1, -1)), x, sympy.S.Zero, ()),
+    (VectorIntegral(sympy.exp(-a * square), [u]), u, (sympy.pi / a) ** (u.rows / 2), ()),
+    (Gradient(a * square, [u], u), u, 2 * a * u, ()),
     (bound := every(j, sympy.Eq(entries[j], a)), j, a, (bound,)),
 ]
 
@@ -39,11 +49,12 @@ def test_a_construct(row):
     ((term, variable, value, given),) = [s for s in SAMPLES if isinstance(s[0], row.kind)]
     assert list(variables_of(term)) == [variable]
     assert (variable in free_variables(term)) is not row.binds
-    assert variable in free_variables(substitute(term, {a: variable}))
+    assert variable.is_Matrix or variable in free_variables(substitute(term, {a: variable}))
     assert row.kind.__name__ not in formula(term).text
     side = entries[2] if row.is_condition else term
     assert list(edits(side, vocabulary_of([side]), Rarity.PLANTED))
-    for right, holds in ((value, True), (value + a / 1000, False)):
+    error = (variable if value.is_Matrix else a) / 1000
+    for right, holds in ((value, True), (value + error, False)):
         problem = Problem(Statement(side, Relation.EQUAL, right, given))
         assert prove(problem, (), {}).proved is holds
         finding = observe(problem, Settings(), seconds=30).finding

@@ -51,8 +51,8 @@ def within(variable: Basic, low: Expr, high: Expr, sign: str, layout: Layout) ->
 def _balanced(gap: Box) -> Box:
     """The equation that `gap` is zero, with what it subtracts on the right."""
     terms = gap.terms if isinstance(gap, Terms) else ((False, gap),)
-    sides = ([term for minus, term in terms if minus is right] for right in (False, True))
-    return equation(*map(_sum, sides))
+    sides = [[term for minus, term in terms if minus == right] for right in (False, True)]
+    return equation(*map(_sum, sorted(sides, key=lambda side: not side)))
 
 
 def _sum(terms: list[Box]) -> Box:
