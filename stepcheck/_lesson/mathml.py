@@ -71,6 +71,9 @@ def _pieces(latex: str) -> list[str]:
 def _for_converter(latex: str) -> str:
     """Respell what the converter reads wrongly."""
     latex = _UPRIGHT.sub(r"\\operatorname", latex).replace(":=", r"\coloneq ")
+    # Only the brackets of \left and \right are let grow.
+    latex = latex.replace(r"\begin{pmatrix}", r"\left(\begin{matrix}")
+    latex = latex.replace(r"\end{pmatrix}", r"\end{matrix}\right)")
     latex = _WORD_GAP.sub(r"\\enspace \\text{\1}\\enspace ", latex)
     return latex.replace(r"\mathbf{1}", r"\text{𝟏}").replace(r"\mathbf{0}", r"\text{𝟎}")
 

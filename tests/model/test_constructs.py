@@ -2,7 +2,7 @@
 
 import pytest
 import sympy
-from sympy import Derivative, IndexedBase, Integral, Limit, Product, Subs, Sum, Symbol, Tuple
+from sympy import Derivative, IndexedBase, Integral, Limit, Product, Q, Subs, Sum, Symbol, Tuple
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck import every, maximum, root
@@ -24,7 +24,9 @@ from stepcheck._typeset import formula
 a, x = Symbol("a", positive=True), Symbol("x", real=True)
 j, entries = Symbol("j", integer=True), IndexedBase("e", real=True)
 u = sympy.MatrixSymbol("u", Symbol("n", integer=True, positive=True), 1)
-square = MatrixElement(u.T * u, 0, 0)
+A = sympy.MatrixSymbol("A", u.rows, u.rows)
+form, definite = MatrixElement(u.T * A * u, 0, 0), (Q.symmetric(A), Q.positive_definite(A))
+volume = sympy.sqrt((2 * sympy.pi) ** u.rows / sympy.Determinant(A))
 
 # A term, its variable, its value, and the hypotheses for that.
 SAMPLES = [
@@ -38,8 +40,8 @@ SAMPLES = [
     (maximum(2 * a * x - x**2, x), x, a**2, ()),
     (Average(Tuple(a * x, 2 * x), [x], 0, 1), x, 2 * a / 3, ()),
     (Remainder(Tuple(sympy.sin(a * x) - a * x, x**3), [x], 0, Tuple(1, -1)), x, sympy.S.Zero, ()),
-    (VectorIntegral(sympy.exp(-a * square), [u]), u, (sympy.pi / a) ** (u.rows / 2), ()),
-    (Gradient(a * square, [u], u), u, 2 * a * u, ()),
+    (VectorIntegral(a * sympy.exp(-form / 2), [u]), u, a * volume, definite),
+    (Gradient(a * form, [u], u), u, a * (A + A.T) * u, ()),
     (bound := every(j, sympy.Eq(entries[j], a)), j, a, (bound,)),
 ]
 

@@ -8,6 +8,7 @@ from twins import NAMES, stated
 
 from stepcheck import Derivation, quantity
 from stepcheck._lesson.exposition import exposition
+from stepcheck._lesson.mathml import mathml
 from stepcheck._model.admission import admit_statement, admitted
 from stepcheck._model.nodes import ARBITRARY, Average
 from stepcheck._typeset import drawing, formula, hypotheses, latex, laws, step_formula
@@ -95,6 +96,7 @@ E(Z*R*T) ⟶ Z ∼ N(0, 1); Z and (R, T) independent
 E(Normal('Y', X, sqrt(b))) ⟶ X ∼ N(h, a²); Y ∼ N(X, b)
 E(Zs[j]*Zs[1]) ⟶ Zᵢ ∼ N(0, 1), independent
 E(Rs[1, 2]) ⟶ R_{i,j} independent copies of R
+E(Normal('Y', [0, h], [[1, 0], [0, 4]])[0]) ⟶ Y ∼ N([0; h], [1, 0; 0, 4])
 E(Gamma('Y', a, b)) ⟶ Y ∼ Gamma(shape a, scale b)
 E(Binomial('K', n, p)) ⟶ K ∼ Binomial(n, p)
 E(Bernoulli('K', p, 1, -1)) ⟶ K ∼ Bernoulli(p, 1, −1)
@@ -146,6 +148,10 @@ def test_drawing():
         " max  x E⎢─⎥",
         "0≤x≤1    ⎣a⎦",
     ]
+
+
+def test_the_brackets_of_blocks_grow_in_a_browser():
+    assert 'stretchy="false"' not in mathml(latex(built("BlockMatrix([[A], [B]])")), True)
 
 
 def test_a_lesson_says_what_the_symbols_are():

@@ -80,6 +80,8 @@ def _law(variable: Any, layout: Layout) -> Box | None:
         case "Normal" | "LogNormal", (mean, deviation):
             letter = NORMAL if name == "Normal" else upright(name)
             return Call(letter, (layout(mean), layout(deviation**2)))
+        case "MultivariateNormal", parameters:
+            return Call(NORMAL, tuple(map(layout, parameters)))
         case "Bernoulli" | "Binomial", (*parameters, 1, 0):
             return Call(upright(name), tuple(map(layout, parameters)))
         case _, (Dict() as chances,):
