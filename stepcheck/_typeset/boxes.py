@@ -193,6 +193,12 @@ def equation(left: Box, right: Box) -> Phrase:
     return Phrase((left, RELATIONS["=="], right))
 
 
+def listed(items: "list[Box]") -> Box:
+    """a, b and c."""
+    *first, last = items
+    return Phrase((joined(first, COMMA), words(" and "), last)) if first else last
+
+
 def joined(items: "list[Box]", separator: Glyph) -> Box:
     if len(items) == 1:
         return items[0]

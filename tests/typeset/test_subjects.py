@@ -120,9 +120,16 @@ def test_laws(source, text):
     assert ("; ".join(law.text for law in laws(built(source))) or ".") == text
 
 
-def test_the_properties_of_one_matrix_are_joined():
-    given = built("Q.symmetric(A), Q.real_elements(u), Q.positive_definite(A)")
-    assert [h.text for h in hypotheses(given)] == ["A symmetric and positive definite", "u real"]
+def test_the_properties_of_matrices_are_joined():
+    given = built("[Q.symmetric(A), Q.real_elements(u), Q.positive_definite(A), *real(v, z)]")
+    shown = [hypothesis.text for hypothesis in hypotheses(given)]
+    assert shown == ["A symmetric and positive definite", "u, v and z real"]
+
+
+def test_a_derivative_is_total_if_a_quantity_hides_a_path():
+    energy, t = quantity("E"), NAMES["t"]
+    Derivation("d").define("a", energy(t), built("q(t)**2"))
+    assert formula(NAMES["D"](energy(t), t)).text == "d/dt [E(t)]"
 
 
 def test_an_order_has_its_point_once_in_a_chain():

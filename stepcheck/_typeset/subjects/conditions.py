@@ -9,7 +9,17 @@ from sympy.core.relational import Relational
 from stepcheck._model.nodes import MatrixProvided, Provided
 from stepcheck._model.terms import Every, unwrapped
 from stepcheck._typeset.arithmetic import Layout
-from stepcheck._typeset.boxes import COMMA, RELATIONS, Box, Fenced, Glyph, Phrase, joined, words
+from stepcheck._typeset.boxes import (
+    COMMA,
+    RELATIONS,
+    Box,
+    Fenced,
+    Glyph,
+    Phrase,
+    joined,
+    listed,
+    words,
+)
 
 # The other predicates read well by their names.
 _PROPERTIES = {
@@ -55,9 +65,9 @@ def together(given: tuple[Basic, ...], layout: Layout, commas: bool = True) -> l
     while pending:
         one = pending.pop(0)
         if (subject := _subject(one)) is not None:
-            alike = [other for other in pending if _subject(other) == subject]
+            alike = _said_alike(subject, [one, *pending])
             pending = [other for other in pending if other not in alike]
-            shown.append(_properties([one, *alike], layout))
+            shown.append(_properties(alike, layout))
             continue
         other = next((c for c in pending if _between(one, c) or _between(c, one)), None)
         if other is None:
@@ -106,7 +116,17 @@ def _subject(condition: Basic) -> Basic | None:
 
 
 def _properties(predicates: list[AppliedPredicate], layout: Layout) -> Box:
-    names = (str(each.function.name) for each in predicates)
-    *first, last = (_PROPERTIES.get(name, name.replace("_", " ")) for name in names)
-    listed = f"{', '.join(first)} and {last}" if first else last
-    return Phrase((layout(predicates[0].arguments[0]), words(f" {listed}")))
+    """Each of them is said of each of their subjects: A and B real and symmetric."""
+    subjects = [layout(subject) for subject in dict.fromkeys(map(_subject, predicates))]
+    names = dict.fromkeys(str(each.function.name) for each in predicates)
+    said: list[Box] = [words(_PROPERTIES.get(name, name.replace("_", " "))) for name in names]
+    return Phrase((listed(subjects), Glyph(" ", " ", r"\ "), listed(said)))
+
+
+def _said_alike(subject: Basic, given: list[Basic]) -> list[Basic]:
+    """The properties of `subject`, and of whatever has just the same ones."""
+
+    def properties(of: Basic | None) -> set[Basic]:
+        return {each.function for each in given if of is not None and _subject(each) == of}
+
+    return [each for each in given if properties(_subject(each)) == properties(subject)]

@@ -7,7 +7,9 @@ import sympy
 from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 
+from stepcheck._model import inert
 from stepcheck._model.nodes import Gradient
+from stepcheck._model.quantity import Quantity
 from stepcheck._typeset.arithmetic import AS_WRITTEN, Layout, is_primed
 from stepcheck._typeset.boxes import (
     Box,
@@ -79,13 +81,25 @@ def _is_total(body: Basic, variable: Basic) -> bool:
     """Whether it follows a path, as in d/dt L(q(t)). A ∂ would say that the path is held fixed."""
     if AS_WRITTEN.get() or not variable.is_Symbol:
         return False
-    moving = [applied.args for applied in body.atoms(AppliedUndef) if applied.has(variable)]
+    moving = [applied.args for applied in _functions(body) if applied.has(variable)]
     fields = [
         arguments
         for arguments in moving
         if arguments[1:] and [each for each in arguments if each.has(variable)] == [variable]
     ]
     return bool(moving) and not fields
+
+
+def _functions(term: Basic, within: frozenset[type] = frozenset()) -> set[Basic]:
+    """The values of arbitrary functions in `term`, and in the quantities that it names."""
+    found: set[Basic] = term.atoms(AppliedUndef)
+    for applied in term.atoms(Quantity):
+        definition = applied.definition
+        if definition and definition.body is not None and type(applied) not in within:
+            values = dict(zip(definition.parameters, applied.args, strict=False))
+            inner = _functions(definition.body, within | {type(applied)})
+            found |= {inert.replaced(value, values) for value in inner}
+    return found
 
 
 def _at(body: Box, values: Iterable[tuple[Basic, Basic]], layout: Layout) -> Box:

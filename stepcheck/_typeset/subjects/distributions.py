@@ -9,7 +9,7 @@ from stepcheck._model.inert import is_random_symbol, parts_of
 from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.nodes import Draw
 from stepcheck._typeset.arithmetic import Layout
-from stepcheck._typeset.boxes import COMMA, RELATIONS, Box, Call, Fenced, Phrase, joined, words
+from stepcheck._typeset.boxes import RELATIONS, Box, Call, Fenced, Phrase, listed, words
 from stepcheck._typeset.names import upright
 from stepcheck._typeset.subjects.averages import NORMAL
 
@@ -44,9 +44,7 @@ def law_boxes(terms: Iterable[Basic], layout: Layout) -> list[Box]:
         names = tuple(tied.values())
         groups.append(Fenced("()", names) if names[1:] else names[0])
     if groups[1:]:
-        shown.append(
-            Phrase((joined(groups[:-1], COMMA), words(" and "), groups[-1], words(" independent")))
-        )
+        shown.append(Phrase((listed(groups), words(" independent"))))
     return shown
 
 
