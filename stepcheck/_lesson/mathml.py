@@ -26,6 +26,7 @@ _SIZED = frozenset({"fence", "minsize"})
 _SHORT = 60
 _TIGHT = {"lspace": "0", "rspace": "0"}
 _SCRIPTED = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
+_WITH_LIMITS = ("∑", "∏", "lim", "max", "min")
 _TALL = frozenset({"mfrac", "mtable"})
 
 
@@ -70,6 +71,9 @@ def _pieces(latex: str) -> list[str]:
 def _for_converter(latex: str) -> str:
     """Respell what the converter reads wrongly."""
     latex = _UPRIGHT.sub(r"\\operatorname", latex).replace(":=", r"\coloneq ")
+    # Only the brackets of \left and \right are let grow.
+    latex = latex.replace(r"\begin{pmatrix}", r"\left(\begin{matrix}")
+    latex = latex.replace(r"\end{pmatrix}", r"\end{matrix}\right)")
     latex = _WORD_GAP.sub(r"\\enspace \\text{\1}\\enspace ", latex)
     return latex.replace(r"\mathbf{1}", r"\text{𝟏}").replace(r"\mathbf{0}", r"\text{𝟎}")
 
@@ -102,11 +106,11 @@ def _written(node: Element, small: bool) -> str:
         tag, text = "mo", "∼"
     elif tag == "mo" and small:
         attributes |= _TIGHT
-    elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "→"):
+    elif tag == "mover" and _text(node[-1]) in ("^", "~", "¯", "˙", "¨", "→"):
         attributes["accent"] = "true"
         node[-1].attrib = {"stretchy": "false"}
         node[-1].text = {"^": "ˆ", "~": "˜"}.get(_text(node[-1]), node[-1].text)
-    elif tag in _SCRIPTED and _text(node[0]) in ("∑", "∏", "lim"):
+    elif tag in _SCRIPTED and _text(node[0]) in _WITH_LIMITS:
         tag = _SCRIPTED[tag]
         node[0].set("movablelimits", "true")
     elif tag == "msup" and _text(node[-1]) in ("′", "″", "‴"):
