@@ -28,7 +28,7 @@ from stepcheck._model.terms import Point
 from stepcheck._prove import Attempt, Survey, TraceLine, prove, readable, survey
 from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
 from stepcheck._time_limit import OutOfTime, limited
-from stepcheck._typeset import drawing, formula, hypotheses, latex
+from stepcheck._typeset import drawing, formula, hypotheses, latex, laws
 
 # The numeric witness leaves the prover the rest of the time.
 NUMERIC_SHARE = 0.8
@@ -100,7 +100,9 @@ def hear_claim(
         provisional(result)
         result = with_solutions_compared(result, claim, watching)
     if context.settings.detail and attempt.proved:
-        result = replace(result, proof=tuple(map(_proof_line, attempt.trace)))
+        result = replace(
+            result, proof=tuple(map(_proof_line, filter(_says_something, attempt.trace)))
+        )
     if context.settings.audit and attempt.proved and result:
         provisional(result)
         result = audited(result, list(attempt.lines), context)
@@ -164,7 +166,7 @@ def _doubt_far_out(problem: Problem, context: Context) -> Observation | None:
 
 def undecided(statement: Statement, reason: str = "", hint: str = "") -> Result:
     """The result with which every statement starts."""
-    given = hypotheses(statement.given)
+    given = (*laws(*statement.parts), *hypotheses(statement.given))
     is_bound = statement.plain().relation is not Relation.EQUAL or any(
         part.has(Order) for part in statement.parts
     )
@@ -288,6 +290,17 @@ def _doubt_about_proof(
 
 def _clipped(text: str) -> str:
     return text if len(text) <= MAX_FORMULA_LENGTH else text[:MAX_FORMULA_LENGTH] + " ..."
+
+
+def _says_something(line: TraceLine) -> bool:
+    """A rewrite may change only the prover's own form of a term, as that of f′(x)."""
+    shows = line.shows
+    is_equation = isinstance(shows, Statement) and shows.relation is Relation.EQUAL
+    return not (
+        is_equation
+        and line.action == "differentiate"
+        and readable(shows.lhs) == readable(shows.rhs)
+    )
 
 
 def _proof_line(line: TraceLine) -> ProofLine:

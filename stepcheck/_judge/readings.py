@@ -51,15 +51,15 @@ def with_solutions_compared(result: Result, claim: Claim, watch: Watch) -> Resul
     if result.status not in (Status.PASS, Status.FAIL) or statement.condition.has(Derivative):
         return result
     converse = Statement(earlier.lhs, Relation.EQUAL, earlier.rhs, (statement.condition, *others))
-    name, seen = claim.premises[0].step_id.partition(".")[2], watch(converse)
+    seen = watch(converse)
     if result.status is Status.FAIL and seen.finding is Finding.AGREES:
         return replace(
             result,
-            reason=f"it loses solutions: all of its own meet {name}, which has others too",
+            reason="it loses solutions: the equation that it follows from has others too",
             hint="state the other solutions, or exclude them in given=",
         )
     if result.status is Status.PASS and seen.counterexample and seen.finding is Finding.REFUTED:
         point = ", ".join(f"{symbol} = {value}" for symbol, value in seen.counterexample.point)
-        note = f"it gains solutions: it holds at {point}, where {name} does not"
+        note = f"it gains solutions: it holds at {point}, and the earlier one does not"
         return replace(result, notes=(*result.notes, note))
     return result

@@ -38,7 +38,7 @@ from stepcheck._results import (
     Status,
     weakest,
 )
-from stepcheck._typeset import hypotheses, step_formula
+from stepcheck._typeset import hypotheses, laws, step_formula
 from stepcheck._typeset.statements import shared_hypotheses
 
 # Where links differ, the step takes the first of these.
@@ -170,7 +170,7 @@ def _explained(
 
 def unchecked(step: StepRecord, status: Status, reason: str = "", hint: str = "") -> Outcome:
     """The outcome of a step on which no witness was heard."""
-    given = hypotheses(shared_hypotheses(step))
+    given = (*laws(*formulas(step)), *hypotheses(shared_hypotheses(step)))
     return Outcome(Result(status, step_formula(step), given=given, reason=reason, hint=hint))
 
 

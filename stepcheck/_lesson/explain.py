@@ -69,7 +69,8 @@ def _show_head(screen: Screen, step: StepResult, lesson: Lesson, number: str) ->
         (number, DIM), (label + outline.id, BOLD), (f" · {title}" if title else "", DIM), hang=2
     )
     standing = wording.standing(step, lesson.report)
-    screen.say((step.status.upper(), STYLES[step.status]), (f"  {standing}", PLAIN), hang=2)
+    word = wording.word(step).upper()
+    screen.say((word, STYLES[step.status]), (f"  {standing}", PLAIN), hang=2)
     screen.say((wording.place(outline.location), DIM))
 
 
@@ -101,9 +102,12 @@ def _show_formula(screen: Screen, formula: Formula, drawing: str, indent: int) -
 
 def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool) -> None:
     report = lesson.report
-    assumed = [name for name in step.assumes if name != step.outline.id]
+    named = (step.outline.id, *step.outline.follows_from)
+    assumed = [name for name in step.assumes if name not in named]
+    used = [name for name in step.outline.depends if name in step.outline.uses]
     for title, names, style in (
-        ("Uses", [name for name in step.outline.depends if name in step.outline.uses], BOLD),
+        ("Follows from", list(step.outline.follows_from), BOLD),
+        ("Uses", [name for name in used if name not in step.outline.follows_from], BOLD),
         ("Only cites", [name for name in step.outline.cites if name not in assumed], BOLD),
         ("Assuming", assumed, CYAN),
     ):
@@ -121,7 +125,7 @@ def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool)
             if other is not None:
                 said = [
                     (other.outcome.verdict.statement, PLAIN),
-                    (f"  [{other.status}]", STYLES[other.status]),
+                    (f"  [{wording.word(other)}]", STYLES[other.status]),
                 ]
             screen.say((f"{label}  ", BOLD), *said, indent=2, hang=4)
 

@@ -109,6 +109,7 @@ FUNCTIONS: dict[type, Notation] = {
     sympy.zeta: Notation("zeta", letter="zeta"),
     sympy.beta: Notation(letter="B"),
     sympy.DiracDelta: Notation(letter="delta"),
+    sympy.elliptic_k: Notation(letter="K"),
     sympy.LambertW: Notation(letter="W"),
     sympy.besselj: Notation(letter="J", indexed=True),
     sympy.bessely: Notation(letter="Y", indexed=True),

@@ -166,7 +166,8 @@ def outline(step: StepRecord) -> Outline:
     moves = [move for claim in step.claims for move in claim.by]
     lemmas = [qualified(step, move.step_id) for move in moves if isinstance(move, Use)]
     lemmas = [lemma for lemma in lemmas if lemma != step.id]  # its own earlier links
-    lemmas += [premise.step_id for claim in step.claims for premise in claim.premises]
+    premises = [premise.step_id for claim in step.claims for premise in claim.premises]
+    lemmas += premises
     exchanges = [move.step_id for move in moves if isinstance(move, Exchange)]
     defining = [kind.defined_in for kind in quantities(formulas(step))]
     depends = [
@@ -189,4 +190,6 @@ def outline(step: StepRecord) -> Outline:
         lemmas=tuple(dict.fromkeys(lemmas)),
         uses=tuple(identifier for identifier in dict.fromkeys(uses) if identifier != step.id),
         covers=step.covers,
+        is_premise=step.is_premise,
+        follows_from=tuple(dict.fromkeys(premises)),
     )

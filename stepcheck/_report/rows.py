@@ -54,12 +54,14 @@ class Rows:
         screen, verdict = self._screen, step.outcome.verdict
         label = screen.text(step.outline.label)
         style = DIM if step.status in (Status.BLOCKED, Status.SKIPPED) else PLAIN
+        sources = ", ".join(self._report.label(name, step) for name in step.outline.follows_from)
         # Without its hypotheses and its scope, the row would claim more than was checked.
         spans: list[Span] = [
-            (step.status.upper().ljust(self._column), STYLES[step.status]),
+            (wording.word(step).upper().ljust(self._column), STYLES[step.status]),
             (label + " " * max(LABEL_COLUMN - cell_len(label), 2), BOLD),
             (verdict.statement, style),
             *given(verdict),
+            (f"  [from {sources}]" if sources else "", DIM),
             *((f"  [{limit}]", DIM) for limit in wording.scope(step)),
         ]
         remarks = [screen.text(remark) for remark in self._evidence(step)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
@@ -34,6 +35,7 @@ CHECKED = {
     Evidence.NUMERIC: "checked numerically",
     Evidence.STATISTICAL: "within error bars",
 }
+GIVEN = "given"
 SUPPORTING = "check: "
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
@@ -60,6 +62,11 @@ def heading(section: Section) -> tuple[str, str]:
     where = section.derivation + (f" §{section.number}" if section.number else "")
     title = section.title or section.derivation_title
     return (title, where) if title else (where, "")
+
+
+def word(step: StepResult) -> str:
+    """The word for a step's status. An equation to work from is given, and not assumed."""
+    return GIVEN if step.outline.is_premise and step.status is Status.ASSUMED else step.status
 
 
 def headline(step: StepResult, name: str = "") -> str:
@@ -185,6 +192,9 @@ def tally(report: Report) -> list[tuple[Status, str]]:
         text = f"{number:,} {names.get(status, status.value)}"
         if status is Status.ERROR:
             text = count(number, "error")
+        if status is Status.ASSUMED:
+            words = Counter(word(step) for step in report.steps if step.status is status)
+            text = ", ".join(f"{words[each]:,} {each}" for each in sorted(words))
         if status is Status.PASS:
             kinds = [f"{report.evidence[k]:,} {k.value}" for k in Evidence if report.evidence[k]]
             text += f" ({', '.join(kinds)})"

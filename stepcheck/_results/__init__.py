@@ -191,6 +191,8 @@ class Outline:
     lemmas: tuple[str, ...] = ()  # those among them that its proof quotes
     uses: tuple[str, ...] = ()  # the steps whose definitions it reaches, and the lemmas
     covers: str = ""  # how much of the source's statement this one is
+    is_premise: bool = False  # it is an equation to work from
+    follows_from: tuple[str, ...] = ()  # the lemmas that stand among its hypotheses
 
     @property
     def cites(self) -> tuple[str, ...]:

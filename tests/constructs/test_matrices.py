@@ -48,6 +48,7 @@ P D(Inverse(A + t*B), t) == -Inverse(A + t*B)*«B*Inverse(A + t*B)|Inverse(A + t
 P D(Determinant(A + t*B), t) == Determinant(A + t*B)*Trace(Inverse(A + t*B)*«B|B.T»); Q.invertible(A + t*B)
 P D(Trace(A*B), A) == B«.T|»; Q.symmetric(A)
 P line(exp((v.T*u - u.T*A*u/2)[0, 0]), u) == sqrt((2*pi)**n/Determinant(A))*exp((v.T*A«.inv()|»*v)[0, 0]/2); Q.positive_definite(A); Q.symmetric(A); real(v)
+P line(exp(-(u.T*u)[0, 0]/2), u) == (2*pi)**(n/«2|4»)
 N line((u.T*u)[0, 0]*exp(-(u.T*u)[0, 0]/2), u) == «n|1»*(2*pi)**(n/2)
 N Trace(A)**2 <= «n|1»*Trace(A*A); Q.symmetric(A); real(A)
 P (F + G)**2 == F**2 + F*G + «G*F|F*G» + G**2

@@ -33,7 +33,7 @@ from stepcheck._model.statement import Relation, Statement
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
 _STEPS = (Heaviside, sign, Abs, Max, Min)
-_TEST = Function("test_function", real=True)
+_TEST = Function("φ", real=True)
 
 
 def with_deltas_integrated(statement: Statement) -> Statement:

@@ -64,7 +64,7 @@ def _split(term: Expr) -> tuple[Expr, Expr]:
 def _any_such(term: Basic) -> Basic:
     """A polynomial in bounded terms is bounded if it is so for all constants in their place."""
     if isinstance(term, Order):
-        return Mul(Dummy("bounded"), term.expr)
+        return Mul(Dummy("C"), term.expr)
     if not term.has(Order):
         return term
     if not (term.is_Add or term.is_Mul or (term.is_Pow and term.exp.is_Integer and term.exp > 0)):

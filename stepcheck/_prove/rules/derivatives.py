@@ -74,7 +74,7 @@ def _by_entry(scope: Scope, body: Expr, entry: Indexed) -> Expr:
         index.has(entry.base) for e in body.atoms(Indexed) for index in e.indices
     ):
         raise Stuck("the prover cannot differentiate {} by an entry", body)
-    along, direction = Dummy(real=True), IndexedBase(Dummy("direction"), real=True)
+    along, direction = Dummy(real=True), IndexedBase(Dummy("e"), real=True)
     own = [each for each in body.atoms(Indexed) if each.base == entry.base]
     if not entry.is_real:
         along = Dummy()

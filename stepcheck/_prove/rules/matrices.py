@@ -102,7 +102,9 @@ def _note(scope: Scope, written: Expr, matrix: Uniform) -> None:
 
 
 def _is_general(term: Expr) -> bool:
-    return bool(term.has(sympy.MatrixSymbol, sympy.BlockMatrix))
+    constants = term.atoms(sympy.ZeroMatrix, sympy.OneMatrix)
+    is_oblong = any(each.rows != each.cols and not _is_explicit(each) for each in constants)
+    return is_oblong or term.has(sympy.MatrixSymbol, sympy.BlockMatrix)
 
 
 def _is_explicit(matrix: Expr) -> bool:
