@@ -294,13 +294,9 @@ def _clipped(text: str) -> str:
 
 def _says_something(line: TraceLine) -> bool:
     """A rewrite may change only the prover's own form of a term, as that of f′(x)."""
-    shows = line.shows
-    is_equation = isinstance(shows, Statement) and shows.relation is Relation.EQUAL
-    return not (
-        is_equation
-        and line.action == "differentiate"
-        and readable(shows.lhs) == readable(shows.rhs)
-    )
+    if line.action != "differentiate" or not isinstance(line.shows, Statement):
+        return True
+    return bool(readable(line.shows.lhs) != readable(line.shows.rhs))
 
 
 def _proof_line(line: TraceLine) -> ProofLine:

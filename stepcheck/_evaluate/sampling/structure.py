@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import sympy
 from flint import fmpq
 from sympy import Adjoint, Basic, Expr, Identity, Inverse, MatrixSymbol, Q, Transpose
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._evaluate.compile.compiler import Code, Compiler, Frame
 from stepcheck._evaluate.compile.matrix_nodes import adjoint
@@ -14,6 +15,7 @@ from stepcheck._evaluate.numbers.exact import Value
 from stepcheck._evaluate.numbers.matrices import Matrix, identity, tabulate
 from stepcheck._evaluate.numbers.values import HALF, ONE, ZERO, midpoint
 from stepcheck._evaluate.sampling.linear import degrees, solved
+from stepcheck._model.binding import free_variables
 from stepcheck._model.inert import replaced
 from stepcheck._model.meanings.predicates import subjects
 from stepcheck._model.nodes import BoundMatrix
@@ -101,9 +103,17 @@ class Structures:
         equations = [each for each in equations if not self._fixes_a_spectrum(each)]
         # Those that no generic matrix is made for.
         self.unmet = [each for each in equations if not (self._defines(each) or self._binds(each))]
+        self.unmet += [h for h in given if isinstance(h, sympy.Eq) and self._is_met_by_luck(h)]
 
     def _shape(self, matrix: Basic) -> Shape:
         return self.shapes.setdefault(matrix, Shape())
+
+    def _is_met_by_luck(self, equation: sympy.Eq) -> bool:
+        """No entry of an orthogonal matrix can be moved alone, to meet an equation on numbers."""
+        read = [m for entry in equation.atoms(MatrixElement, sympy.Trace) for m in _matrices(entry)]
+        is_rigid = all(self._shape(each).isometry for each in _matrices(equation))
+        is_fixed = all(variable.is_integer for variable in free_variables(equation))
+        return bool(read) and is_rigid and is_fixed and not equation.lhs.is_Matrix
 
     def _names_a_kind(self, equation: sympy.Eq) -> bool:
         matrix, *others = _matrices(equation)
