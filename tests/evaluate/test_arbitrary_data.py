@@ -170,7 +170,7 @@ def test_it_is_silent_on_a_structure_that_it_cannot_make():
     seen = see(A, "==", B, Eq(A * B, B * A))
     assert seen.finding is not Finding.AGREES
     assert see(A * A * B, "==", B * A * A, Eq(A * B, B * A)).finding is Finding.AGREES
-    assert see(A**3, "==", A, Eq(A * A, A)).finding is Finding.SILENT
+    assert see(A**4, "==", A**2, Eq(A**3, A**2)).finding is Finding.SILENT
 
 
 def test_a_real_function_of_a_complex_argument_is_still_real():
