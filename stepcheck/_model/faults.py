@@ -9,6 +9,7 @@ from sympy import (
     Derivative,
     Dummy,
     Eq,
+    Expr,
     Float,
     Indexed,
     Limit,
@@ -21,7 +22,7 @@ from sympy import (
 
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, LOOPS, variables_of
-from stepcheck._model.inert import evaluated
+from stepcheck._model.inert import evaluated, is_random_symbol
 from stepcheck._model.quantity import Definitions, Quantity
 from stepcheck._model.statement import Statement
 from stepcheck._model.terms import Every
@@ -133,6 +134,7 @@ def _namesake_fault(parts: Iterable[Basic]) -> Fault | None:
     parts = list(parts)
     symbols = frozenset().union(*map(free_variables, parts))
     bases = {entry.base for part in parts for entry in part.atoms(Indexed)}
+    bases |= {each.symbol for part in parts for each in part.atoms(Expr) if is_random_symbol(each)}
     for group in ([s for s in symbols if not isinstance(s, Dummy)], bases):
         for name, count in sorted(Counter(symbol.name for symbol in group).items()):
             if count > 1:

@@ -65,6 +65,11 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("E(X*Normal('X', 0, 1)) == 0", "error", "one name"),
         ("E(Weibull('Y', 1, b)) == gamma(1 + 1/b)", "pass", ""),  # its peak lies beyond 2^(1/b)
         ("Dz(cosh(21*x), x) == exp(21**2/S(2))", "pass", ""),  # two peaks, far apart
+        ("E(Normal('J', 0, 1)*Cauchy('K', 0, 1)) == 0", "undecided", "no value"),
+        ("E(Normal('J', 0, 1)/Uniform('K', 0, 1)) == 0", "undecided", "no value"),
+        ("E(Rademacher('J')*exp(Z**2)) == 0", "undecided", "no value"),
+        ("E(R) == 1; every(k, Eq(IndexedBase('R', real=True)[k], 1))", "error", "both named R"),
+        ("E(Z*Zs[1]**2, Eq(Z, 3)) == 3", "pass", ""),
         ("E(Cauchy('Y', 0, 1)) == 0", "fail", ""),
     ],
 )

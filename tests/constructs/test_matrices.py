@@ -42,6 +42,7 @@ P D(Trace(A*B), A[i, j]) == B[«j, i|i, j»]; i >= 0; i < n; j >= 0; j < n
 P D(u.T*A.inv()*v, A) == -A.inv().T*«u*v.T|v*u.T»*A.inv().T; Q.invertible(A)
 P D(Determinant(A), A) == Determinant(A)*A.inv()«.T|»; Q.invertible(A)
 P D(u.T*A*u, u, 2) == A + A«.T|»
+P D(U.adjoint()*u, u) == «U.adjoint().T|U»
 P D(U*z, z) == «|2*»U.T
 P D(log(1 + exp((u.T*v)[0, 0])), u) == v/(1 + exp(«-|»(u.T*v)[0, 0])); real(u, v)
 P D(Inverse(A + t*B), t) == -Inverse(A + t*B)*«B*Inverse(A + t*B)|Inverse(A + t*B)*B»; Q.invertible(A + t*B)

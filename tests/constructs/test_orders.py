@@ -34,6 +34,10 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
     [
         ("sin(x) < x + O(x**2)", "undecided", "only in an equation"),
         ("sin(a*x) == O(a*x)", "undecided", "O(a*x**2, x)"),
+        ("(-1)**n == 1 + O(1/n, (n, oo)); Eq(Mod(n, 2), 0)", "undecided", "all the way"),
+        ("Abs(x) == x + O(x**2, x); x**3 + x**2/10**70 > 0", "fail", ""),
+        ("sin(n)*log(n) == O(1, (n, oo))", "undecided", "neither settles"),
+        ("1/(1 + 500/log(c)) == O(1, (c, oo))", "undecided", "neither settles"),
         ("1/n == O(1/n)", "error", "(n, oo)"),
         ("exp(x) == exp(O(x))", "undecided", "must be one term"),
     ],

@@ -153,7 +153,8 @@ def _gradient(compiler: Compiler, term: Gradient, _: Varying) -> Code:
     """Each entry moves by itself, whatever the hypotheses say of the matrix."""
     slot, place = compiler.slot(term.variables[0]), compiler.code(term.args[2])
     body, cost = compiler.code(term.body), 4 * weight(term.body)
-    rough = term.body.has(*_NOT_HOLOMORPHIC, sympy.Adjoint)
+    mirrored = term.body.atoms(*_NOT_HOLOMORPHIC, sympy.Adjoint)
+    rough = any(part.has(*term.variables) for part in mirrored)
 
     def slope(frame: Frame, at: Value, put: Line) -> Value:
         def function(x: Value) -> Value:

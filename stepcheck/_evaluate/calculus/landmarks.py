@@ -138,6 +138,14 @@ class Bound:
         return scale_of(*values)
 
     @property
+    def constant_bits(self) -> float:
+        """The binary logarithm of the largest constant, or of the inverse of the smallest."""
+        values = (glance(code, dict(self._frame)) for code in self._body.constants)
+        return max(
+            (abs(magnitude(v)) for v in values if v is not None and not v.contains(0)), default=0
+        )
+
+    @property
     def is_analytic(self) -> bool:
         """Whether it has no kinks but those of its powers, and so keeps one law."""
         return self._body.is_analytic

@@ -88,12 +88,15 @@ def _gain(
     else:
         raise OutOfReach("a remainder cannot be evaluated near its point")
     lows, highs = zip(*ratios, strict=True)
-    slack = STEADY + (2 if waves else 0)
-    if highs[-1] == -math.inf or highs[-1] <= max(highs[1:-1]) + slack:
+    # The greatest of a few values of a wave is uncertain, so it is held against earlier ones.
+    slack, earlier = (1.25, highs[:-2]) if waves else (STEADY, highs[1:-1])
+    if highs[-1] == -math.inf or highs[-1] <= max(earlier) + slack:
         return None
     gains = [low - high for high, low in zip(highs[:-1], lows[1:], strict=True)][-2:]
     # A ratio that is still on its way to a limit gains less and less.
-    if gains[0] > GROWING + slack and gains[1] > gains[0] - 0.3:
+    # One that gains like a logarithm may stop once that logarithm passes the formula's constants.
+    is_beyond = gains[1] > heights[-1] / 16 or math.log2(heights[-1]) > remainder.constant_bits + 2
+    if gains[0] > GROWING + slack and gains[1] > gains[0] - 0.3 and is_beyond:
         meter.estimated = True
         return float(gains[1] / (heights[-1] - heights[-2]))
     raise MayDiverge("a remainder neither settles nor grows clearly")

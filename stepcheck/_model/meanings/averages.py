@@ -99,7 +99,8 @@ def _conditional(body: Expr, condition: Boolean) -> Expr:
             )
         law = law_of(variable)
         inside = [low < high for low, high in ((law.low, value), (value, law.high))]
-        return provided(_mean(replaced(body, {variable: value})), *inside, *law.conditions)
+        values = {copy: copy for copy in body.atoms(Draw)} | {variable: value}
+        return provided(_mean(replaced(body, values)), *inside, *law.conditions)
     if not events:
         return _mean(body)
     chance = _mean(_where(S.One, condition))

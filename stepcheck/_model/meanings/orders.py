@@ -1,19 +1,16 @@
 """An equation with O(·) says that a remainder stays within a multiple of that order."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Add, Basic, Dummy, Expr, Mul, Order, Rational, S, Symbol, Tuple
+from sympy import Add, Basic, Dummy, Expr, Ge, Le, Mul, Order, S, Symbol, Tuple
 
-from stepcheck._model.binding import free_variables, substitute
-from stepcheck._model.inert import evaluated
+from stepcheck._model.binding import free_variables
 from stepcheck._model.meanings.refusal import Meaningless, Unsupported
 from stepcheck._model.nodes import Remainder
 from stepcheck._model.statement import Relation, Statement
 
-# A hypothesis on the variable is read this close to the point, to tell the sides that are meant.
-_CLOSE = Rational(1, 10**60)
+_DISTANCE = Dummy("distance", positive=True)
 
 
 def without_orders(statement: Statement) -> Statement:
@@ -79,25 +76,26 @@ def _sides(variable: Symbol, point: Expr, conditions: list[Basic]) -> Iterator[i
     for side in (1, -1):
         if point.is_infinite and point * side is not S.NegativeInfinity:
             continue
-        near = -side / _CLOSE if point.is_infinite else point + side * _CLOSE
-        if (variable.is_nonnegative and near.is_negative) or (
-            variable.is_nonpositive and near.is_positive
-        ):
+        near = -side / _DISTANCE if point.is_infinite else point + side * _DISTANCE
+        declared = [Ge(variable, 0, evaluate=False)] * bool(variable.is_nonnegative)
+        declared += [Le(variable, 0, evaluate=False)] * bool(variable.is_nonpositive)
+        if any(_holds_near(condition, variable, near) is False for condition in declared):
             continue
-        truths = {_near(condition, variable, point, near) for condition in conditions}
-        if truths - {S.true, S.false}:
+        truths = {_holds_near(condition, variable, near) for condition in conditions}
+        if None in truths:
             raise Unsupported(
-                f"a hypothesis ties other symbols to {variable}, which tends to {point}",
+                f"it cannot tell whether a hypothesis on {variable} holds all the way to {point}",
                 "drop it: O(·) speaks only of values near that point",
             )
-        if S.false not in truths:
+        if False not in truths:
             yield side
 
 
-def _near(condition: Basic, variable: Symbol, point: Expr, near: Expr) -> Basic:
-    """What holds strictly at the point itself holds near it, whatever the other symbols are."""
-    if condition.is_Relational and condition.rel_op in ("<", ">", "!="):
-        with suppress(TypeError):  # SymPy will not compare nan
-            if substitute(condition, {variable: point}, evaluated) is S.true:
-                return S.true
-    return substitute(condition, {variable: near}, evaluated)
+def _holds_near(condition: Basic, variable: Symbol, near: Expr) -> bool | None:
+    """Close enough, a polynomial has the sign of its leading term."""
+    if not (condition.is_Relational and (condition.lhs - condition.rhs).is_polynomial(variable)):
+        return None
+    gap = (condition.lhs - condition.rhs).xreplace({variable: near}).expand()
+    leading = gap.leadterm(_DISTANCE)[0] if gap.has(_DISTANCE) else gap
+    truth = condition.func(leading, 0)
+    return bool(truth) if truth in (S.true, S.false) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sympy import Add, Dummy, Expr, KroneckerDelta, Mul, Product, S, Sum, Symbol, Tuple
 
 from stepcheck._model import inert
-from stepcheck._model.binding import substitute
+from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.nodes import Average, Draw
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import kinds
@@ -32,8 +32,26 @@ def average(scope: Scope, term: Average) -> Expr:
         return _over_a_family(scope, term)
     if term.is_arbitrary:
         return _arbitrary(scope, term)
+    if scope.checking and term.function.has(Average):
+        _require_factors_to_exist(scope, term)
     kind = inert.Sum if bound.is_integer else inert.Integral
     return scope.normal(kind(Mul(*term.body, evaluate=False), (bound, *term.args[2:])))
+
+
+def _require_factors_to_exist(scope: Scope, term: Average) -> None:
+    """An inner average of zero would hide that E[XY] has no value where E[Y] has none."""
+    (bound,) = term.variables
+    flat = inert.mapped(
+        term.function, lambda part: part.function if isinstance(part, Average) else part
+    )
+    inner = free_variables(flat) - free_variables(term.function)
+    variable, inside = scope.between(
+        "integer" if bound.is_integer else "real", *map(scope.end, term.args[2:])
+    )
+    body = inside.unchecked.at(flat, {bound: variable})
+    for monomial, _ in separate(body, variable):
+        if monomial != 1 and inner.isdisjoint(free_variables(monomial)):
+            scope.normal(_like(term, substitute(monomial, {variable: bound}), bound))
 
 
 def draw(scope: Scope, term: Draw) -> Expr:
