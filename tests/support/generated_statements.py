@@ -1,14 +1,22 @@
 """Seeded statements that are true, or nearly true, for the two witnesses to disagree on.
 
 A family draws a rewrite and grants some of its side conditions. The result may then be put
-under a further binder or function, or be given a slip. Nothing here knows what is true.
+under a further binder or function, or be given a slip. Nothing there knows what is true.
+The subjects other than scalars are written as `generated_rows`, whose truth is often known.
 """
 
 from dataclasses import dataclass
 from itertools import islice
 
 import generated_algebra as algebraic
+import generated_averages
 import generated_binders as binding
+import generated_deltas
+import generated_hypotheses
+import generated_matrices
+import generated_orders
+import generated_roots
+from generated_rows import resolved
 from generated_terms import INTEGERS, REALS, Draft, n
 from sympy import (
     Derivative,
@@ -23,6 +31,7 @@ from sympy import (
     Sum,
     Symbol,
 )
+from twins import stated
 
 from stepcheck import StepcheckError, algebra
 from stepcheck._model.statement import Relation, Statement
@@ -46,6 +55,18 @@ FAMILIES = {
     binding.recursions: 1,
     binding.inductions: 1,
 }
+SUBJECTS = {
+    "scalars": FAMILIES,
+    "averages": generated_averages.FAMILIES,
+    "matrices": generated_matrices.FAMILIES,
+    "operators": generated_matrices.OPERATORS,
+    "roots": generated_roots.FAMILIES,
+    "orders": generated_orders.FAMILIES,
+    "deltas": generated_deltas.FAMILIES,
+    "equations": generated_hypotheses.EQUATIONS,
+    "data": generated_hypotheses.DATA,
+    "dynamics": generated_hypotheses.DYNAMICS,
+}
 MOST_DRAFTS = 100
 # SymPy's refusals to build a formula, such as I > 0 or Mod(x, 0).
 UNBUILDABLE = (TypeError, ValueError, ZeroDivisionError, NotImplementedError, StepcheckError)
@@ -58,8 +79,12 @@ class Generated:
     by: tuple
     definitions: dict
     lemmas: dict
+    row: str = ""  # its text, if `twins.stated` can read it
+    truth: bool | None = None  # if it is known by construction
 
     def __str__(self):
+        if self.row:
+            return self.row
         statement = self.statement
         parts = (*statement.parts, *(part for d in self.definitions.values() for part in d.parts))
         atoms = {s for part in parts for s in part.atoms(Symbol)}
@@ -86,12 +111,16 @@ def _declared(symbol):
     return [*islice(signs, 1), kind]
 
 
-def generate(seed, number):
+def generate(seed, number, subject="scalars"):
     """Statement `number` of `seed`. It does not depend on the ones before it."""
+    families = SUBJECTS[subject]
     for attempt in range(MOST_DRAFTS):
         draft = Draft(f"{seed}/{number}/{attempt}")
-        (family,) = draft.random.choices([*FAMILIES], [*FAMILIES.values()])
+        (family,) = draft.random.choices([*families], [*families.values()])
         try:
+            if subject != "scalars":
+                row, truth = resolved(draft, family(draft))
+                return Generated(family.__name__, stated(row), (), {}, {}, row, truth)
             statement = _statement(draft, *family(draft))
         except UNBUILDABLE:
             continue

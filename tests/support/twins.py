@@ -58,7 +58,8 @@ def stated(text):
     )
     left, relation, right = claim[: sign.start()], sign[1], claim[sign.end() :]
     exact = [
-        re.sub(r"(?<![\w.'])(?<!\*\*)(\d+)/(\d+)", r"Rational(\1, \2)", t) for t in (left, right, *given)
+        re.sub(r"(?<![\w.'])(?<!\*\*)(\d+)/(\d+)", r"Rational(\1, \2)", t)
+        for t in (left, right, *given)
     ]
     left, right, *given = (eval(each, dict(NAMES)) for each in exact)
     return stepcheck.that(left, relation, right, given=given)._claims[0].statement

@@ -20,8 +20,9 @@ from stepcheck._time_limit import OutOfTime, limited
 
 # Most proofs take under 10 ms, and most failures longer. An induction is several proofs.
 PROOF_SECONDS, INDUCTION_SECONDS = 0.025, 0.08
-# A proved statement gets the full search. The others cannot conflict, and get a few points.
+# What is proved, or is known by construction, gets the full search. The rest gets a few points.
 SEARCH_SECONDS, GLANCE_SECONDS = 0.04, 0.005
+ROW_PATIENCE = 8  # averages, matrices and roots are slower in both witnesses
 GRACE_SECONDS = 0.1  # the evaluator minds its own clock, and then words its answer
 BUILDING_SECONDS = 1  # to order the terms of |∫f − ∫g|, SymPy integrates numerically
 SETTINGS = Settings(digits=15, timeout=2)
@@ -39,22 +40,23 @@ CAUGHT = "the numeric check failed"
 @dataclass(frozen=True)
 class Hearing:
     counts: tuple[str, ...]  # the totals to which it adds
-    report: str = ""  # of a conflict, a doubted proof or a crash
+    report: str = ""  # of a conflict, a wrong answer, a doubted proof or a crash
 
 
-def hear(seed, number, patience=1):
+def hear(seed, number, subject="scalars", patience=1):
     """`patience` multiplies the time limits."""
+    building = BUILDING_SECONDS * patience
     try:
-        generated = _within(BUILDING_SECONDS * patience, lambda: generate(seed, number), None)
+        generated = _within(building, lambda: generate(seed, number, subject), None)
     except (TypeError, ValueError, ArithmeticError, MemoryError, RecursionError):  # SymPy's own
         generated = None
     if generated is None:
         return Hearing(("generated", "not built"))
     try:
-        counts, detail = _compare(generated, patience)
+        counts, detail = _compare(generated, patience * (ROW_PATIENCE if generated.row else 1))
     except Exception:  # noqa: BLE001
         counts, detail = ["crashes"], traceback.format_exc(limit=-4)
-    report = detail and f"seed {seed}, statement {number}: {generated}\n  {detail}"
+    report = detail and f"seed {seed}, {subject}, statement {number}: {generated}\n  {detail}"
     return Hearing(("generated", *counts), report)
 
 
@@ -66,10 +68,11 @@ def _compare(generated, patience):
     seconds = (INDUCTION_SECONDS if inducts else PROOF_SECONDS) * patience
     attempt = _within(seconds, lambda: prove(problem, generated.by, generated.lemmas), Attempt())
     proved = attempt.proved and not attempt.trusts
-    seconds = (SEARCH_SECONDS if proved else GLANCE_SECONDS) * patience
+    searched = proved or generated.truth is not None
+    seconds = (SEARCH_SECONDS if searched else GLANCE_SECONDS) * patience
     seen = _within(
         seconds + GRACE_SECONDS,
-        lambda: observe(problem, SETTINGS, seconds=seconds, quick=not proved),
+        lambda: observe(problem, SETTINGS, seconds=seconds, quick=not searched),
         Observation(Finding.SILENT),
     )
     finding = FINDINGS[seen.finding]
@@ -77,6 +80,13 @@ def _compare(generated, patience):
     if proved and seen.finding is Finding.REFUTED:
         detail = f"proved by {attempt.method}, and refuted: {seen.counterexample} {seen.reason}"
         return [*counts, "conflicts"], detail
+    if generated.truth is False and proved:
+        return [*counts, "wrong"], f"false by construction, and proved by {attempt.method}"
+    if generated.truth and seen.finding is Finding.REFUTED:
+        detail = f"true by construction, and refuted: {seen.counterexample} {seen.reason}"
+        return [*counts, "wrong"], detail
+    if generated.truth is False and seen.finding is Finding.AGREES:
+        return [*counts, "missed"], f"false by construction, and agreed at {seen.points} points"
     if proved and seen.finding is Finding.DOUBTFUL:
         return counts, f"proved by {attempt.method}, and doubted: {seen.reason}"
     if seen.reason.startswith(CAUGHT):
