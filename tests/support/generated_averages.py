@@ -70,7 +70,7 @@ def bilinear(draft):
 
 def constrained(draft):
     """Hypotheses on every outcome, and on averages."""
-    u, c = draft.pick("R", "R*T", "(R - T)", "(R + 1)"), factor(draft)
+    u, c = draft.pick("R", "(R*T)", "(R - T)", "(R + 1)"), factor(draft)
     return draft.pick(
         f"E({u}*T**2) «>=|>» 0; «{u} >= 0|E({u}) >= 0»",
         f"E({u}**3) == E({u}); «Eq({u}**2, 1)|Eq(E({u}**2), 1)»",
@@ -169,7 +169,22 @@ def dependent(draft):
     return row + needs
 
 
+def divergent(draft):
+    """A factor with mean zero hides that the other has no mean. Names decide which is first."""
+    first, second = draft.pick("JK", "KJ")
+    centred = draft.pick(f"Normal('{first}', 0, a)", f"Rademacher('{first}')")
+    wild = draft.pick(
+        f"‹Normal|Cauchy›('{second}', 0, 1)",
+        f"1/Uniform('{second}', ‹1|0›, 2)",
+        f"exp(Normal('{second}', 0, 1)**2/‹4|2›)",
+        f"exp(Exponential('{second}', ‹2|1›))",
+        f"1/(Die('{second}', 3) ‹+|-› 1)",
+    )
+    return f"E({factor(draft)}*{centred}*{wild} + y) == y"
+
+
 FAMILIES = {
+    divergent: 1,
     moments: 2,
     bilinear: 3,
     constrained: 2,

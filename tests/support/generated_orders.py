@@ -64,6 +64,7 @@ def scales(draft):
         f"{c}*p**h == O(p**{k}, p); h ‹>=|<=› {k}",
         f"{c}*p**h == O(p**{k}, (p, oo)); h ‹<=|>=› {k}",
         f"p**{k}*log(p)**{k} == O(p**({k}‹ - 1/9|›), p)",
+        f"{draft.pick('sin', 'atan', 'sinh')}(p)**{k}‹/|*›log(p) == O(p**{k}, p)",
         f"p**{k} == O(p**{k}‹*|/›log(p), p)",
         f"p**{k}*exp(-h*p) == O(1/p, (p, oo)); h ‹>|>=› 0",
         f"exp(‹I*|›{c}**2*p)/p**{k} == O(p**-{k}, (p, oo))",
@@ -76,7 +77,9 @@ def scales(draft):
         f"sin(pi*‹n|n/2›) + 1/n**{k} == O(n**-{k}, (n, oo))",
         f"exp(-‹1/x**2|1/x›) == O(x**{k}, x)",
         f"exp(x) == 1 + x + O(x**2, x) + ‹0|x*h›; x < {draft.pick('a', '1')}",
-        f"Abs(x) == x + O(x**2, x); x > ‹0|-S(10)**-{draft.pick(3, 30, 70)}›",
+        f"Abs(x) == x + O(x**2, x); x**3 > ‹0|-x**2/10**{draft.pick(3, 30, 70)}›",
+        f"(-1)**n == 1 + O(n**-{k}, (n, oo))‹; Eq(Mod(n, 2), 0)|›",
+        f"Abs(sin({k}/x)) == sin({k}/x) + O(x, x)‹; sin({k}/x) > 0|›",
     )
 
 

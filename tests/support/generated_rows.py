@@ -8,7 +8,29 @@ pass: it is false somewhere, or has no value there.
 import re
 
 _MARK = re.compile(r"[«‹]([^|]*)\|([^»›]*)[»›]")
-TRUE_SHARE = 0.45
+TRUE_SHARE, LOOSENED_SHARE = 0.45, 0.25
+_POSITIVE = (
+    "Symbol('e', real=True)",
+    "Symbol('e', nonnegative=True)",
+    "Symbol('e', negative=True)",
+)
+# What may take the place of a name throughout: a symbol that is declared less, or a namesake.
+_LOOSER = {
+    **dict.fromkeys("abcp", (*_POSITIVE, "y", "a")),
+    **dict.fromkeys("yh", ("Symbol('e')", "Symbol('e', imaginary=True)", "x", "t", "S(0)")),
+    **dict.fromkeys("ij", ("i", "j", "k")),
+    "B": ("A", "A.T"),
+    "C": ("A", "B.inv()"),
+    "v": ("u",),
+    "V": ("U.T",),
+    "G": ("F",),
+    "T": ("R", "Z"),
+    "R": ("T", "Z"),
+    "r": ("s",),
+    "s": ("IndexedBase('d')",),
+    **dict.fromkeys("fgq", ("f", "Function('l')", "Abs")),
+}
+_NAME = re.compile(rf"(?<![\w.'])[{''.join(_LOOSER)}](?![\w'])")
 
 
 def resolved(draft, text):
@@ -16,6 +38,10 @@ def resolved(draft, text):
     marks = list(dict.fromkeys(found[0] for found in _MARK.finditer(text)))
     missed = draft.pick(*marks) if marks and not draft.chance(TRUE_SHARE) else None
     row = _MARK.sub(lambda found: found[2 if found[0] == missed else 1], text)
+    if (names := _NAME.findall(row)) and draft.chance(LOOSENED_SHARE):
+        old = draft.pick(*names)
+        new = draft.pick(*_LOOSER[old])
+        return _NAME.sub(lambda found: new if found[0] == old else found[0], row), None
     return row, True if missed is None else False if missed.startswith("‹") else None
 
 

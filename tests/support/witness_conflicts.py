@@ -85,7 +85,7 @@ def _compare(generated, patience):
     if generated.truth and seen.finding is Finding.REFUTED:
         detail = f"true by construction, and refuted: {seen.counterexample} {seen.reason}"
         return [*counts, "wrong"], detail
-    if generated.truth is False and seen.finding is Finding.AGREES:
+    if generated.truth is False and seen.finding is Finding.AGREES and not seen.notes:
         return [*counts, "missed"], f"false by construction, and agreed at {seen.points} points"
     if proved and seen.finding is Finding.DOUBTFUL:
         return counts, f"proved by {attempt.method}, and doubted: {seen.reason}"
