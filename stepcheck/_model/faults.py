@@ -134,7 +134,7 @@ def _namesake_fault(parts: Iterable[Basic]) -> Fault | None:
     parts = list(parts)
     symbols = frozenset().union(*map(free_variables, parts))
     bases = {entry.base for part in parts for entry in part.atoms(Indexed)}
-    bases |= {each.symbol for part in parts for each in part.atoms(Expr) if is_random_symbol(each)}
+    bases |= {each for part in parts for each in part.atoms(Expr) if is_random_symbol(each)}
     for group in ([s for s in symbols if not isinstance(s, Dummy)], bases):
         for name, count in sorted(Counter(symbol.name for symbol in group).items()):
             if count > 1:

@@ -62,11 +62,11 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("E(Normal('Y', 0, y)) == 0", "undecided", "y > 0"),
         ("E(Bernoulli('K', p)) == p", "undecided", "1 - p >= 0"),
         ("E(X, Eq(X + Z, 1)) == 0", "undecided", "probability zero"),
-        ("E(X*Normal('X', 0, 1)) == 0", "error", "one name"),
+        ("E(X*Normal('X', 0, 1)) == 0", "error", "both named X"),
         ("E(Weibull('Y', 1, b)) == gamma(1 + 1/b)", "pass", ""),  # its peak lies beyond 2^(1/b)
         ("Dz(cosh(21*x), x) == exp(21**2/S(2))", "pass", ""),  # two peaks, far apart
         ("E(Normal('J', 0, 1)*Cauchy('K', 0, 1)) == 0", "undecided", "no value"),
-        ("E(Normal('J', 0, 1)/Uniform('K', 0, 1)) == 0", "undecided", "no value"),
+        ("E(Normal('J', 0, 1)/Uniform('K', 0, 1)) == 0", "undecided", "cannot be evaluated"),
         ("E(Rademacher('J')*exp(Z**2)) == 0", "undecided", "no value"),
         ("E(R) == 1; every(k, Eq(IndexedBase('R', real=True)[k], 1))", "error", "both named R"),
         ("E(Z*Zs[1]**2, Eq(Z, 3)) == 3", "pass", ""),
