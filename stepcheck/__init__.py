@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         same_derivative,
         use,
     )
-    from stepcheck._model.notation import Dz, iid, maximum, minimum, root
+    from stepcheck._model.notation import Dz, formal, iid, maximum, minimum, root
     from stepcheck._model.quantity import quantity
     from stepcheck._model.steps import misprint
     from stepcheck._model.terms import every
@@ -51,6 +51,7 @@ __all__ = [
     "closed_form",
     "every",
     "exchange",
+    "formal",
     "iid",
     "induction",
     "keep",
@@ -74,7 +75,7 @@ _HOMES = {
         "algebra antiderivative cases change_variable closed_form exchange induction keep "
         "same_derivative use"
     ),
-    "_model.notation": "Dz iid maximum minimum root",
+    "_model.notation": "Dz formal iid maximum minimum root",
     "_model.quantity": "quantity",
     "_model.steps": "misprint",
     "_model.handle": "Step",

@@ -16,13 +16,14 @@ from stepcheck._judge.context import Context
 from stepcheck._judge.declarations import broken_declaration
 from stepcheck._judge.disagreement import sympy_disagreements
 from stepcheck._judge.domination import prove_by_domination
+from stepcheck._judge.formal.verdict import hear_formal
 from stepcheck._judge.long_ranges import endless
 from stepcheck._judge.readings import with_solutions_compared, with_symmetry_in_mind
 from stepcheck._model.chain import Claim
 from stepcheck._model.faults import Fault, coupling_fault, find_fault
 from stepcheck._model.moves import Dominated
 from stepcheck._model.problem import Problem
-from stepcheck._model.quantity import Definition, reached
+from stepcheck._model.quantity import Definition, is_formal, reached
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Point
 from stepcheck._prove import Attempt, Survey, TraceLine, prove, readable, survey
@@ -75,6 +76,8 @@ def hear_claim(
     blank, unseen = undecided(statement), Observation(Finding.SILENT)
     if fault := fault_in(statement, context):
         return replace(blank, status=Status.ERROR, reason=fault[0], hint=fault[1]), unseen
+    if is_formal(statement.parts):
+        return hear_formal(blank, claim, context, hear_claim), unseen
     problem = Problem(statement.plain(), context.definitions, claim.counterpart, claim.at)
     domain = _survey(problem, context)
     if domain.empty:

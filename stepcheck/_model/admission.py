@@ -45,7 +45,7 @@ def admit_statement(statement: Statement, definitions: Definitions) -> Statement
     for variable in averages.randoms(Tuple(statement.lhs, statement.rhs)):
         raise Meaningless(
             f"the random variable {variable} stands outside an average",
-            "put it under Expectation, Variance or Probability; a quantity cannot be random",
+            "put it under Expectation, Variance or Probability",
         )
     lhs, rhs = sorts.alike(admitted(statement.lhs), admitted(statement.rhs))
     conditions = (

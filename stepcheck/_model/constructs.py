@@ -9,7 +9,15 @@ from dataclasses import dataclass
 import sympy
 from sympy import Basic, Symbol
 
-from stepcheck._model.nodes import Average, Gradient, Maximum, Remainder, Root, VectorIntegral
+from stepcheck._model.nodes import (
+    Average,
+    Formal,
+    Gradient,
+    Maximum,
+    Remainder,
+    Root,
+    VectorIntegral,
+)
 from stepcheck._model.terms import Every
 
 
@@ -33,7 +41,7 @@ CONSTRUCTS = (
     Construct(sympy.Derivative, lambda term: [v for v, _ in term.variable_count], binds=False),
     *(
         Construct(kind, lambda term: term.variables, runs=True)
-        for kind in (Root, Maximum, Average, Remainder, VectorIntegral)
+        for kind in (Root, Maximum, Average, Remainder, VectorIntegral, Formal)
     ),
     Construct(Gradient, lambda term: term.variables),
     Construct(Every, lambda term: [term.index], is_condition=True),

@@ -17,7 +17,6 @@ from stepcheck._model.chain import Chain, Claim, LinkOptions, checked_counterpar
 from stepcheck._model.figures import Panel, checked_figure
 from stepcheck._model.general import generalised
 from stepcheck._model.handle import Step
-from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.moves import step_id
 from stepcheck._model.quantity import Counterpart, Definition, MatrixQuantity, Quantity
 from stepcheck._model.steps import Kind, Misprint, StepRecord
@@ -114,6 +113,7 @@ class Derivation(Displayable):
         )
         _check_definition(definition)
         step = self._add(name, Kind.DEFINITION, options, definition=definition, claims=claims)
+        _ = definition.randoms  # now, before a later definition can lead back to this one
         type(head).definition, type(head).defined_in = definition, step.id
         return step
 
@@ -274,11 +274,6 @@ def _check_definition(definition: Definition) -> None:
         raise malformed(
             f"{head} has no formula whose value could be shown.",
             "Put show= on a claim that equates it with one.",
-        )
-    if definition.body is not None and (random := randoms(definition.body)):
-        raise malformed(
-            f"{head} is random, through {random[0]}, and SymPy would drop an average around it.",
-            "Keep a random expression in a Python variable instead.",
         )
     # A hidden variable would make the derivative of the quantity wrongly zero.
     hidden = frozenset().union(*map(free_variables, definition.parts)) - set(head.args)

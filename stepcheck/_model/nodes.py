@@ -78,6 +78,10 @@ class Minimum(Maximum):
     direction = -1
 
 
+class Formal(Binder, _Number):
+    """(body, variables): an integral over all real values that need not converge. It has no value."""
+
+
 class Draw(_Number):
     """(variable, *indices): one of many independent copies of a random variable."""
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Basic, Eq, Expr, Integral, S, Symbol, Tuple, exp, pi, sqrt
+from sympy import Add, Basic, Eq, Expr, Integral, MatrixSymbol, S, Symbol, Tuple, exp, pi, sqrt
 
 from stepcheck._model import terms
 from stepcheck._model.caller import malformed
 from stepcheck._model.inert import is_random_symbol
-from stepcheck._model.nodes import Draw, Maximum, Minimum, Root
+from stepcheck._model.meanings.sorts import number
+from stepcheck._model.nodes import Draw, Formal, Maximum, Minimum, Root
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
 
@@ -50,6 +51,19 @@ def minimum(body: object, variable: Symbol, between: object = None) -> Expr:
     """The least value of `body` in a range, finite ends included. It must be attained."""
     ends = _range(_variable(variable, "minimum"), between)
     return Minimum(terms.expression(body), [variable], *ends)
+
+
+def formal(body: object, *variables: Expr) -> Expr:
+    """The integral of `body` over all real values of these symbols and matrices, as physics has it.
+
+    It need not converge, and is never evaluated. Two of them are compared under the integral sign.
+    """
+    over = [
+        each if isinstance(each, MatrixSymbol) else _variable(each, "formal") for each in variables
+    ]
+    if not 0 < len(over) == len({each.name for each in over}):
+        raise malformed("formal() needs variables with different names.", "Write formal(f, x, y).")
+    return Formal(number(terms.expression(body)), over)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 from sympy import Basic, Expr, Function, MatrixExpr, S, Symbol
@@ -11,7 +11,8 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.binding import substitute
 from stepcheck._model.caller import malformed
-from stepcheck._model.inert import evaluated
+from stepcheck._model.inert import evaluated, is_random_symbol
+from stepcheck._model.nodes import Formal
 from stepcheck._model.terms import Point
 
 # Called with keywords; see docs/writing.md for what it may ask for and what it may return.
@@ -34,6 +35,12 @@ class Quantity(Function):  # type: ignore[misc]
         applied: Quantity = super().__new__(cls, *arguments, **options)
         is_matrix = cls.definition is not None and getattr(cls.definition.body, "is_Matrix", False)
         return MatrixQuantity(applied) if is_matrix else applied
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        """With the random variables that it hides, or SymPy would drop an average around it."""
+        hidden = () if self.definition is None else self.definition.randoms
+        return {*super().free_symbols, *hidden}
 
     def doit(self, **hints: Any) -> Expr:
         """Write out the definition; a recursive one only at integer arguments."""
@@ -140,6 +147,13 @@ class Definition:
         """Every formula in it but the head."""
         return self.given if self.body is None else (self.body, *self.given)
 
+    @cached_property
+    def randoms(self) -> frozenset[Basic]:
+        """The random variables in it, or in the quantities defined before it that it uses."""
+        own = (each for part in self.parts for each in part.atoms(Expr) if is_random_symbol(each))
+        inner = (kind.definition for kind in quantities(self.parts))
+        return frozenset(own).union(*(each.randoms for each in inner if each not in (None, self)))
+
     def body_at(self, arguments: Iterable[Expr]) -> Expr:
         assert self.body is not None
         values = dict(zip(self.parameters, arguments, strict=True))
@@ -182,3 +196,14 @@ def reached(parts: Iterable[Basic]) -> dict[type[Quantity], Definition]:
             found[kind] = kind.definition
             pending += quantities(kind.definition.parts)
     return found
+
+
+def is_formal(parts: Sequence[Basic]) -> bool:
+    """Whether a formal integral stands in `parts`, or in a definition that they reach."""
+    bodies = (part for definition in reached(parts).values() for part in definition.parts)
+    return any(map(_has_formal, (*parts, *bodies)))
+
+
+@lru_cache(maxsize=20_000)
+def _has_formal(term: Basic) -> bool:
+    return bool(term.has(Formal))

@@ -13,7 +13,7 @@ from stepcheck._model.caller import malformed
 from stepcheck._model.chain import Chain, Claim, Premise, rounded
 from stepcheck._model.figures import Figure
 from stepcheck._model.moves import Exchange, Use
-from stepcheck._model.quantity import Definition, quantities, reached
+from stepcheck._model.quantity import Definition, is_formal, quantities, reached
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._results import Location, Outline, Section
 
@@ -177,6 +177,8 @@ def outline(step: StepRecord) -> Outline:
     ]
     reaching = sorted(kind.defined_in for kind in reached(formulas(step)))
     uses = [identifier for identifier in (*defining, *lemmas, *reaching) if identifier]
+    sides = [side for claim in step.claims for side in (claim.statement.lhs, claim.statement.rhs)]
+    sides += step.definition.parts if step.definition else ()
     name = step.id.partition(".")[2]
     numbered = re.fullmatch(r"eq([A-Z]?\d+[a-z]?)", name)
     return Outline(
@@ -191,5 +193,6 @@ def outline(step: StepRecord) -> Outline:
         uses=tuple(identifier for identifier in dict.fromkeys(uses) if identifier != step.id),
         covers=step.covers,
         is_premise=step.is_premise,
+        is_formal=is_formal(sides),
         follows_from=tuple(dict.fromkeys(premises)),
     )

@@ -66,7 +66,8 @@ def heading(section: Section) -> tuple[str, str]:
 
 def word(step: StepResult) -> str:
     """The word for a step's status. An equation to work from is given, and not assumed."""
-    return GIVEN if step.outline.is_premise and step.status is Status.ASSUMED else step.status
+    is_start = step.outline.is_premise and not step.outline.follows_from
+    return GIVEN if is_start and step.status is Status.ASSUMED else step.status
 
 
 def headline(step: StepResult, name: str = "") -> str:
@@ -108,7 +109,12 @@ def evidence(result: Result, brief: bool = False) -> str:
 def scope(step: StepResult) -> list[str]:
     """What narrows a step's claim, besides its hypotheses."""
     covers, searched = step.outline.covers, step.outcome.verdict.searched
-    return [*[f"covers {covers}"] * bool(covers), *[f"roots sought in {searched}"] * bool(searched)]
+    limits = {
+        "formal": step.outline.is_formal,
+        f"covers {covers}": covers,
+        f"roots sought in {searched}": searched,
+    }
+    return [words for words, applies in limits.items() if applies]
 
 
 def audit(report: Report) -> str:

@@ -96,11 +96,11 @@ class Call:
 class Operator:
     """A sum, product, integral, limit or extreme value.
 
-    `lower` alone is a limit's target, or the set that an integral is over. The `variable` of an
+    `lower` alone is a limit's target, or the set that an integral is over, or what an index stays below. The `variable` of an
     extreme value comes with its range.
     """
 
-    kind: Literal["sum", "prod", "int", "gauss", "lim", "max", "min"]
+    kind: Literal["sum", "prod", "int", "gauss", "formal", "lim", "max", "min"]
     variable: "Box"
     lower: "Box | None"
     upper: "Box | None"

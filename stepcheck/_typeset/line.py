@@ -16,7 +16,7 @@ from stepcheck._typeset.notation import filled, level_of
 
 Piece = tuple[str, Level]
 
-SIGNS = {"sum": "Σ", "prod": "Π", "int": "∫", "gauss": "∫", "lim": "lim"}
+SIGNS = {"sum": "Σ", "prod": "Π", "int": "∫", "gauss": "∫", "formal": "∫", "lim": "lim"}
 _VULGAR = {("1", "2"): "½", ("1", "4"): "¼", ("3", "4"): "¾"}
 _ASCII_FENCES = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
 _SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|([^\s{(]))")
@@ -205,11 +205,13 @@ class Line:
         if box.kind in ("max", "min"):
             return f"{box.kind}{script('_', self._small.show(box.variable))} {body}", Level.OPEN
         if box.kind in ("sum", "prod"):
-            lower = f"{variable}={lower}"
+            lower = f"{variable}{'=' if upper else '<'}{lower}"
         head = SIGNS[box.kind] + (script("_", lower) if lower else "")
         head += script("^", upper) if upper else ""
         if box.kind == "int":
             return f"{head} {body} d{variable}", Level.OPEN
+        if box.kind == "formal":
+            return f"{head}{variable} {body}", Level.OPEN
         if box.kind == "gauss":
             head += f" D{variable}" if upper else f"D{variable}"
             return (head if box.body == b.ONE else f"{head} {body}"), Level.OPEN
@@ -223,6 +225,10 @@ class Line:
         if box.kind in ("max", "min"):
             over = self._script("_", self._small.show(box.variable))
             return f"{box.kind}{over}({body})", Level.ATOM
+        if box.kind == "formal":
+            return f"int({body}, {variable})", Level.ATOM
+        if box.kind in ("sum", "prod") and not upper:
+            return f"{box.kind}({body}, {variable} < {lower})", Level.ATOM
         name, measure = ("int", "D") if box.kind == "gauss" else (box.kind, "")
         span = f" = {lower}..{upper}" if upper else f" in {lower}" if lower else ""
         return f"{name}({body}, {measure}{variable}{span})", Level.ATOM

@@ -216,8 +216,11 @@ def _operator(box: b.Operator) -> _Picture:
     if box.kind in ("max", "min"):
         return _beside(_stack([box.kind, _SMALL.show(box.variable)], 0), _text(" "), body)
     if box.kind in ("sum", "prod"):
-        return _beside(_stack([upper, SIGNS[box.kind], f"{variable}={lower}"], 1), _text(" "), body)
+        rows = [upper, SIGNS[box.kind], f"{variable}{'=' if upper else '<'}{lower}"]
+        return _beside(_stack(rows, 1), _text(" "), body)
     sign = _stack([f"⌠{upper}", "⎮", f"⌡{lower}"], 1, centred=False)
+    if box.kind == "formal":
+        return _beside(sign, _text(f" {variable} "), body)
     if box.kind == "int":
         return _beside(sign, _text(" "), body, _text(f" d{variable}"))
     return _beside(sign, _text(f" D{variable} "), _text("") if box.body == b.ONE else body)

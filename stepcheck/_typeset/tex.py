@@ -163,6 +163,10 @@ def _operator(box: b.Operator) -> str:
         return rf"\lim_{{{variable} \to {target}}} {body}"
     if box.kind in ("max", "min"):
         return rf"\{box.kind}_{{{tex(box.variable, small=True)}}} \, {body}"
+    if box.kind == "formal":
+        return rf"\int {variable} \, {body}"
+    if box.kind in ("sum", "prod") and not upper:
+        return rf"\{box.kind}_{{{variable} < {lower}}} {body}"
     if box.kind in ("sum", "prod"):
         return rf"\{box.kind}_{{{variable} = {lower}}}^{{{upper}}} {body}"
     head = r"\int" + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")

@@ -27,8 +27,9 @@ from sympy.logic.boolalg import Boolean
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model import inert
+from stepcheck._model.binding import substitute
 from stepcheck._model.meanings.refusal import Meaningless, Unsupported
-from stepcheck._model.nodes import Gradient, Maximum, VectorIntegral
+from stepcheck._model.nodes import Gradient, Maximum, VectorIntegral, provided
 from stepcheck._model.quantity import Quantity
 from stepcheck._model.statement import Statement
 
@@ -99,6 +100,8 @@ def sorted_out(term: Basic, parts: Sequence[Basic]) -> Basic | None:
         return _derivative(*parts)
     if isinstance(term, sympy.Integral) and any(limit[0].is_Matrix for limit in parts[1:]):
         return _integral(*parts)
+    if isinstance(term, MatrixElement) and isinstance(parts[0], sympy.FunctionMatrix):
+        return _entry_by_formula(parts[0], *parts[1:])
     if not any(part.is_Matrix for part in parts):
         return None
     if isinstance(term, MatPow) and parts[0].shape == (1, 1) and not parts[1].is_integer:
@@ -121,6 +124,12 @@ def sorted_out(term: Basic, parts: Sequence[Basic]) -> Basic | None:
         options = {} if isinstance(term, Maximum) else {"evaluate": False}
         return term.func(*map(number, parts), **options)
     return None
+
+
+def _entry_by_formula(matrix: sympy.FunctionMatrix, *indices: Expr) -> Expr:
+    entry = substitute(matrix.lamda.expr, dict(zip(matrix.lamda.variables, indices, strict=True)))
+    ends = zip(indices, matrix.shape, strict=True)
+    return provided(entry, *(bound for at, size in ends for bound in (at >= 0, at < size)))
 
 
 def _arithmetic(term: Basic, parts: Sequence[Basic]) -> Basic:

@@ -10,6 +10,7 @@ from sympy.core.relational import Relational
 
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
+from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.meanings.refusal import Meaningless, Unsupported
 from stepcheck._model.nodes import provided
 from stepcheck._model.quantity import (
@@ -29,16 +30,16 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": 
 def written_out(
     term: Basic, definitions: Definitions, admit: Admit, hidden: tuple[object, ...] = ()
 ) -> Basic:
-    """Matrices and δ always show. So do what a derivative is taken by, and all `hidden`."""
-    hides = any(_hides(definitions[kind], definitions, hidden) for kind in kinds_in(term))
-    if not (hides or _is_varied(term)):
+    """Matrices, random variables and δ always show. So do what a derivative is taken by, and all `hidden`."""
+    is_hidden = any(hides(kind, definitions, hidden) for kind in kinds_in(term))
+    if not (is_hidden or _is_varied(term)):
         return term
     if isinstance(term, Derivative):
         hidden = (*hidden, *_owners(term))
     if isinstance(term, MatrixQuantity):
         term = term.args[0]
     parts = [written_out(part, definitions, admit, hidden) for part in term.args]
-    if isinstance(term, Quantity) and _hides(definitions[type(term)], definitions, hidden):
+    if isinstance(term, Quantity) and hides(type(term), definitions, hidden):
         definition = definitions[type(term)]
         if definition.body is None or definition in reached_under(definition.parts, definitions):
             raise Unsupported(
@@ -76,13 +77,13 @@ def _owners(derivative: Derivative) -> tuple[object, ...]:
     return (*bases, *(applied.func for v in variables for applied in v.atoms(AppliedUndef)))
 
 
-def _hides(definition: Definition, definitions: Definitions, hidden: tuple[object, ...]) -> bool:
+def hides(kind: type[Quantity], definitions: Definitions, hidden: tuple[object, ...]) -> bool:
+    definition = definitions[kind]
     reached = [definition, *reached_under(definition.parts, definitions)]
+    parts = [part for each in reached for part in (each.head, *each.parts)]
     return any(
-        part.is_Matrix or part.has(MatrixSymbol, DiracDelta, *hidden)
-        for each in reached
-        for part in (each.head, *each.parts)
-    )
+        part.is_Matrix or part.has(MatrixSymbol, DiracDelta, *hidden) for part in parts
+    ) or any(randoms(part) for each in reached if each.randoms for part in each.parts)
 
 
 def _applied(definition: Definition, body: Basic, arguments: list[Basic]) -> Basic:

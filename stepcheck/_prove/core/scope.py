@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sympy import Basic, Contains, Expr, S, Symbol
 from sympy.core.relational import Relational
@@ -54,6 +55,14 @@ class Lemma:
         return unhindered and equation and isinstance(self.statement.lhs, Quantity)
 
 
+class Approach(NamedTuple):
+    """The variable of the innermost limit or first derivative, on its way to a point."""
+
+    variable: Symbol
+    point: Expr
+    side: int  # 1 from above, −1 from below, 0 under a derivative
+
+
 @dataclass
 class Work:
     """What one attempt at one goal may use, and what it finds out on the way."""
@@ -96,6 +105,7 @@ class Scope:
     exponential_form: bool = False  # write sin and cos through e^(ix)
     smooth_data: bool = False  # arbitrary functions are smooth, as under a derivative
     changes: tuple[tuple[Symbol, Expr], ...] = ()  # of variable, in sums and integrals
+    approach: Approach | None = None
     # Shown each recursive application in place of its being unfolded.
     on_recursion: Callable[["Scope", Quantity], None] | None = None
 
@@ -131,6 +141,7 @@ class Scope:
             self.exponential_form,
             self.smooth_data,
             self.changes,
+            self.approach,
             term,
         )
 

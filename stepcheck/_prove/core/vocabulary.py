@@ -65,6 +65,12 @@ class Power(Function):  # type: ignore[misc]
         return exponent * Power(base, exponent - 1) if argindex == 1 else self * log(base)
 
 
+class Vanishing(Function):  # type: ignore[misc]
+    """(variable, number, *parameters): what a quantity lacks of its quoted limit. It tends to 0."""
+
+    is_commutative, is_number = True, False
+
+
 class Smooth(Function):  # type: ignore[misc]
     """A partial derivative of an arbitrary function. Each `smooth()` is a subclass."""
 
@@ -163,6 +169,8 @@ def readable(term: Basic) -> Basic:
     def change(part: Basic) -> Basic:
         if isinstance(part, Exp):
             return exp(*part.args, evaluate=False)
+        if isinstance(part, Vanishing):
+            return Function("o")(1)
         if isinstance(part, Smooth):
             return _as_derivative(part)
         if isinstance(part, Power):

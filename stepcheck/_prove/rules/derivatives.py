@@ -14,7 +14,7 @@ from stepcheck._model.quantity import Quantity
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import separate, tidy
-from stepcheck._prove.core.scope import Scope
+from stepcheck._prove.core.scope import Approach, Scope
 from stepcheck._prove.core.vocabulary import (
     INFINITIES,
     Exp,
@@ -53,7 +53,8 @@ def derivative(scope: Scope, term: Derivative, at: Mapping[Symbol, Expr] | None 
             return None
         return still.unchecked.tidy(substitute(part, {moving: point}))
 
-    around = replace(scope, facts=facts.near(nearby), smooth_data=True)
+    approach = Approach(moving, point, 0) if order == 1 else None
+    around = replace(scope, facts=facts.near(nearby), smooth_data=True, approach=approach)
     function = around.at(body, at | {variable: moving})
     if not is_smooth(still, function, moving, point):
         hint = "state the points at which it is not; under an integral sign, use exchange()"

@@ -25,6 +25,7 @@ from stepcheck._prove.core.vocabulary import (
     RGamma,
     Smooth,
     Stuck,
+    Vanishing,
     depends,
     differentiated,
     outermost,
@@ -39,6 +40,8 @@ Scales = dict[Series, Series]  # rate -> series; a rate is exact, and is zero or
 PLAIN = Series()
 
 MAX_WRITTEN_POWER = 16
+# What only tends to zero is taken for O(t^BARELY). Nothing but a logarithm could tell them apart.
+BARELY = Fraction(1, 10**100)
 
 
 def _plain(series: Series) -> Scales:
@@ -63,12 +66,15 @@ class Expander:
     variable: Symbol
     approach: Series  # the variable, in terms of t
     length: int  # how many terms of each Taylor series are kept
+    has_vanishing: bool = False
 
     def expand(self, term: Expr) -> Scales:
         if not depends(term, self.variable):
             return _plain(Series.term(term))
         if term == self.variable:
             return _plain(self.approach)
+        if isinstance(term, Vanishing) and term.args[0] == self.variable:
+            return _plain(Series((), BARELY))
         if term.is_Add or term.is_Mul:
             return reduce(_add if term.is_Add else _multiply, map(self.expand, term.args))
         if term.is_Pow and term.exp.is_Rational:
@@ -158,6 +164,8 @@ class Expander:
         rate, series = self.dominant(scales)
         order, coefficient, rest = self.leading(series)
         self._require_positive(rate, coefficient)
+        if order and self.has_vanishing:
+            raise Stuck("a quoted limit does not say how fast it is reached")
         first = logarithm(self.scope.unchecked, coefficient) + Rational(order) * LOG_T
         tail = rest.into(lambda n: Rational(-((-1) ** n), n) if n else S.Zero, self.length)
         return _plain(rate + Series.term(first) + tail)

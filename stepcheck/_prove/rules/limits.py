@@ -10,8 +10,8 @@ from sympy import Expr, Limit, Mul, Order, Rational, S, Symbol
 from stepcheck._model.nodes import Remainder
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core.algebra import coefficients, tidy, vanishes
-from stepcheck._prove.core.scope import Scope
-from stepcheck._prove.core.vocabulary import INFINITIES, Stuck, close, relation
+from stepcheck._prove.core.scope import Approach, Scope
+from stepcheck._prove.core.vocabulary import INFINITIES, Stuck, Vanishing, close, relation
 from stepcheck._prove.rules.expansion import PLAIN, Expander, Scales
 from stepcheck._prove.rules.series import LOG_T, Series, TooCoarse
 
@@ -98,7 +98,9 @@ def _approaching(scope: Scope, bound: Symbol, target: Expr, sign: int) -> tuple[
         except Stuck:
             return None
 
-    return expander, scope.under(facts.near(nearby))
+    return expander, replace(
+        scope, facts=facts.near(nearby), approach=Approach(variable, target, sign)
+    )
 
 
 def _one_sided(scope: Scope, body: Expr, bound: Symbol, target: Expr, sign: int) -> Expr:
@@ -116,6 +118,8 @@ def _one_sided(scope: Scope, body: Expr, bound: Symbol, target: Expr, sign: int)
             raise
     if scope.checking:
         scope.trust("that a limit exists")
+    if function.has(Vanishing):
+        raise Stuck("the quoted limit does not settle that of {}", body)
     return Limit(*close(function, variable), target, "+" if sign > 0 else "-")
 
 
@@ -126,7 +130,7 @@ def _refined(
     lengths: tuple[int, ...] = LENGTHS,
 ) -> T:
     for length in lengths:
-        finer = replace(expander, length=length)
+        finer = replace(expander, length=length, has_vanishing=term.has(Vanishing))
         try:
             return read(finer, finer.expand(term))
         except TooCoarse:

@@ -10,7 +10,16 @@ from stepcheck._model import inert, nodes
 from stepcheck._model.binding import substitute
 from stepcheck._model.quantity import Quantity
 from stepcheck._prove.core.scope import Scope
-from stepcheck._prove.core.vocabulary import Exp, Power, Smooth, Stuck, depends, negation, relation
+from stepcheck._prove.core.vocabulary import (
+    Exp,
+    Power,
+    Smooth,
+    Stuck,
+    Vanishing,
+    depends,
+    negation,
+    relation,
+)
 from stepcheck._prove.rules import (
     averages,
     deltas,
@@ -125,6 +134,7 @@ _STRUCTURES: dict[type, Callable[[Scope, Expr], Expr]] = {
     Indexed: _entry,
     Piecewise: _piecewise,
     sympy.KroneckerDelta: _delta,
+    Vanishing: lambda _, term: term,
     sympy.Subs: _substitution,
     sympy.Derivative: _derivative,
     sympy.DiracDelta: deltas.delta,

@@ -15,6 +15,7 @@ from stepcheck._prove.core.facts import Facts
 from stepcheck._prove.core.scope import Scope, Work
 from stepcheck._prove.core.vocabulary import Stuck, negation
 from stepcheck._prove.rules import lemmas
+from stepcheck._prove.rules.local_forms import local_form
 
 # A recursion ends if some argument falls at each call and is known to stay above this.
 FLOOR = -1000
@@ -32,6 +33,8 @@ def applied(scope: Scope, term: Quantity) -> Expr:
     values = dict(zip(definition.parameters, term.args, strict=True))
     if scope.checking:
         _require_domain(scope, definition, term, values)
+    if (local := local_form(scope, term)) is not None:
+        return local
     if definition.body is None:
         scope.facts.real_quantities.add(type(term))
         return term

@@ -6,13 +6,25 @@ import sympy
 from sympy import Basic, Expr, S
 
 from stepcheck._model import inert
-from stepcheck._model.nodes import Remainder, VectorIntegral
-from stepcheck._model.quantity import Quantity
+from stepcheck._model.nodes import Formal, Remainder, VectorIntegral
+from stepcheck._model.quantity import Quantity, reached
 from stepcheck._typeset.arithmetic import AS_WRITTEN, Layout
-from stepcheck._typeset.boxes import RELATIONS, TENDS_TO, Box, Call, Operator, Phrase, Power, words
+from stepcheck._typeset.boxes import (
+    RELATIONS,
+    TENDS_TO,
+    Box,
+    Call,
+    Glyph,
+    Operator,
+    Phrase,
+    Power,
+    joined,
+    words,
+)
 from stepcheck._typeset.names import name_box, upright
 
 WHOLE_LINE = [S.NegativeInfinity, S.Infinity]
+_D, _SPACE = Glyph("d", "d", r"\mathrm{d}"), Glyph(" ", " ", r"\, ")
 _SIDES = {"+": " from above", "-": " from below"}
 
 
@@ -22,6 +34,8 @@ def box(term: Basic, layout: Layout) -> Box | None:
             shown = layout(term.function)
             for limit in term.limits:
                 index, lower, upper = map(layout, limit)
+                if limit[1] == 0 and (size := limit[2] + 1).is_Symbol and _has_matrices(term):
+                    lower, upper = layout(size), None
                 kind = "sum" if isinstance(term, sympy.Sum) else "prod"
                 shown = Operator(kind, index, lower, upper, shown)  # type: ignore[arg-type]
             return shown
@@ -29,6 +43,9 @@ def box(term: Basic, layout: Layout) -> Box | None:
             return _integral(term, layout)
         case VectorIntegral():
             return _over_space(layout(term.body), term.variables[0], layout)
+        case Formal():
+            measures = [Phrase((_D, layout(variable))) for variable in term.variables]
+            return Operator("formal", joined(measures, _SPACE), None, None, layout(term.body))
         case sympy.Limit():
             body, variable, target, direction = term.args
             side = "" if target.is_infinite or str(direction) == "+-" else str(direction)
@@ -36,6 +53,12 @@ def box(term: Basic, layout: Layout) -> Box | None:
         case Remainder():
             return Call(upright("remainder"), (bounded(term, layout),))
     return None
+
+
+def _has_matrices(term: Basic) -> bool:
+    """Their entries count from 0, and Σ over i < n says that more briefly than two ends do."""
+    bodies = (part for definition in reached([term]).values() for part in definition.parts)
+    return any(part.has(sympy.MatrixSymbol) for part in (term, *bodies))
 
 
 def approach(variable: Basic, target: Expr, side: str, layout: Layout) -> tuple[Box, ...]:

@@ -36,6 +36,9 @@ def box(term: Basic, layout: Layout) -> Box | None:
     match term:
         case sympy.BlockMatrix():
             return layout(sympy.ImmutableMatrix(term.blocks))
+        case sympy.FunctionMatrix():
+            indices = tuple(map(layout, term.lamda.variables))
+            return Indexed(Fenced("[]", (layout(term.lamda.expr),)), indices)
         case sympy.MatrixBase():
             return Grid(tuple(tuple(map(layout, row)) for row in term.tolist()))
         case sympy.MatPow() | sympy.Pow():

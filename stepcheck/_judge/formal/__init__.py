@@ -1,0 +1,1 @@
+"""Equations between integrals that need not converge, which are compared under the integral sign."""

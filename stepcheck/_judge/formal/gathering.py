@@ -1,0 +1,165 @@
+"""Move every integral sign to the front: Fubini's theorem, taken for granted.
+
+A product of n integrals over x is one integral over a vector x, and one over vectors is one over a
+matrix. A δ that fixes every entry of a variable removes that variable.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from sympy import Basic, DiracDelta, Dummy, Expr, Heaviside, Integral, MatrixSymbol, Mul, Product, S
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from stepcheck._model import inert
+from stepcheck._model.binding import substitute
+from stepcheck._model.meanings.averages import is_average
+from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.nodes import Formal, Provided
+
+Entries = Callable[[Expr, Expr], Expr]  # from a row and a column
+
+
+class Gathered(NamedTuple):
+    variables: tuple[Expr, ...]
+    integrand: Expr
+
+
+@dataclass(frozen=True)
+class Gatherer:
+    """An ordinary integral moves too if a formal one, on either side, has a variable of its name."""
+
+    formal: Mapping[str, Expr]  # by name; those of the other side prevail
+    kept: frozenset[str]  # the variables of the other side, which no δ is to remove
+
+    def __call__(self, term: Expr) -> Gathered:
+        if not any(self._moves(part) for part in term.atoms(Formal, Integral)):
+            return Gathered((), term)
+        match term:
+            case Formal():
+                inner, body = self(term.body)
+                return self._sifted(Gathered(_joined(inner, term.variables), body))
+            case Integral():
+                return self._of_integral(term)
+            case Mul():
+                return _multiplied([self(factor) for factor in term.args])
+            case Product() if all(low == 0 for _, low, _ in term.limits):
+                found = self(term.function)
+                for index, _, last in term.limits:
+                    found = self._repeated(found, index, last + 1)
+                return found
+            case _ if term.is_Pow and term.exp.is_integer and term.exp.is_positive:
+                return self._repeated(self(term.base), Dummy("c", integer=True), term.exp)
+            case _ if isinstance(term, Provided) or _is_mean(term):
+                variables, body = self(term.args[0])
+                return Gathered(variables, term.func(body, *term.args[1:]))
+        raise Unsupported(
+            f"a formal integral stands inside {type(term).__name__}, with no like one to compare",
+            "change one integral at a time, under the same variables",
+        )
+
+    def _moves(self, integral: Expr) -> bool:
+        return any(variable.name in self.formal for variable in integral.variables)
+
+    def _of_integral(self, term: Integral) -> Gathered:
+        variables, body = self(term.function)
+        for x, *ends in term.limits:
+            if x.name not in self.formal or len(ends) != 2:
+                body = inert.Integral(body, (x, *ends))
+                continue
+            low, high = ends
+            if (low < high) is not S.true:
+                raise Unsupported(f"the order of the ends of {x} is not known", "make one infinite")
+            steps = [Heaviside(s * (x - end)) for s, end in ((1, low), (-1, high)) if end.is_finite]
+            variables, body = _joined(variables, [x]), Mul(*steps, body)
+        return Gathered(variables, body)
+
+    def _repeated(self, once: Gathered, index: Expr, count: Expr) -> Gathered:
+        variables, body = [], once.integrand
+        for old in once.variables:
+            if old.is_Matrix and old.cols != 1:
+                raise Unsupported(f"{old} would get a third index", "integrate over its columns")
+            size = old.rows if old.is_Matrix else S.One
+            wanted = getattr(self.formal[old.name], "shape", ())
+            way = -1 if size != count and wanted == (size, count) else 1
+            new = MatrixSymbol(old.name, *(count, size)[::way])
+            body = _with_entries(
+                body, old, lambda row, _, new=new, way=way: new[(index, row)[::way]]
+            )
+            variables.append(new)
+        return Gathered(tuple(variables), inert.Product(body, (index, 0, count - 1)))
+
+    def _sifted(self, whole: Gathered) -> Gathered:
+        factors = list(Mul.make_args(whole.integrand))
+        for variable in (each for each in whole.variables if each.name not in self.kept):
+            for factor in factors:
+                if (entry := _fixed_by(factor, variable)) is not None:
+                    rest = _with_entries(
+                        Mul(*(f for f in factors if f is not factor)), variable, entry
+                    )
+                    others = tuple(each for each in whole.variables if each != variable)
+                    return self._sifted(Gathered(others, rest))
+        return whole
+
+
+def _is_mean(term: Expr) -> bool:
+    return is_average(term) and type(term).__name__ == "Expectation"
+
+
+def _joined(*groups: Basic) -> tuple[Expr, ...]:
+    variables = [variable for group in groups for variable in group]
+    if len({variable.name for variable in variables}) < len(variables):
+        raise Unsupported("two formal integrals have a variable of one name", "rename one")
+    return tuple(variables)
+
+
+def _multiplied(factors: list[Gathered]) -> Gathered:
+    for own in factors:
+        others = (each.integrand for each in factors if each is not own)
+        taken = {str(symbol) for other in others for symbol in other.free_symbols}
+        for variable in (each for each in own.variables if each.name in taken):
+            raise Unsupported(f"{variable} also stands outside its integral", "rename one")
+    variables = _joined(*(factor.variables for factor in factors))
+    return Gathered(variables, Mul(*(factor.integrand for factor in factors)))
+
+
+def _fixed_by(factor: Expr, variable: Expr) -> Entries | None:
+    """The entries that δ(x − c) gives x, or that a product of those over all entries gives it."""
+    delta, limits = (
+        (factor.function, factor.limits) if isinstance(factor, Product) else (factor, ())
+    )
+    if not (isinstance(delta, DiracDelta) and len(delta.args) == 1):
+        return None
+    sizes = {index: last + 1 for index, low, last in limits if low == 0}
+    for entry in (variable, *delta.atoms(MatrixElement)):
+        places = entry.args[1:] if isinstance(entry, MatrixElement) else ()
+        indices = [place for place in places if place != 0]
+        shape = tuple(S.One if place == 0 else sizes.get(place) for place in places)
+        is_whole = len(set(indices)) == len(indices) == len(limits)
+        owner = entry.parent if places else entry
+        if owner == variable and shape == getattr(variable, "shape", ()) and is_whole:
+            for value in (entry - delta.args[0], entry + delta.args[0]):
+                if not value.has(variable):
+                    return partial(_at, value, places)
+    return None
+
+
+def _at(value: Expr, places: tuple[Expr, ...], *indices: Expr) -> Expr:
+    return substitute(value, dict(zip(places, indices, strict=False)))
+
+
+def _with_entries(term: Basic, variable: Expr, entry: Entries) -> Basic:
+    if not variable.is_Matrix:
+        return substitute(term, {variable: entry(S.Zero, S.Zero)})
+    if not term.has(variable):
+        return term
+    if isinstance(term, MatrixElement) and term.parent == variable:
+        return entry(*term.args[1:])
+    if isinstance(term, MatrixElement):
+        written = term.parent._entry(*term.args[1:])
+        if written != term:
+            return _with_entries(written, variable, entry)
+    if term.is_Matrix or isinstance(term, MatrixElement):
+        raise Unsupported(f"{variable} is used whole in {term}", "write that through its entries")
+    return inert.held(term, [_with_entries(part, variable, entry) for part in term.args])

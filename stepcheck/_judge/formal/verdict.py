@@ -1,0 +1,76 @@
+"""The verdict on a claim that has formal integrals, from those on the equations that it rests on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sympy import Symbol, Tuple
+
+from stepcheck._evaluate.observe.observation import Observation
+from stepcheck._judge.context import Context
+from stepcheck._judge.formal.comparison import Comparison, without_formal_premises
+from stepcheck._judge.formal.unfolding import Unfolder
+from stepcheck._model.chain import Claim
+from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.moves import Use
+from stepcheck._model.quantity import is_formal
+from stepcheck._model.statement import Relation
+from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
+from stepcheck._typeset import drawing, formula, latex
+
+METHOD = "formal integration"
+Hear = Callable[[Claim, Context], tuple[Result, Observation]]
+
+
+def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Result:
+    statement = without_formal_premises(claim.statement)
+    claim = replace(claim, statement=statement, premises=())
+    if not is_formal(statement.parts):
+        return replace(hear(claim, context)[0], statement=blank.statement, given=blank.given)
+    if statement.relation is not Relation.EQUAL:
+        return replace(
+            blank, reason="a formal integral has no value", hint="use it in equations only"
+        )
+    names = [move.step_id for move in claim.by if isinstance(move, Use)]
+    lemmas = {name: context.lemmas[name] for name in names}
+    unfold = Unfolder(context.definitions, lemmas, _own_symbols(claim))
+    try:
+        equations = list(Comparison(unfold)(statement))
+    except Unsupported as refusal:
+        return replace(blank, reason=refusal.reason, hint=refusal.remedy)
+    by = tuple(m for m in claim.by if not (isinstance(m, Use) and m.step_id in unfold.used))
+    results = []
+    for equation in equations:
+        result, _ = hear(Claim(equation, claim.location, by), context)
+        if result.status is not Status.PASS:
+            return _objection(blank, result)
+        shown = formula(equation), latex(equation), drawing(equation)
+        line = ProofLine(0, "under the integral signs, it remains to show", *shown)
+        results.append(replace(result, proof=(line, *result.proof) * context.settings.detail))
+    digits = [result.digits for result in results if result.digits is not None]
+    methods = (part for result in results for part in result.method.split(", ") if part)
+    return replace(
+        blank,
+        status=Status.PASS,
+        evidence=weakest(Evidence.PROVED, *(each.evidence for each in results if each.evidence)),
+        method=", ".join(dict.fromkeys([METHOD, *methods])),
+        points=sum(result.points for result in results),
+        digits=min(digits, default=None),
+        proof=tuple(line for result in results for line in result.proof),
+    )
+
+
+def _own_symbols(claim: Claim) -> frozenset[Symbol]:
+    sides = Tuple(claim.statement.lhs, claim.statement.rhs)
+    return frozenset(sides.atoms(Symbol))
+
+
+def _objection(blank: Result, result: Result) -> Result:
+    """Two different integrands may have one integral, so that is no failure."""
+    if result.status is not Status.FAIL:
+        return replace(blank, reason=f"under the integral signs, {result.reason}", hint=result.hint)
+    return replace(
+        blank,
+        reason="the sides differ under the integral signs",
+        hint="formal integrals are equal only if their integrands are",
+        counterexample=result.counterexample,
+    )
