@@ -7,7 +7,7 @@ the very thing that `mutate` looks for.
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from sympy import Expr, S
+from sympy import Expr, Order, S
 
 from stepcheck._judge.claim import hear_claim
 from stepcheck._judge.context import Context
@@ -34,13 +34,16 @@ def same_definition(original: Definition, edited: Definition, context: Context) 
 
 
 def same_statement(
-    original: Claim, edited: Statement, verdict: Result | None, context: Context
+    original: Claim, edited: Statement, verdict: Result | None, context: Context, is_general: bool
 ) -> bool:
     """Whether the edited side has the value of the original, wherever that is claimed.
 
-    `verdict` is that on the edited statement, if it has been judged.
+    `verdict` is that on the edited statement, if it has been judged. The original `is_general`
+    if it is stated for all values of its variables, as an equation to work from is not.
     """
     before = original.statement
+    if before.lhs.has(Order) or before.rhs.has(Order):
+        return False  # such an equation cannot be read backwards, so it equates no two values
     if verdict is not None and verdict.evidence is Evidence.PROVED:
         # Two proofs that end in the same other side show it.
         transitive = before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC)
@@ -61,7 +64,8 @@ def same_statement(
     for by in dict.fromkeys(((), quoted)):
         if _proved(Claim(same, original.location, by, at=original.at), context):
             return True
-    return before.relation is Relation.EQUAL and _is_instance(original, edited, context)
+    equation = is_general and before.relation is Relation.EQUAL
+    return equation and _is_instance(original, edited, context)
 
 
 def _is_instance(original: Claim, edited: Statement, context: Context) -> bool:

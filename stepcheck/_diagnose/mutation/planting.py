@@ -9,9 +9,10 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
-from sympy import Expr, Integral, Limit, Sum
+from sympy import Expr, Integral, Limit, Order, Sum
 
 from stepcheck._diagnose.mutation.equivalence import same_definition, same_statement
+from stepcheck._diagnose.mutation.premises import carried, follows_from
 from stepcheck._diagnose.repairs.counterpart_memo import remembering
 from stepcheck._diagnose.typos import Slip
 from stepcheck._diagnose.typos.change import describe, phrase
@@ -89,9 +90,11 @@ class _Planting:
         self.provisional(self.blank)
         if found := self._quick_check(self.mutant.step) or self._in_its_own_step():
             return found
-        resting = [self.steps[name] for name in later]
+        resting = [carried(self.steps[name], self.original, self.mutant.step) for name in later]
+        self.edited |= {step.id: step for step in resting}
         users = _users(self.original, self.mutant, resting, self.steps, self.settings)
-        quick_checks = map(self._quick_check, users if self.changed else ())
+        restated = [step for step in users if self.changed or follows_from(step, self.original)]
+        quick_checks = map(self._quick_check, restated)
         found = next(
             filter(None, chain(quick_checks, map(self._judge, (self.mutant.step, *users)))), None
         )
@@ -140,7 +143,8 @@ class _Planting:
         context = context_of(self.original, self.steps, self.settings)
         context = with_earlier_links(context, self.original, position)
         edited = self.mutant.step.claims[position].statement
-        return same_statement(self.original.claims[position], edited, link, context)
+        original = self.original.claims[position]
+        return same_statement(original, edited, link, context, not self.original.is_premise)
 
     def _judge(self, step: StepRecord) -> Trial | None:
         self.provisional(replace(self.blank, noticed_by=step.id))
@@ -170,7 +174,11 @@ def _users(
 ) -> list[StepRecord]:
     """The other steps whose verdict the typo can change, cheapest first."""
     if mutant.definition is None:
-        return [step for step in later if original.id in quoted(step, step.claims)]
+        return [
+            step
+            for step in later
+            if original.id in quoted(step, step.claims) or follows_from(step, original)
+        ]
     kind = type(mutant.definition.head)
     reaching = [(step, context_of(step, steps, settings).definitions) for step in later]
     costs = {step: _cost(step, reached) for step, reached in reaching if kind in reached}
@@ -201,7 +209,7 @@ def _problems(step: StepRecord, mutant: Mutant, context: Context) -> Iterator[Pr
     if mutant.definition and definition and definition.counterpart and definition.body is not None:
         itself = Statement(definition.head, Relation.EQUAL, definition.head, definition.given)
         yield Problem(itself, context.definitions, definition.counterpart, definition.at)
-    touched = {position for position, _ in mutant.places}
+    touched = {position for position, _ in mutant.places if step is mutant.step}
     for position, claim in enumerate(step.claims):
         if position in touched or not touched:
             yield Problem(claim.statement.plain(), context.definitions, claim.counterpart, claim.at)
@@ -225,11 +233,17 @@ def _why_unnoticed(original: StepRecord, mutant: Mutant, used: bool) -> str:
         if mutant.definition.counterpart is None:
             return f"{steps}; give it a counterpart, or claim a value of it"
         return f"{steps}; compare it with its counterpart at more points"
+    if original.is_premise:
+        steps = "no claim that follows from it notices" if used else "no claim follows from it"
+        return f"{steps}; claim something that needs all of it, with follows_from="
     if original.kind is Kind.ASSUMPTION:
         return "no proof needs it as it stands; quote it in by= where it is used"
     if original.as_written:
         return "the manuscript still gives no failure"
-    relation = original.claims[mutant.places[0][0]].statement.relation
+    statement = original.claims[mutant.places[0][0]].statement
+    if statement.lhs.has(Order) or statement.rhs.has(Order):
+        return "it is still within the O(·); claim the next term too"
+    relation = statement.relation
     if relation is Relation.CLOSE:
         return "it is still within the tolerance; claim more digits"
     if relation in (Relation.EQUAL, Relation.ASYMPTOTIC):

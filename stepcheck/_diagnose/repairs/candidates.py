@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sympy import Basic, Derivative, Expr, S, Tuple
+from sympy import Basic, Derivative, Expr, Tuple
 
 from stepcheck._diagnose.repairs.likelihood import Habits, likely_growth
+from stepcheck._diagnose.repairs.trivial import removes_content, says_nothing
 from stepcheck._diagnose.typos import Edit, Rarity, Slip, edits, vocabulary_of
 from stepcheck._diagnose.typos.change import describe, phrase
-from stepcheck._diagnose.typos.trees import along, at, content
-from stepcheck._model.binding import free_variables
+from stepcheck._diagnose.typos.mutants import vocabulary_in
+from stepcheck._diagnose.typos.trees import along
 from stepcheck._model.chain import Claim
 from stepcheck._model.constructs import LOOPS
+from stepcheck._model.nodes import Binder
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, Definitions, Quantity, quantities, reached_under
 from stepcheck._model.statement import Relation, Statement
@@ -23,7 +25,7 @@ RELATION_COST = 2
 # Delays a candidate that calls a counterpart, which may take as long as all the others together.
 MEASUREMENT_COST = 4
 
-_PROCESSES = (*LOOPS, Derivative, Quantity)
+_PROCESSES = (*LOOPS, Binder, Derivative, Quantity)
 
 _OTHER_RELATIONS = {
     Relation.LESS: (Relation.AT_MOST, Relation.GREATER),
@@ -85,12 +87,15 @@ class Candidate:
     def mended(self) -> Mended | None:
         """None if the change makes no formula, or one that is true only for saying less."""
         if self.edit is None:
-            return self._with(None)
+            mended = self._with(None)
+            return None if says_nothing(mended.claim.statement) else mended
         manuscript = self.claim.statement.as_written
         result = self.edit.result(manuscript)
-        if result is None or _trivialises(self.edit, result, self.definition is None):
+        if result is None or removes_content(self.edit, result):
             return None
         mended = self._with(result)
+        if self.definition is None and says_nothing(mended.claim.statement):
+            return None
         return replace(mended, cost=self.slip_cost + self.habits.growth(self.edit, result))
 
     @property
@@ -162,13 +167,11 @@ def of_relation(claim: Claim, definitions: Definitions) -> Iterator[Candidate]:
 
 def edits_of_body(suspect: Definition, definitions: Definitions, rarity: Rarity) -> list[Edit]:
     """A definition may name only those that it reaches already, so that no cycle can arise."""
-    vocabulary = vocabulary_of([suspect.body])
+    vocabulary = vocabulary_in(suspect)
     inner = (definitions[kind] for kind in quantities([suspect.body]) if kind in definitions)
     known = vocabulary_of(part for definition in inner for part in definition.parts).functions
     functions = tuple(dict.fromkeys(vocabulary.functions + known))
-    return edits(
-        suspect.body, replace(vocabulary, symbols=suspect.parameters, functions=functions), rarity
-    )
+    return edits(suspect.body, replace(vocabulary, functions=functions), rarity)
 
 
 def unconfirmed(statement: Statement, definitions: Definitions) -> list[Definition]:
@@ -194,21 +197,3 @@ def _sign(relation: Relation) -> str:
 def _above(edit: Edit) -> Iterator[Basic]:
     for path, _ in edit.changes:
         yield from along(edit.whole, path)[:-1]
-
-
-def _trivialises(edit: Edit, result: Expr, is_pair: bool) -> bool:
-    """Whether it holds because what was claimed is gone: x = x, 0 = 0, or a term that cancels."""
-    before, after = (edit.whole, result) if is_pair else ([edit.whole], [result])
-    if is_pair and after[0] == after[1]:
-        # SymPy multiplies 2*(x + 1) out, so a true claim can have the same text on both sides.
-        above = (node for node in _above(edit) if node is not edit.whole)
-        arithmetic = all(node.is_Add or node.is_Mul for node in above)
-        numerical = arithmetic and edit.slip in (Slip.SIGN, Slip.FACTOR)
-        return not numerical or content(result) < content(edit.whole)
-    removed = sum(content(at(edit.whole, path)) - content(new) for path, new in edit.changes)
-    # Like terms may merge, but nothing beyond the edit may vanish.
-    merged = len(edit.changes)
-    vanished = any(
-        new is S.Zero and free_variables(old) for old, new in zip(before, after, strict=True)
-    )
-    return vanished or content(result) < content(edit.whole) - max(removed, 0) - 2 * merged

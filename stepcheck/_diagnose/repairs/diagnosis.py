@@ -9,9 +9,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from sympy import Limit
-from sympy.concrete.expr_with_limits import ExprWithLimits
-
 from stepcheck._diagnose.repairs import solved
 from stepcheck._diagnose.repairs.candidates import Candidate, Mended
 from stepcheck._diagnose.repairs.discrepancy import (
@@ -25,7 +22,7 @@ from stepcheck._diagnose.repairs.screening import VANISHING, Screening
 from stepcheck._diagnose.repairs.suspects import LARGEST_FORMULA, Suspects, is_bound
 from stepcheck._diagnose.typos import Rarity
 from stepcheck._diagnose.typos.mutants import formulas_typed, with_side
-from stepcheck._diagnose.typos.trees import UNBUILDABLE, size
+from stepcheck._diagnose.typos.trees import UNBUILDABLE, is_zero, size
 from stepcheck._evaluate.observe.observation import Finding, Observation
 from stepcheck._judge.claim import hear_claim, watch
 from stepcheck._judge.context import Context
@@ -54,7 +51,7 @@ CONFIRMING_DIGITS = 20  # in the numeric check of a repair that is also to be pr
 MOST_SECONDS = 5.0
 SHARE_OF_TIME_LEFT = 0.6
 # A failure stands without its diagnosis, whatever SymPy makes of some odd candidate.
-TOLERATED: tuple[type[Exception], ...] = (RecursionError, NotImplementedError, *UNBUILDABLE)
+TOLERATED: tuple[type[Exception], ...] = (RecursionError, *UNBUILDABLE)
 
 Accept = Callable[[Statement], bool]
 
@@ -181,8 +178,8 @@ class _Search:
             and not self.screening.admits(mended.problem)
         ):
             return False
-        given = mended.claim.statement.given
         if candidate.restricts:
+            given = mended.claim.statement.given[len(self.claim.statement.given) :]
             if self.hypotheses_work > HYPOTHESES_WORK or not self.screening.excludes_known_faults(
                 given
             ):
@@ -192,11 +189,11 @@ class _Search:
         return True
 
     def _leaves_nothing(self, candidate: Candidate, mended: Mended) -> bool:
-        """Whether an edit has made both sides zero, which a limit can be without looking it."""
+        """Whether an edit has made both sides zero, which they can be without looking it."""
         problem, quick = mended.problem, self.screening.quick
         if candidate.edit is None or is_bound(problem.statement):
             return False
-        if not (candidate.edit.whole.has(Limit, ExprWithLimits) and quick.admits(problem)):
+        if not quick.admits(problem):
             return False
         value = quick.number(problem.statement.rhs)
         return value is not None and abs(value) < VANISHING and self._vanishes(problem)
@@ -218,7 +215,7 @@ class _Search:
 
     def _vanishes(self, problem: Problem) -> bool:
         statement = problem.statement
-        if statement.lhs.is_Number or statement.rhs.is_Number or statement.rhs.is_Matrix:
+        if any(side.is_Number or is_zero(side) for side in (statement.lhs, statement.rhs)):
             return False
         return self.screening.vanishes(problem, statement.rhs)
 

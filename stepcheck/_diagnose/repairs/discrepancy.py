@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, Mul, expand_mul
+from sympy import Add, Expr, Mul, Order, expand_mul
 
 from stepcheck._diagnose.repairs.screening import Screening
 from stepcheck._diagnose.typos.trees import UNBUILDABLE, size
 from stepcheck._evaluate.observe.observation import Finding
+from stepcheck._model.admission import admit
+from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.nodes import Average, Gradient, Provided, VectorIntegral
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove import readable
@@ -25,7 +28,8 @@ LONGEST = 16
 # The report can do without it, so it gets little time.
 ALGEBRA_SECONDS = 0.25
 
-_HOPELESS = (Stuck, OutOfTime, NotImplementedError, *UNBUILDABLE)
+_UNWRITABLE = (Average, Gradient, Provided, VectorIntegral)  # only admission makes these
+_HOPELESS = (Stuck, Unsupported, OutOfTime, *UNBUILDABLE)
 
 
 @dataclass(frozen=True)
@@ -83,11 +87,13 @@ def could_be_lost(side: Expr, difference: Expr, most_terms: int) -> bool:
 
 
 def _comparable(statement: Statement) -> bool:
-    scalar = not (statement.lhs.is_Matrix or statement.rhs.is_Matrix)
-    return scalar and statement.relation is Relation.EQUAL
+    sides = statement.lhs, statement.rhs
+    numbers = all(side.is_commutative and not side.has(Order) for side in sides)
+    return numbers and statement.relation is Relation.EQUAL
 
 
 def _normal(problem: Problem) -> tuple[Expr, Expr]:
+    problem = admit(problem)
     statement = problem.statement
     scope, _ = hypotheses.assume(
         Scope(Work(rewrite, problem.definitions), Facts()), statement.given
@@ -112,5 +118,7 @@ def _shortest(term: Expr, statement: Statement) -> Expr | None:
     constant, powers = factors(term)
     forms = (term, Mul(constant, *(base**n for base, n in powers)))
     best = min(map(readable, forms), key=size)
+    if best.has(*_UNWRITABLE):
+        return None
     sides = size(statement.lhs) + size(statement.rhs)
     return best if size(best) <= min(LONGEST, sides - 2) or best.is_Rational else None

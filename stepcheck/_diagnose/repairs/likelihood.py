@@ -16,7 +16,7 @@ from sympy import Add, Basic, Expr, Integral, Mul, S, Tuple, pi, preorder_traver
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck._diagnose.typos import Edit, Rarity, Slip
-from stepcheck._diagnose.typos.trees import Role, along, at, content, size
+from stepcheck._diagnose.typos.trees import Role, along, at, content, declared_at, is_name, size
 from stepcheck._model.binding import free_variables
 
 _SLIP_COSTS = {
@@ -24,6 +24,8 @@ _SLIP_COSTS = {
     Slip.SIGN: 0,
     Slip.DIGIT: 0,
     Slip.EXPONENT: 0,
+    Slip.TRANSPOSE: -0.3,
+    Slip.ORDER: -0.3,
     Slip.FACTOR: 0.6,
     Slip.OFF_BY_ONE: 0.6,
     Slip.SYMBOL: 1.2,
@@ -36,6 +38,7 @@ NUMBER_GAIN = 0.5  # a number is mistyped more often than one is left out
 COPIES_COST = 1.2  # it is made in several places at once
 NEW_MINUS_COST = 1.2  # the sign is not one between two terms
 BRACKET_SIGN_COST = 0.6  # q − 1 for 1 − q takes more than one slip of the finger
+DISTRIBUTION_COST = 2  # a random variable is declared far from the algebra
 COUNTING_COST = 0.4  # an index or an end of a range seldom has a sign or a factor
 # Breaks ties: a factor goes inside a limit or a derivative, and outside a sum or an integral.
 DEPTH_COST = 0.02
@@ -107,10 +110,12 @@ def _slip_cost(edit: Edit, old: Basic) -> float:
     role, counts = (edit.site.role, edit.site.counts) if edit.site else (Role.WHOLE, False)
     signed = edit.slip is Slip.SIGN
     gains_a_minus = signed and _intricacy(edit.changes[0][1]) > _intricacy(old)
+    declared = declared_at(edit.whole, edit.changes[0][0]) is not None
     surcharges = [
         (RARE_COST, edit.rarity >= Rarity.RARE),
         (-NUMBER_GAIN, old.is_Number),
-        (COPIES_COST, len(edit.changes) > 1),
+        (COPIES_COST, len(edit.changes) > 1 and not declared),
+        (DISTRIBUTION_COST, declared),
         (NEW_MINUS_COST, gains_a_minus and role is not Role.TERM),
         (BRACKET_SIGN_COST, signed and old.is_Add),
         (COUNTING_COST, counts and edit.slip in (Slip.SIGN, Slip.FACTOR)),
@@ -139,7 +144,7 @@ def _intricacy(term: Basic) -> float:
     if term.is_Rational:
         octaves = math.log2(abs(term.p) * term.q) if term.p else 0
         return SIGN_COST + OCTAVE_COST * octaves + (MINUS_COST if term.p < 0 else 0)
-    if not term.args:
+    if is_name(term) or not term.args:
         return SIGN_COST
     if term.is_Mul:
         return sum(MINUS_COST if part is S.NegativeOne else _intricacy(part) for part in term.args)

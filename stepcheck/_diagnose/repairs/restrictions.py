@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -29,10 +29,15 @@ LARGEST_START = 6
 
 def restrictions(statement: Statement, counterexample: Point) -> Iterator[Restriction]:
     """The weaker of two comes first."""
-    variables = sorted(statement.variables, key=str)
+    variables = sorted((v for v in statement.variables if v.is_commutative), key=str)
     for variable in variables:
         if not variable.is_real:
             yield (_is(sympy.im(variable), "==", 0),), phrase("for real ", formula(variable))
+    matrices = Tuple(statement.lhs, statement.rhs).atoms(sympy.MatrixSymbol)
+    for matrix in sorted(matrices, key=str):
+        yield (sympy.Q.real_elements(matrix),), phrase("for real ", formula(matrix))
+        if matrix.rows == matrix.cols:
+            yield (sympy.Q.symmetric(matrix),), phrase("for symmetric ", formula(matrix))
     for conditions in dict.fromkeys(_conditions(statement, variables, counterexample)):
         shown = [piece for text in hypotheses(conditions) for piece in (" and ", text)]
         yield conditions, phrase("for ", *shown[1:])
@@ -74,7 +79,7 @@ def _branching(statement: Statement) -> list[Expr]:
                 found.append(node.base)
             elif isinstance(node, sympy.log | sympy.Abs | sympy.sign):
                 found.append(node.args[0])
-    return [part for part in found if free_variables(part) and not part.is_Matrix]
+    return [part for part in found if free_variables(part) and part.is_commutative]
 
 
 def _is(left: Expr, relation: str, right: object) -> Boolean:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Expr, Integral, Limit, S
+from sympy import DiracDelta, Expr, Integral, Limit, Order, S
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._diagnose.repairs.candidates import Candidate
@@ -104,6 +104,9 @@ class Screening:
         """Whether an integral or a limit makes `side` zero or infinite wherever it was seen."""
         if not (self.is_reliable and side.has(Integral, Limit)):
             return False
+        statement = self._problem.statement
+        if any(part.has(Order, DiracDelta) for part in (statement.lhs, statement.rhs)):
+            return False  # a side need not have a value by itself
         values = [quick.number(side) for quick in (self.quick, self.at_fault)]
         if None in values:
             return values == [None, None]

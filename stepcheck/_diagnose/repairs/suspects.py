@@ -78,6 +78,9 @@ class Suspects:
         yield Source(-math.inf, digits, few=True)
         numbers = partial(solved.numbers, claim.statement, definitions, screening.quick)
         yield Source(rarities[Rarity.RARE], partial(self._of_sides, numbers), few=True)
+        # Where the left side is not what its counterpart computes, the statement may well be true.
+        if seen.counterexample is not None and seen.counterexample.counterpart is not None:
+            return
         likely = screening.holds_somewhere and not is_bound(claim.statement)
         cost = LIKELY_HYPOTHESIS_COST if likely else HYPOTHESIS_COST
         yield Source(cost, partial(self._hypotheses, seen, cost), few=True)

@@ -1,11 +1,22 @@
 """Put an edit into words: "with −2(k − 1)Ψ₁ in place of −2kΨ₁"."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Basic, Expr, Limit, preorder_traversal
 
 from stepcheck._diagnose.typos import Edit
-from stepcheck._diagnose.typos.trees import UNBUILDABLE, Path, Role, at, replaced, settled, sites
+from stepcheck._diagnose.typos.trees import (
+    UNBUILDABLE,
+    Path,
+    Role,
+    at,
+    declared_at,
+    is_name,
+    replaced,
+    settled,
+    sites,
+)
 from stepcheck._model.constructs import LOOPS
 from stepcheck._results import Formula
 from stepcheck._typeset import formula
@@ -29,11 +40,25 @@ def describe(edit: Edit, where: str = "", manuscript: bool = False) -> Formula:
         exchanged = next((other for _, other in others if other != new), None)
         if exchanged is not None:
             return phrase("with ", formula(exchanged), " and ", formula(new), " exchanged", suffix)
+        if (depth := declared_at(edit.whole, path)) is not None:
+            return phrase(_in_distribution(edit, path, depth), suffix)
         if others:
             how_many = "both" if len(others) == 1 else f"all {len(edit.changes)}"
             suffix = f" in {how_many} places{suffix}"
         before, after, what = _piece(edit, path, new, manuscript)
         return phrase("with ", after, " in place of ", before, what, suffix)
+
+
+def _in_distribution(edit: Edit, path: Path, depth: int) -> Formula:
+    """A formula shows only the name of a random variable, so the parameter is shown alone."""
+    variable = at(edit.whole, path[:depth])
+    start = next(
+        s.path for s in sites(variable) if s.path and s.path == path[depth:][: len(s.path)]
+    )
+    start = path[:depth] + start
+    inner = tuple((p[len(start) :], new) for p, new in edit.changes if p[: len(start)] == start)
+    words = describe(replace(edit, whole=at(edit.whole, start), changes=inner))
+    return phrase(words, " in the distribution of ", formula(variable.symbol))
 
 
 def _piece(edit: Edit, path: Path, new: Expr, manuscript: bool) -> tuple[Formula, Formula, str]:
@@ -58,14 +83,14 @@ def _piece(edit: Edit, path: Path, new: Expr, manuscript: bool) -> tuple[Formula
             break
         best = pair
         copies = sum(node == old for node in preorder_traversal(edit.whole))
-        if copies <= len(edit.changes) and not (old.is_Atom and start):
+        if copies <= len(edit.changes) and not (is_name(old) and start):
             break
     return *(best or (formula(at(edit.whole, path)), formula(new))), ""
 
 
 def _enclosing(whole: Expr, path: Path) -> Iterator[Path]:
     """From the inside out. A factor is shown with its product, an exponent with its base."""
-    inner = (Role.FACTOR, Role.BASE, Role.EXPONENT, Role.INDEX)
+    inner = (Role.FACTOR, Role.BASE, Role.EXPONENT, Role.INDEX, Role.ORDER)
     around = [site for site in sites(whole) if site.path == path[: len(site.path)]]
     for site, parent in zip(around[::-1], [*around[-2::-1], None], strict=True):
         if parent is None or site.role not in inner or len(formula(parent.node).text) > GLANCE:

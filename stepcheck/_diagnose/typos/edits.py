@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, product
 
-from sympy import Add, Basic, Dummy, Expr, S, Tuple
+from sympy import Add, Basic, Dummy, Expr, MatrixSymbol, S, Tuple, preorder_traversal
 from sympy.core.function import AppliedUndef
 
+from stepcheck._diagnose.typos.matrices import MATRIX_RULES
 from stepcheck._diagnose.typos.rare import RARE_RULES
 from stepcheck._diagnose.typos.remote import REMOTE_RULES
+from stepcheck._diagnose.typos.shapes import fits
 from stepcheck._diagnose.typos.slips import RULES, Rarity, Rule, Slip, Vocabulary, symbols_at
 from stepcheck._diagnose.typos.trees import (
     UNBUILDABLE,
@@ -19,12 +21,15 @@ from stepcheck._diagnose.typos.trees import (
     Role,
     Site,
     at,
+    declared_at,
     replaced,
     settled,
     sites,
     size,
 )
 from stepcheck._model.binding import free_variables, sequences
+from stepcheck._model.inert import is_random_symbol
+from stepcheck._model.nodes import Draw
 from stepcheck._model.quantity import Quantity
 
 # A repeated part of at least this size probably has a name in the source, and was typed once.
@@ -51,7 +56,7 @@ class Edit:
                 draft = replaced(draft, path, new)
         except UNBUILDABLE:
             return None
-        return draft
+        return draft if fits(draft) or not fits(self.whole) else None
 
     def result(self, as_written: bool = False) -> Expr | None:
         """The edited formula as it would be after loading; None if it is no formula, or no other.
@@ -76,10 +81,15 @@ def vocabulary_of(parts: Iterable[Basic]) -> Vocabulary:
     symbols = frozenset().union(*map(free_variables, parts))
     bases = {base for part in parts for base in sequences(part)}
     applied = {(f.func, len(f.args)) for part in parts for f in part.atoms(Quantity, AppliedUndef)}
+    randoms = {
+        node for part in parts for node in preorder_traversal(part) if is_random_symbol(node)
+    }
     return Vocabulary(
         tuple(sorted((s for s in symbols if not isinstance(s, Dummy)), key=str)),
         tuple(sorted(bases, key=str)),
         tuple(sorted(applied, key=lambda entry: (entry[0].__name__, entry[1]))),
+        tuple(sorted({m for part in parts for m in part.atoms(MatrixSymbol)}, key=str)),
+        tuple(sorted(randoms, key=str)),
     )
 
 
@@ -89,15 +99,37 @@ def edits(whole: Expr, vocabulary: Vocabulary, rarity: Rarity) -> list[Edit]:
     Several of them may have the same result.
     """
     places = list(sites(whole))
-    rules = {Rarity.RARE: RARE_RULES, Rarity.REMOTE: REMOTE_RULES}.get(rarity, RULES)
+    rules = {Rarity.RARE: RARE_RULES, Rarity.REMOTE: REMOTE_RULES}.get(rarity, RULES + MATRIX_RULES)
     found = [edit for site in places for edit in _at(whole, site, vocabulary, rules)]
     if rarity is Rarity.PLANTED:
-        return [edit for edit in found if edit.rarity is Rarity.PLANTED]
+        return _in_declarations([e for e in found if e.rarity is Rarity.PLANTED], places)
     first = {edit.changes: edit for edit in reversed(found)}
     found = [edit for edit in found if first[edit.changes] is edit]
     exchanges = _exchanges(whole, places) if rarity is Rarity.COMMON else ()
     renamings = _renamings(whole, places, vocabulary) if rarity is Rarity.REMOTE else ()
-    return [*found, *_in_every_copy(found, places), *exchanges, *renamings]
+    return _in_declarations(
+        [*found, *_in_every_copy(found, places), *exchanges, *renamings], places
+    )
+
+
+def _in_declarations(found: list[Edit], places: list[Site]) -> list[Edit]:
+    """A random variable is declared once, so its distribution changes wherever it stands."""
+    copies = defaultdict(list)
+    for site in places:
+        if isinstance(site.node, Draw):
+            copies[site.node.args[0]].append((*site.path, 0))
+        elif is_random_symbol(site.node):
+            copies[site.node].append(site.path)
+
+    def spread(edit: Edit) -> Edit:
+        changes = dict(edit.changes)
+        for path, new in edit.changes:
+            if (depth := declared_at(edit.whole, path)) is not None:
+                starts = copies[at(edit.whole, path[:depth])]
+                changes |= {start + path[depth:]: new for start in starts}
+        return replace(edit, changes=tuple(changes.items()))
+
+    return list(dict.fromkeys(map(spread, found))) if copies else found
 
 
 def _at(whole: Expr, site: Site, vocabulary: Vocabulary, rules: Iterable[Rule]) -> Iterator[Edit]:
@@ -134,6 +166,7 @@ def _exchanges(whole: Expr, places: list[Site]) -> Iterator[Edit]:
     nodes = dict.fromkeys(site.node for site in places)
     free = free_variables(whole)
     pairs = list(combinations([node for node in nodes if node in free], 2))
+    pairs += combinations([node for node in nodes if isinstance(node, MatrixSymbol)], 2)
     for node in nodes:
         if isinstance(node, Add) and len(node.args) == 2 and S.One in node.args:
             pairs.append((node, 1 - node))

@@ -7,6 +7,7 @@ from decimal import Decimal
 from sympy import Expr
 
 from stepcheck._diagnose.typos.edits import Edit, edits, vocabulary_of
+from stepcheck._diagnose.typos.shapes import shape_of
 from stepcheck._diagnose.typos.slips import Rarity, Slip, Vocabulary
 from stepcheck._model.chain import Claim, rounded
 from stepcheck._model.quantity import Definition
@@ -54,6 +55,13 @@ def formulas_typed(claims: Sequence[Claim]) -> list[list[Place]]:
     return groups
 
 
+def vocabulary_in(definition: Definition) -> Vocabulary:
+    """The names that its formula may use."""
+    numbers = tuple(parameter for parameter in definition.parameters if not parameter.is_Matrix)
+    matrices = [parameter for parameter in definition.parameters if parameter.is_Matrix]
+    return replace(vocabulary_of([definition.body, *matrices]), symbols=numbers)
+
+
 def with_side(statement: Statement, side: str, formula: Expr) -> Statement:
     if side == "lhs":
         return replace(statement, lhs=formula)
@@ -75,8 +83,7 @@ def _of_definition(step: StepRecord) -> Iterator[Mutant]:
     definition = step.definition
     if definition is None or definition.body is None:
         return
-    vocabulary = replace(vocabulary_of([definition.body]), symbols=definition.parameters)
-    for edit, body in _planted(definition.body, vocabulary, step):
+    for edit, body in _planted(definition.body, vocabulary_in(definition), step):
         yield Mutant(replace(step, definition=replace(definition, body=body)), edit)
 
 
@@ -116,6 +123,6 @@ def _planted(whole: Expr, vocabulary: Vocabulary, step: StepRecord) -> Iterator[
     seen = set()
     for edit in edits(whole, vocabulary, Rarity.PLANTED):
         formula = edit.result(as_written=step.as_written)
-        if formula is not None and formula not in seen:
+        if formula is not None and formula not in seen and shape_of(formula) == shape_of(whole):
             seen.add(formula)
             yield edit, formula

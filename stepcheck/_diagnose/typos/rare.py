@@ -32,7 +32,7 @@ from stepcheck._diagnose.typos.trees import (
 MOST_TERMS_PAIRED = 6
 
 
-def oddities(site: Site, _: Vocabulary) -> Variants:
+def oddities(site: Site, vocabulary: Vocabulary) -> Variants:
     """The common slips, in places where they are uncommon."""
     node = site.node
     if takes_a_power(site):
@@ -40,9 +40,13 @@ def oddities(site: Site, _: Vocabulary) -> Variants:
     if takes_a_power(site) and not site.counts:
         yield Slip.EXPONENT, Rarity.RARE, reciprocal(node)
         yield Slip.EXPONENT, Rarity.RARE, power(node, S.Half)
+    if takes_a_power(site) and node.is_Symbol and not node.is_integer:
+        for count in (symbol for symbol in symbols_at(site, vocabulary) if symbol.is_integer):
+            yield Slip.EXPONENT, Rarity.RARE, power(node, count)
     if site.counts and stands_alone(site):
         yield Slip.SIGN, Rarity.RARE, negated(node)
-    if not (node.is_Number or node.is_Matrix) and (node.is_Symbol or site.role is not Role.TERM):
+    shifts = not (node.is_Number or node.is_Matrix or site.role is Role.ORDER)
+    if shifts and (node.is_Symbol or site.role is not Role.TERM):
         for step in (1, -1):
             yield Slip.OFF_BY_ONE, Rarity.RARE, shifted(node, step)
 
@@ -86,14 +90,28 @@ def omissions(site: Site, vocabulary: Vocabulary) -> Variants:
         rest = node.args[:i] + node.args[i + 1 :]
         if isinstance(node, Add):
             yield Slip.TERM, Rarity.RARE, total(*rest)
-        elif not part.is_Matrix:
+        elif not part.is_Matrix or sum(factor.is_Matrix for factor in node.args) > 1:
             yield Slip.FACTOR, Rarity.RARE, product(*rest)
     if stands_alone(site) and site.role is not Role.INDEX and node != 0:
         constants = [] if site.counts else [S.Pi, S.ImaginaryUnit]
+        for matrix in vocabulary.matrices if node.is_Matrix else ():
+            factors = factors_of(node)
+            for i in range(len(factors) + 1):
+                yield Slip.FACTOR, Rarity.RARE, product(*factors[:i], matrix, *factors[i:])
         for factor in (*symbols_at(site, vocabulary), *constants):
             yield Slip.FACTOR, Rarity.RARE, product(*factors_of(node), factor)
             if not site.counts:
                 yield Slip.FACTOR, Rarity.RARE, product(*factors_of(node), reciprocal(factor))
+
+
+def radicands(site: Site, vocabulary: Vocabulary) -> Variants:
+    """A factor lost under a root, from where SymPy would have taken it: √(aq) is √a·√q."""
+    factors = factors_of(site.node)
+    exponents = {f.exp for f in factors if f.is_Pow and f.exp in (S.Half, -S.Half)}
+    if stands_alone(site):
+        for exponent in sorted(exponents):
+            for lost in (*symbols_at(site, vocabulary), S.Pi, S(3)):
+                yield Slip.FACTOR, Rarity.RARE, product(*factors, power(lost, exponent))
 
 
 def brackets(site: Site, _: Vocabulary) -> Variants:
@@ -115,4 +133,4 @@ def brackets(site: Site, _: Vocabulary) -> Variants:
                 yield Slip.BRACKETS, Rarity.RARE, total(product(*rest, joined), *others)
 
 
-RARE_RULES: tuple[Rule, ...] = (oddities, groups, mergers, omissions, brackets)
+RARE_RULES: tuple[Rule, ...] = (oddities, groups, mergers, omissions, radicands, brackets)

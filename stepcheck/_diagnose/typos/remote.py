@@ -23,6 +23,7 @@ from stepcheck._diagnose.typos.trees import (
     Role,
     Site,
     factors_of,
+    inert,
     negated,
     power,
     product,
@@ -56,8 +57,6 @@ def lost_brackets(site: Site, vocabulary: Vocabulary) -> Variants:
 def inversions(site: Site, _: Vocabulary) -> Variants:
     """A product for a quotient, or the reverse, where the operand is several factors."""
     node = site.node
-    if isinstance(node, sympy.Inverse):
-        yield Slip.EXPONENT, Rarity.REMOTE, node.arg
     if site.role is Role.FACTOR and node.is_Pow and node.exp is S.NegativeOne and site.counts:
         yield Slip.EXPONENT, Rarity.REMOTE, node.base
     if site.counts or node.is_Matrix:
@@ -78,13 +77,21 @@ def inversions(site: Site, _: Vocabulary) -> Variants:
                 yield Slip.EXPONENT, Rarity.REMOTE, scaled(inverted, ratio)
 
 
+def lost_bars(site: Site, _: Vocabulary) -> Variants:
+    """x for |x|, as after taking a root."""
+    node = site.node
+    if not (node.is_number or site.counts) and node.is_real and not node.is_nonnegative:
+        yield Slip.SIGN, Rarity.REMOTE, inert(sympy.Abs, node)
+
+
 def variables(site: Site, vocabulary: Vocabulary) -> Variants:
     """A derivative by the wrong variable."""
     node = site.node
     if isinstance(node, sympy.Derivative) and len(node.variable_count) == 1:
-        ((_, order),) = node.variable_count
-        for other in symbols_at(site, vocabulary):
+        ((variable, order),) = node.variable_count
+        others = vocabulary.matrices if variable.is_Matrix else symbols_at(site, vocabulary)
+        for other in (other for other in others if not other.is_integer):
             yield Slip.SYMBOL, Rarity.REMOTE, sympy.Derivative(node.expr, (other, order))
 
 
-REMOTE_RULES: tuple[Rule, ...] = (lost_numbers, lost_brackets, inversions, variables)
+REMOTE_RULES: tuple[Rule, ...] = (lost_numbers, lost_brackets, inversions, lost_bars, variables)

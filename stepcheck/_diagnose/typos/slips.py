@@ -12,12 +12,14 @@ from itertools import combinations
 
 import sympy
 from sympy import Add, Expr, Indexed, Rational, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from stepcheck._diagnose.typos.trees import (
     Role,
     Site,
     factors_of,
     inert,
+    is_name,
     negated,
     power,
     product,
@@ -26,7 +28,12 @@ from stepcheck._diagnose.typos.trees import (
     total,
 )
 from stepcheck._model.constructs import FUNCTIONS
-from stepcheck._model.quantity import Quantity
+from stepcheck._model.inert import is_random_symbol
+from stepcheck._model.meanings.variations import is_path
+from stepcheck._model.nodes import Draw, Maximum, Minimum, Root
+from stepcheck._model.quantity import MatrixQuantity, Quantity
+
+MOST_DIGITS_TYPED = 30  # a longer number has been computed
 
 _TWINS = [(kind, other) for kind, row in FUNCTIONS.items() for other in row.mistaken_for]
 
@@ -41,6 +48,8 @@ class Slip(StrEnum):
     DIGIT = "digit"
     TERM = "term"
     BRACKETS = "brackets"
+    TRANSPOSE = "transpose"
+    ORDER = "order"  # of factors
 
 
 class Rarity(IntEnum):
@@ -57,6 +66,8 @@ class Vocabulary:
     symbols: tuple[Symbol, ...] = ()
     sequences: tuple[sympy.IndexedBase, ...] = ()
     functions: tuple[tuple[type, int], ...] = ()  # with the number of arguments
+    matrices: tuple[sympy.MatrixSymbol, ...] = ()
+    randoms: tuple[Expr, ...] = ()
 
 
 Variants = Iterator[tuple[Slip, Rarity, Expr]]
@@ -66,7 +77,9 @@ Rule = Callable[[Site, Vocabulary], Variants]
 def stands_alone(site: Site) -> bool:
     """Whether a sign or a factor here is not one of the product around it."""
     node = site.node
-    if site.role is Role.FACTOR or (site.role is Role.BASE and node.is_Atom):
+    if site.role in (Role.FACTOR, Role.ORDER) or (site.role is Role.BASE and is_name(node)):
+        return False
+    if isinstance(node, sympy.Order):
         return False
     return not (site.role is Role.EXPONENT and node.is_Number)
 
@@ -101,6 +114,23 @@ def numbers(site: Site, _: Vocabulary) -> Variants:
         yield Slip.FACTOR, Rarity.COMMON, scaled(node, S.Half)
     if any(factor.is_Pow and factor.exp in (S.Half, -S.Half) for factor in factors_of(node)):
         yield from _radicands(node)
+
+
+def digits(site: Site, _: Vocabulary) -> Variants:
+    """Two neighbouring digits in each other's places."""
+    node = site.node
+    if node.is_Rational:
+        for top in _swapped(abs(node.p)):
+            yield Slip.DIGIT, Rarity.COMMON, Rational(top if node > 0 else -top, node.q)
+        for bottom in _swapped(node.q):
+            yield Slip.DIGIT, Rarity.COMMON, Rational(node.p, bottom)
+
+
+def _swapped(number: int) -> Iterator[int]:
+    text = str(number) if number < 10**MOST_DIGITS_TYPED else ""
+    for i in range(len(text) - 1):
+        if text[i] != text[i + 1] and (i or text[1] != "0"):
+            yield int(text[:i] + text[i + 1] + text[i] + text[i + 2 :])
 
 
 def _near(number: Rational) -> list[Rational]:
@@ -150,7 +180,7 @@ def exponents(site: Site, _: Vocabulary) -> Variants:
         for new in (old - away, old + away, -old, 2 * old, old / 2, old + away / 2, old - away / 2):
             yield Slip.EXPONENT, Rarity.COMMON, power(node.base, new)
     elif takes_a_power(site) and not site.counts:
-        if site.role is Role.FACTOR or (site.role is Role.TERM and not node.is_Mul):
+        if site.role in (Role.FACTOR, Role.ORDER) or (site.role is Role.TERM and not node.is_Mul):
             yield Slip.EXPONENT, Rarity.PLANTED, power(node, S(2))
         if node.is_Mul or site.role is Role.FACTOR:
             yield Slip.EXPONENT, Rarity.COMMON, reciprocal(node)
@@ -158,7 +188,7 @@ def exponents(site: Site, _: Vocabulary) -> Variants:
 
 def takes_a_power(site: Site) -> bool:
     node = site.node
-    return not (site.role is Role.BASE or node.is_Number or node.is_Matrix)
+    return not (site.role is Role.BASE or node.is_Number or node.is_Matrix or node.is_Order)
 
 
 def reciprocal(node: Expr) -> Expr:
@@ -185,25 +215,63 @@ def offsets(site: Site, _: Vocabulary) -> Variants:
         yield Slip.OFF_BY_ONE, Rarity.COMMON, shifted(node, -1)
 
 
+def _namesakes(site: Site, vocabulary: Vocabulary) -> list[Expr]:
+    """What the name at the head of a node could be taken for, likeliest first."""
+    match node := site.node:
+        case Symbol():
+            symbols = symbols_at(site, vocabulary)
+            alike = (other for other in symbols if other.is_commutative == node.is_commutative)
+            return sorted(alike, key=lambda other: _unlikeness(node, other))
+        case sympy.MatrixSymbol():
+            return [other for other in vocabulary.matrices if other.shape == node.shape]
+        case Indexed():
+            return [base[node.indices] for base in vocabulary.sequences]
+        case Draw():
+            return [Draw(other, *node.args[1:]) for other in vocabulary.randoms]
+        case Root():
+            return [Root(*node.args[:-1], position) for position in range(len(node.variables))]
+        case Maximum():
+            return [kind(*node.args) for kind in (Maximum, Minimum)]
+        case MatrixQuantity() | Quantity() | AppliedUndef():
+            arguments = (node.args[0] if node.is_Matrix else node).args
+            kinds = [kind for kind, count in vocabulary.functions if count == len(arguments)]
+            return [inert(kind, *arguments) for kind in kinds]
+    if is_random_symbol(node):
+        return list(vocabulary.randoms)
+    return [inert(kind, *node.args) for pair in _TWINS if type(node) in pair for kind in pair]
+
+
 def names(site: Site, vocabulary: Vocabulary) -> Variants:
     node = site.node
-    others: list[Expr] = []
-    if node.is_Symbol and isinstance(node, Symbol):
-        others = sorted(symbols_at(site, vocabulary), key=lambda other: _unlikeness(node, other))
-    elif isinstance(node, Indexed):
-        others = [base[node.indices] for base in vocabulary.sequences]
-    elif isinstance(node, sympy.Function | sympy.Min | sympy.Max):
-        kinds = [kind for pair in _TWINS if type(node) in pair for kind in pair]
-        if isinstance(node, Quantity | sympy.core.function.AppliedUndef):
-            kinds = [kind for kind, count in vocabulary.functions if count == len(node.args)]
-        others = [inert(kind, *node.args) for kind in kinds]
+    others = (other for other in _namesakes(site, vocabulary) if other.is_Matrix == node.is_Matrix)
     for rank, other in enumerate(other for other in others if other != node):
         yield Slip.SYMBOL, Rarity.COMMON if rank else Rarity.PLANTED, other
-    if isinstance(node, sympy.Function) and not isinstance(node, sympy.Piecewise):
+    if isinstance(node, sympy.Function) and not isinstance(
+        node, sympy.Piecewise | sympy.DiracDelta
+    ):
         for i, j in combinations(range(len(node.args)), 2):
             arguments = list(node.args)
             arguments[i], arguments[j] = arguments[j], arguments[i]
             yield Slip.SYMBOL, Rarity.COMMON, inert(node.func, *arguments)
+
+
+def dots(site: Site, _: Vocabulary) -> Variants:
+    """A lost dot or prime: q for q̇, also where a derivative is taken by it, and δ for δ′."""
+    node = site.node
+    if isinstance(node, sympy.DiracDelta) and len(node.args) == 1:
+        yield Slip.OFF_BY_ONE, Rarity.COMMON, inert(sympy.DiracDelta, node.args[0], S.One)
+    if isinstance(node, AppliedUndef):
+        yield from ((Slip.OFF_BY_ONE, Rarity.COMMON, dotted) for dotted in _redotted(node))
+    for i, (variable, count) in enumerate(node.variable_count if node.is_Derivative else (), 1):
+        for other in _redotted(variable) if is_path(variable) else ():
+            new = node.func(*node.args[:i], (other, count), *node.args[i + 1 :])
+            yield Slip.SYMBOL, Rarity.PLANTED, new
+
+
+def _redotted(path: Expr) -> list[Expr]:
+    if path.is_Derivative:
+        return [path.expr]
+    return [sympy.Derivative(path, t) for t in path.args if t.is_Symbol and not t.is_integer]
 
 
 def symbols_at(site: Site, vocabulary: Vocabulary) -> list[Symbol]:
@@ -217,4 +285,4 @@ def _unlikeness(symbol: Symbol, other: Symbol) -> tuple[bool, bool, str]:
     return symbol.is_integer != other.is_integer, not same_letter, other.name
 
 
-RULES: tuple[Rule, ...] = (signs, offsets, numbers, exponents, names)
+RULES: tuple[Rule, ...] = (signs, offsets, numbers, digits, exponents, names, dots)

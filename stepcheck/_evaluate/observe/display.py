@@ -14,9 +14,9 @@ from stepcheck._evaluate.numbers.matrices import Matrix
 from stepcheck._evaluate.numbers.meter import BITS_PER_DIGIT, meter
 from stepcheck._evaluate.numbers.values import Infinity, accuracy, ball, magnitude
 from stepcheck._evaluate.observe.comparison import Comparison
+from stepcheck._evaluate.observe.observation import ProbedPoint
 from stepcheck._evaluate.sampling.domain import Domain
 from stepcheck._evaluate.sampling.styles import Key, name_of
-from stepcheck._model.terms import Point
 from stepcheck._results import Sample
 
 USUAL_DIGITS = 10
@@ -178,10 +178,12 @@ def _first_difference(left: Matrix, right: Matrix) -> list[str]:
     return []
 
 
-def exact_point(comparison: Comparison, domain: Domain) -> Point | None:
-    values = dict(zip(domain.variables, comparison.probe.values, strict=True))
-    for (owner, indices), value in comparison.entries.items():
-        if isinstance(owner, sympy.IndexedBase | sympy.MatrixSymbol):
-            values[owner[indices]] = value
-    point = {name: _written(value) for name, value in values.items()}
-    return None if comparison.probe.solved or None in point.values() else point
+def exact_point(comparison: Comparison, domain: Domain) -> ProbedPoint:
+    probe = comparison.probe
+    values = {v: probe.values[j] for j, v in enumerate(domain.variables) if j not in probe.solved}
+    for key, value in comparison.entries.items():
+        if isinstance(key[0], sympy.IndexedBase | sympy.MatrixSymbol) and key not in probe.solved:
+            values[key[0][key[1]]] = value
+    written = {name: _written(value) for name, value in values.items()}
+    exact = {name: value for name, value in written.items() if value is not None}
+    return ProbedPoint(exact, domain.variables, probe)

@@ -5,27 +5,32 @@ code, their sums and integrals, and the answers of their counterparts.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from flint import acb, fmpq
-from sympy import Basic, Expr, Indexed, Integral
+from sympy import Basic, Dummy, Expr, Indexed, Integral, Order, S, Symbol
 
 from stepcheck._evaluate.compile.compiler import Code, Frame
 from stepcheck._evaluate.numbers.exact import Value
-from stepcheck._evaluate.numbers.failures import Expired, Misuse, NoJet, NoValue
+from stepcheck._evaluate.numbers.failures import FAULTS, Expired, Misuse, NoJet, NoValue
+from stepcheck._evaluate.numbers.matrices import Matrix
 from stepcheck._evaluate.numbers.meter import meter
 from stepcheck._evaluate.numbers.values import accuracy, ball
 from stepcheck._evaluate.observe.comparison import Comparison, PointFinding
 from stepcheck._evaluate.observe.counterparts import Counterparts
 from stepcheck._evaluate.observe.examiner import Examiner
+from stepcheck._evaluate.observe.observation import ProbedPoint
 from stepcheck._evaluate.observe.witness import _LOCK
 from stepcheck._evaluate.sampling.domain import Domain, Probe
 from stepcheck._evaluate.sampling.styles import Style
+from stepcheck._model.admission import admit, admit_statement
+from stepcheck._model.inert import replaced
+from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definitions, Quantity, kinds_in, quantities
-from stepcheck._model.statement import Relation
+from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Point
 from stepcheck._results import Settings
 
@@ -45,7 +50,8 @@ RECURSION_WORK = 40  # for each new value of a quantity: it does not count the l
 # Values with no relation to one another, so that different formulas do not agree by accident.
 ORDINARY = tuple(fmpq(p, q) for p, q in ((7, 19), (19, 13), (13, 17), (31, 11), (-5, 7), (3, 23)))
 
-_NO_VALUE = (NoValue, NoJet, Misuse, Expired, RecursionError)
+_NOTHING = Statement(S.Zero, Relation.EQUAL, S.Zero)
+_NO_VALUE = (NoValue, NoJet, Misuse, Expired, RecursionError, Unsupported, *FAULTS)
 
 
 class _FixedPoint(Domain):
@@ -62,7 +68,9 @@ class QuickValues:
 
     def __init__(self, problem: Problem, settings: Settings, point: Point) -> None:
         self.work = 0.0  # in the meter's units
-        self._problem = problem
+        self._stated = problem
+        self._problem = problem = admit(problem)
+        self._definitions = self._stated.definitions  # as they were given for the last look
         self._special = True
         self._domain = _FixedPoint(problem, settings.seed)
         self._counterparts = Counterparts(problem, settings, self._domain)
@@ -89,7 +97,7 @@ class QuickValues:
         self._domain.held = self._metered(lambda: self._domain.enter(probe))
         if self._domain.held is None:
             return None
-        seen = self.admits(self._problem)
+        seen = self.admits(self._stated)
         self._compiled = dict(self._domain.compiler._compiled)
         integrates = any(part.has(Integral) for part in self._domain.parts)
         self._allowance = LEAST_WORK[integrates] + DEARER * (self.work - before)
@@ -97,16 +105,39 @@ class QuickValues:
 
     def admits(self, problem: Problem) -> bool | None:
         """Whether a problem with the same variables seems to hold here; None if it has no value."""
-        self.redefine(problem.definitions)
         return self._metered(lambda: self._look(problem))
 
     def number(self, term: Expr) -> complex | None:
-        """The value of `term` under the definitions of the last look."""
-        found = self._metered(lambda: complex(acb(ball(self._value(term)))))
+        """The value of `term` under the definitions of the last look.
+
+        For a matrix it is a fixed combination of the entries, which keeps sums and ratios.
+        """
+        found = None if term.has(Order) else self._metered(lambda: self._number(term))
         return found if found is not None and math.isfinite(abs(found)) else None
 
     def meets(self, condition: Basic) -> bool:
-        return bool(self._metered(lambda: bool(self._value(condition))))
+        def holds() -> bool:
+            alone = self._admitted(replace(_NOTHING, given=(condition,)))
+            return all(map(self._value, alone.given))
+
+        return bool(self._metered(holds))
+
+    def _number(self, term: Expr) -> complex:
+        alone = Statement(term, Relation.EQUAL, S.Zero, self._stated.statement.given)
+        value = self._value(self._admitted(alone).lhs)
+        entries = value.entries if type(value) is Matrix else [value]
+        return sum((complex(acb(ball(e))) / math.sqrt(1 + j) for j, e in enumerate(entries)), 0j)
+
+    def _admitted(self, statement: Statement) -> Statement:
+        """In the variables of the point. Admission makes new dummies each time."""
+        statement = admit_statement(statement, self._definitions)
+        known = set(self._domain.variables)
+        if new := statement.variables - known:
+            renamed = dict(zip(_dummies(new), _dummies(known), strict=False))
+            if len(renamed) < len(new):
+                raise Unsupported("it has a variable that the point lacks", "")
+            return statement.mapped(lambda part: replaced(part, renamed))
+        return statement
 
     def _value(self, term: Basic) -> Value:
         if term in self._failures:
@@ -116,15 +147,19 @@ class QuickValues:
     def redefine(self, definitions: Definitions) -> None:
         """Set aside what rests on a changed definition, until the problem's own is back."""
         compiler, own = self._domain.compiler, self._problem.definitions
-        if definitions is compiler.definitions:
+        if definitions is self._definitions:
             return
+        stated = self._stated.definitions
+        changed = {kind: new for kind, new in definitions.items() if new is not stated.get(kind)}
+        admitted = admit(Problem(_NOTHING, changed)).definitions
+        self._definitions = definitions
         if compiler.definitions is own:
             self._set_aside = compiler._quantities, compiler.memory, self._failures
-        compiler.definitions = definitions
+        compiler.definitions = {**own, **admitted} if changed else own
         compiler._compiled = dict(self._compiled)
         compiler._quantities, compiler.memory, self._failures = self._set_aside
-        if definitions is not own:
-            self._forget({kind for kind, old in own.items() if definitions[kind] is not old})
+        if changed:
+            self._forget(set(changed))
 
     def _forget(self, stale: set[type[Quantity]]) -> None:
         compiler = self._domain.compiler
@@ -146,6 +181,8 @@ class QuickValues:
 
     def _look(self, problem: Problem) -> bool | None:
         assert self._probe is not None
+        self.redefine(problem.definitions)
+        problem = replace(problem, statement=self._admitted(problem.statement))
         examiner = Examiner(problem, self._domain, self._counterparts)
         sides = (problem.statement.lhs, problem.statement.rhs)
         examiner.sides = list(map(self._failing_once, sides, examiner.sides))
@@ -173,6 +210,11 @@ class QuickValues:
         return value
 
     def _read(self, point: Point) -> Probe | None:
+        own = self._domain.variables
+        if isinstance(point, ProbedPoint) and list(map(str, point.variables)) == list(
+            map(str, own)
+        ):
+            return point.probe
         if any(variable not in point for variable in self._domain.variables):
             return None
         with meter.exactly(True):
@@ -187,7 +229,7 @@ class QuickValues:
 
     def _ordinary(self, draw: int) -> Probe | None:
         assert self._probe is not None
-        probe = replace(self._probe, entries={}, style=Style.GENERIC, draw=draw)
+        probe = replace(self._probe, entries={}, style=Style.GENERIC, draw=draw, solved=())
         # Backwards and forwards, since one variable often bounds another.
         positions = range(len(probe.values))
         moved = set()
@@ -206,7 +248,7 @@ class QuickValues:
                     probe = other
                     moved.add(position)
                     break
-        return probe
+        return probe if moved else self._domain.settle(probe)
 
     def _metered(self, work: Callable[[], T]) -> T | None:
         with _LOCK:
@@ -225,9 +267,13 @@ class QuickValues:
                 self.work += meter.work
 
 
+def _dummies(variables: Iterable[Symbol]) -> list[Dummy]:
+    return sorted((v for v in variables if isinstance(v, Dummy)), key=lambda v: v.dummy_index)
+
+
 def _seems(comparison: Comparison, problem: Problem, special: bool) -> bool | None:
     statement = problem.statement
-    if comparison.finding is PointFinding.FAILS:
+    if comparison.finding in (PointFinding.FAILS, PointFinding.SUSPECT):
         return False
     # To make both sides infinite is no way to make them agree.
     if comparison.diverges and not (statement.lhs.is_infinite or statement.rhs.is_infinite):
