@@ -147,8 +147,18 @@ def _intricacy(term: Basic) -> float:
     if is_name(term) or not term.args:
         return SIGN_COST
     if term.is_Mul:
-        return sum(MINUS_COST if part is S.NegativeOne else _intricacy(part) for part in term.args)
+        return sum(MINUS_COST if p is S.NegativeOne else _intricacy(p) for p in _as_typed(term))
     return sum(map(_intricacy, term.args)) + (0 if isinstance(term, Tuple) else SIGN_COST)
+
+
+def _as_typed(term: Mul) -> list[Basic]:
+    """Its factors, without the ½ that SymPy adds as it makes √2/2 of 1/√2."""
+    number, *rest = term.args
+    roots = (f.base for f in rest if f.is_Pow and f.base.is_Integer and f.exp is S.Half)
+    under = next(roots, None)
+    if under and number.is_Rational and number.q % under == 0:
+        number *= under
+    return rest if number is S.One else [number, *rest]
 
 
 @lru_cache(maxsize=20_000)

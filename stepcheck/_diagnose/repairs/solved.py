@@ -49,7 +49,8 @@ def numbers(statement: Statement, definitions: Definitions, quick: QuickValues) 
             value = quick.number(term)
             if value and (ratio := _constant((value + lack) / value)) is not None:
                 yield Edit(Slip.FACTOR, Rarity.RARE, pair, ((path, scaled(term, ratio)),))
-        if side and statement.variables and (constant := _fraction(lack)) is not None:
+        shifts = side and statement.variables and not statement.rhs.is_Matrix
+        if shifts and (constant := _fraction(lack)) is not None:
             yield missing_terms(statement, constant)
 
 

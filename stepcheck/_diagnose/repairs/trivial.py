@@ -60,7 +60,7 @@ def _form(term: Basic) -> Hashable:
 
 def _unordered(term: Basic) -> Hashable:
     if isinstance(term, BoundVariable):
-        return type(term), None
+        return type(term).__name__, None  # which has its level in it
     if not parts_of(term):
         return None, term
     parts = list(map(_unordered, term.args))

@@ -48,7 +48,7 @@ class Edit:
 
     @cached_property
     def draft(self) -> Expr | None:
-        """The edited formula with nothing simplified; None if SymPy refuses to build it."""
+        """The edited formula with nothing simplified; None if it cannot be built."""
         draft = self.whole
         try:
             # From the back, since a factor that becomes 1 leaves its product.
@@ -56,7 +56,7 @@ class Edit:
                 draft = replaced(draft, path, new)
         except UNBUILDABLE:
             return None
-        return draft if fits(draft) or not fits(self.whole) else None
+        return draft if fits(draft) else None
 
     def result(self, as_written: bool = False) -> Expr | None:
         """The edited formula as it would be after loading; None if it is no formula, or no other.

@@ -82,6 +82,11 @@ def mergers(site: Site, vocabulary: Vocabulary) -> Variants:
             half, (low, high) = power(square.base, square.exp / 2), sorted((i, j))
             parted = (*node.args[:low], half, node.args[j], half, *node.args[high + 1 :])
             yield Slip.ORDER, Rarity.COMMON, product(*parted)
+    if isinstance(node, MatPow) and node.exp == 2:
+        others = [(Slip.TRANSPOSE, node.base.T), *((Slip.SYMBOL, m) for m in vocabulary.matrices)]
+        for slip, other in others:
+            for pair in permutations((node.base, other)):
+                yield slip, Rarity.COMMON, product(*pair)
     if places and node.args[0] in (2, -2):
         once = scaled(node, S.Half)
         for part in (each for each in sites(once) if len(each.path) < 2):

@@ -9,9 +9,12 @@ from sympy import Expr
 from stepcheck._diagnose.typos.edits import Edit, edits, vocabulary_of
 from stepcheck._diagnose.typos.shapes import shape_of
 from stepcheck._diagnose.typos.slips import Rarity, Slip, Vocabulary
+from stepcheck._diagnose.typos.trees import UNBUILDABLE
+from stepcheck._model.admission import admit_statement
 from stepcheck._model.chain import Claim, rounded
-from stepcheck._model.quantity import Definition
-from stepcheck._model.statement import Statement
+from stepcheck._model.meanings.refusal import Unsupported
+from stepcheck._model.quantity import Definition, reached
+from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.steps import Kind, StepRecord
 
 Place = tuple[int, str]  # a claim's position in its step, and "lhs" or "rhs"
@@ -83,8 +86,11 @@ def _of_definition(step: StepRecord) -> Iterator[Mutant]:
     definition = step.definition
     if definition is None or definition.body is None:
         return
+    itself = Statement(definition.body, Relation.EQUAL, definition.body, definition.given)
+    checkable = _is_checkable(itself)
     for edit, body in _planted(definition.body, vocabulary_in(definition), step):
-        yield Mutant(replace(step, definition=replace(definition, body=body)), edit)
+        if not checkable or _is_checkable(replace(itself, lhs=body, rhs=body)):
+            yield Mutant(replace(step, definition=replace(definition, body=body)), edit)
 
 
 def _of_claims(step: StepRecord) -> Iterator[Mutant]:
@@ -96,12 +102,24 @@ def _of_claims(step: StepRecord) -> Iterator[Mutant]:
             yield from _of_decimal(step, position)
             continue
         vocabulary = vocabulary_of([statement.lhs, statement.rhs])
+        checkable = _is_checkable(statement)
         for edit, formula in _planted(whole, vocabulary, step):
+            if checkable and not _is_checkable(with_side(statement, side, formula)):
+                continue
             claims = list(step.claims)
             for i, where in places:
                 edited = with_side(claims[i].statement, where, formula)
                 claims[i] = replace(claims[i], statement=edited)
             yield Mutant(replace(step, claims=tuple(claims)), edit, tuple(places))
+
+
+def _is_checkable(statement: Statement) -> bool:
+    """A typo that is refused for its form says nothing of how keen the checks are."""
+    try:
+        admit_statement(statement, reached(statement.parts))
+    except (Unsupported, *UNBUILDABLE):
+        return False
+    return True
 
 
 def _of_decimal(step: StepRecord, position: int) -> Iterator[Mutant]:
