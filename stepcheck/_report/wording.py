@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
-from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS
+from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
 from stepcheck._results import (
     BROKEN,
     Evidence,
@@ -34,10 +35,12 @@ CHECKED = {
     Evidence.NUMERIC: "checked numerically",
     Evidence.STATISTICAL: "within error bars",
 }
+GIVEN = "given"
 SUPPORTING = "check: "
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
 _VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+)|(\d+)|\[([-\d]+)\])?")
+_POWER = re.compile(r"\*\*(?:(\d+)(?![\d.])|\((−\d+)\))")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -59,6 +62,11 @@ def heading(section: Section) -> tuple[str, str]:
     where = section.derivation + (f" §{section.number}" if section.number else "")
     title = section.title or section.derivation_title
     return (title, where) if title else (where, "")
+
+
+def word(step: StepResult) -> str:
+    """The word for a step's status. An equation to work from is given, and not assumed."""
+    return GIVEN if step.outline.is_premise and step.status is Status.ASSUMED else step.status
 
 
 def headline(step: StepResult, name: str = "") -> str:
@@ -142,7 +150,10 @@ def variable(name: str) -> str:
 def value(text: str) -> str:
     """A number as the numeric witness wrote it, with the proper signs."""
     text = re.sub(r"(?<=\d)\*I\b", "i", text)
-    return re.sub(r"\boo\b", "∞", re.sub(r"(?<![A-Za-z])-", "−", text))
+    text = re.sub(r"\boo\b", "∞", re.sub(r"(?<![A-Za-z])-", "−", text))
+    return _POWER.sub(
+        lambda power: "".join(map(SUPERSCRIPTS.__getitem__, power[1] or power[2])), text
+    )
 
 
 def point(sample: Sample | ValueResult) -> str:
@@ -181,6 +192,9 @@ def tally(report: Report) -> list[tuple[Status, str]]:
         text = f"{number:,} {names.get(status, status.value)}"
         if status is Status.ERROR:
             text = count(number, "error")
+        if status is Status.ASSUMED:
+            words = Counter(word(step) for step in report.steps if step.status is status)
+            text = ", ".join(f"{words[each]:,} {each}" for each in sorted(words))
         if status is Status.PASS:
             kinds = [f"{report.evidence[k]:,} {k.value}" for k in Evidence if report.evidence[k]]
             text += f" ({', '.join(kinds)})"
