@@ -106,6 +106,12 @@ def test_a_matrix_may_lack_a_hypothesis():
     assert [repair.change.text for repair in found] == ["for real U"]
 
 
+def test_no_later_start_is_offered_for_a_failure_that_recurs():
+    modes = "Sum(exp(2*pi*I*i*(j - k)/n), (i, 0, n - 1)) == n*KroneckerDelta(j, k)"
+    found = repairs(step_of(stated(f"{modes}; j >= 0; j <= n; k >= 0; k < n")))
+    assert not any("j ≥" in repair.change.text for repair in found)
+
+
 def test_a_claim_that_follows_from_an_equation_is_mended():
     paper = Derivation("d")
     law = paper.given("law", a * x + b, "==", y)
@@ -151,6 +157,12 @@ def test_a_typo_in_a_given_equation_is_caught_in_what_follows():
     assert {trial.fate for trial in trials(law)} == {Fate.SURVIVED}
     found = trials(law, paper.claim("then", x, "==", y / a, follows_from=law))
     assert {(trial.fate, trial.noticed_by) for trial in found} == {(Fate.REFUTED, "d.then")}
+
+
+def test_a_multiple_of_a_given_zero_matrix_says_the_same():
+    law = Derivation("d").given("law", A * u, "==", sp.ZeroMatrix(*u.shape))
+    same = {trial.slip for trial in trials(law) if trial.fate is Fate.EQUIVALENT}
+    assert same == {"sign", "factor"}
 
 
 def test_a_typo_reaches_an_equation_that_is_read_for_all_times():

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from sympy import Expr, Order, S
 
+from stepcheck._diagnose.typos.trees import factors_of, is_zero
 from stepcheck._judge.claim import hear_claim
 from stepcheck._judge.context import Context
 from stepcheck._model.chain import Claim
@@ -81,11 +82,15 @@ def _is_instance(original: Claim, edited: Statement, context: Context) -> bool:
 
 def _is_multiple(before: Statement, after: Statement) -> bool:
     """2x > 0 says what x > 0 says."""
-    if S.Zero not in (before.lhs, before.rhs) or before.lhs.is_Matrix:
+    old, new = ([side for side in (s.lhs, s.rhs) if not is_zero(side)] for s in (before, after))
+    if len(old) != 1 or len(new) != 1 or is_zero(before.lhs) != is_zero(after.lhs):
         return False
 
     def ratio() -> Expr:
-        return tidy((after.lhs - after.rhs) / (before.lhs - before.rhs))
+        (was, rest), (now, other) = _coefficient(*old), _coefficient(*new)
+        if rest == other:
+            return now / was
+        return tidy(new[0] / old[0]) if old[0].is_commutative else S.Zero
 
     try:
         factor = limited(_ALGEBRA_SECONDS, ratio)
@@ -94,6 +99,11 @@ def _is_multiple(before: Statement, after: Statement) -> bool:
     return bool(
         factor.is_Rational and (factor > 0 or before.relation is Relation.EQUAL) and factor != 0
     )
+
+
+def _coefficient(term: Expr) -> tuple[Expr, list[Expr]]:
+    first, *rest = factors = factors_of(term)
+    return (first, rest) if first.is_Rational else (S.One, factors)
 
 
 def _proved(claim: Claim, context: Context) -> bool:

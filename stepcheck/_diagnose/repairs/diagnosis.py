@@ -18,6 +18,7 @@ from stepcheck._diagnose.repairs.discrepancy import (
     could_be_lost,
 )
 from stepcheck._diagnose.repairs.ordering import MARGIN, CandidateQueue
+from stepcheck._diagnose.repairs.restrictions import later_points
 from stepcheck._diagnose.repairs.screening import VANISHING, Screening
 from stepcheck._diagnose.repairs.suspects import LARGEST_FORMULA, Suspects, is_bound
 from stepcheck._diagnose.typos import Rarity
@@ -210,6 +211,9 @@ class _Search:
             self.screening.learn(seen.refuted_at)
         if seen.finding is not Finding.AGREES or not candidate.restricts:
             return seen.finding is Finding.AGREES
+        later = list(later_points(self.seen.refuted_at or {}))
+        if later and self.screening.quick_check(mended.problem, *later).finding is Finding.REFUTED:
+            return False
         # A hypothesis that leaves a single point, or 0 = 0, leaves nothing to claim.
         return seen.points > 1 and not self._vanishes(mended.problem)
 

@@ -5,7 +5,7 @@ claim that holds at one point only has not been mended.
 """
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 import sympy
 from sympy import Expr, S, Symbol, Tuple
@@ -41,6 +41,14 @@ def restrictions(statement: Statement, counterexample: Point) -> Iterator[Restri
     for conditions in dict.fromkeys(_conditions(statement, variables, counterexample)):
         shown = [piece for text in hypotheses(conditions) for piece in (" and ", text)]
         yield conditions, phrase("for ", *shown[1:])
+
+
+def later_points(counterexample: Point) -> Iterator[Point]:
+    """A failure at j = n = 1 is often one at every j = n, which no later start would mend."""
+    whole = {v: at for v, at in counterexample.items() if v.is_Symbol and v.is_integer}
+    others = {v: at for v, at in counterexample.items() if v.is_Symbol and v not in whole}
+    for value, shift in product(sorted(set(whole.values())), range(1, LARGEST_START + 1)):
+        yield others | {v: at + shift if at == value else at for v, at in whole.items()}
 
 
 def _conditions(

@@ -135,13 +135,13 @@ class Screening:
         if self._readable and holds is not None:
             self._quick_values.append(quick)
 
-    def quick_check(self, problem: Problem, point: Point | None = None) -> Observation:
-        """The numeric witness in its quick form: at `point`, or else at a few of its own."""
+    def quick_check(self, problem: Problem, *points: Point) -> Observation:
+        """The numeric witness in its quick form: at `points`, or else at a few of its own."""
         return observe(
             remembering(problem),
             self._context.settings,
             seconds=self._context.seconds_left,
-            suggestions=() if point is None else (point,),
-            only_suggestions=point is not None,
+            suggestions=points,
+            only_suggestions=bool(points),
             quick=True,
         )
