@@ -43,6 +43,7 @@ sin(x) == x + O(x**«3|4»)
 exp(x)*(1 + O(x**3)) == 1 + x + x**2/«2|3» + O(x**3)
 x*DiracDelta(x, 1) == «-|»DiracDelta(x)
 D(q(t).diff(t)**2*sin(q(t)), q(t)«.diff(t)|») == 2*q(t).diff(t)*sin(q(t))
+«Abs(x)|x» ~= '0.9575'; Eq(x, tanh(2*x)); Ne(x, 0)
 x*exp(«2|3»*x) == a*exp(x); Eq(x*exp(x), a)
 Sum((s[i] + 1)**2, (i, 1, n)) == «2|3»*n; Eq(Sum(s[i], (i, 1, n)), 0); Eq(Sum(s[i]**2, (i, 1, n)), n)
 """  # noqa: E501

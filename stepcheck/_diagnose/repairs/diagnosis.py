@@ -203,9 +203,13 @@ class _Search:
         bound = is_bound(mended.claim.statement)
         if not (bound or candidate.restricts or self.judgements) and self.screening.is_reliable:
             return True  # the first to come through the screening is mostly right
+        is_solved = any(condition.is_Equality for condition in mended.claim.statement.given)
         seen = self.screening.quick_check(mended.problem)
         if seen.finding is Finding.AGREES and bound:
             # A bound that is nearly right fails only in a small region: find a point there.
+            seen = watch(mended.problem, self.context)
+        elif seen.finding is Finding.SILENT and candidate.edit is not None and is_solved:
+            # Only the full check looks for all solutions of an equation.
             seen = watch(mended.problem, self.context)
         if seen.refuted_at is not None:
             self.screening.learn(seen.refuted_at)
