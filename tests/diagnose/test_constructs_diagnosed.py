@@ -88,6 +88,7 @@ def test_a_distribution_is_changed_wherever_its_variable_stands():
         "2*(x + 1) == 2*x + 3",
         "A*B == B*A",
         "A == A.T",
+        "exp(x) == exp(2*x) + O(x**3)",
         "F*G == G*F",
         "Sum(s[i]**2, (i, 1, n)) == Sum(s[j]**3, (j, 1, n))",
         "A*B - B*A == A*B + B*A",

@@ -29,7 +29,7 @@ LONGEST = 16
 ALGEBRA_SECONDS = 0.25
 
 _UNWRITABLE = (Average, Gradient, Provided, VectorIntegral)  # only admission makes these
-_HOPELESS = (Stuck, Unsupported, OutOfTime, *UNBUILDABLE)
+_HOPELESS = (Stuck, RecursionError, Unsupported, OutOfTime, *UNBUILDABLE)
 
 
 @dataclass(frozen=True)

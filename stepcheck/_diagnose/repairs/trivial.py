@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from sympy import Basic, Expr, Order, Tuple
+from sympy import Basic, Expr, Order, S, Tuple
 
 from stepcheck._diagnose.typos import Edit
-from stepcheck._diagnose.typos.trees import UNBUILDABLE, along, at, content, is_zero
+from stepcheck._diagnose.typos.trees import UNBUILDABLE, along, at, content, is_zero, settled
 from stepcheck._model.admission import admitted
 from stepcheck._model.binding import free_variables
 from stepcheck._model.constructs import LOOPS
@@ -18,13 +18,21 @@ from stepcheck._model.terms import unwrapped
 
 
 def says_nothing(statement: Statement) -> bool:
-    """Whether it reads A = A, or repeats one of its hypotheses."""
+    """Whether it reads A = A or A = A + O(·), or repeats one of its hypotheses."""
     if statement.decimal:
         return False
-    sides = {_form(statement.lhs), _form(statement.rhs)}
+    sides = {_form(_without_orders(side)) for side in (statement.lhs, statement.rhs)}
     conditions = (unwrapped(condition)[1] for condition in statement.given)
     repeated = (c for c in conditions if getattr(c, "rel_op", None) == statement.relation.value)
     return len(sides) == 1 or any(_repeats(statement, condition) for condition in repeated)
+
+
+def _without_orders(side: Expr) -> Basic:
+    orders = dict.fromkeys(side.atoms(Order), S.Zero)
+    try:
+        return settled(side.xreplace(orders), side) if orders else side
+    except UNBUILDABLE:
+        return side
 
 
 def _repeats(statement: Statement, condition: Basic) -> bool:

@@ -78,11 +78,10 @@ def _children(node: Basic) -> list[tuple[Path, Role, tuple[Symbol, ...]]]:
         return [((i,), Role.INDEX if i == 1 else Role.WHOLE, ()) for i in positions]
     match node:
         case Root():
-            gaps: list[Path] = [(0, i) for i in range(len(node.body))]
-            return [(gap, Role.GAP, tuple(node.variables)) for gap in gaps]
+            return [((0, i), Role.GAP, tuple(node.variables)) for i in range(len(node.body))]
         case Maximum():
-            ends = [((i,), Role.BOUND, ()) for i in positions[2:]]
-            return [((0,), Role.WHOLE, tuple(node.variables)), *ends]
+            body = (0,), Role.WHOLE, tuple(node.variables)
+            return [body, *(((i,), Role.BOUND, ()) for i in positions[2:])]
         case sympy.Order():
             return [((0,), Role.ORDER, ())]
         case ExprWithLimits():
