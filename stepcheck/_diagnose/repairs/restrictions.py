@@ -5,10 +5,10 @@ claim that holds at one point only has not been mended.
 """
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -29,13 +29,26 @@ LARGEST_START = 6
 
 def restrictions(statement: Statement, counterexample: Point) -> Iterator[Restriction]:
     """The weaker of two comes first."""
-    variables = sorted(statement.variables, key=str)
+    variables = sorted((v for v in statement.variables if v.is_commutative), key=str)
     for variable in variables:
         if not variable.is_real:
             yield (_is(sympy.im(variable), "==", 0),), phrase("for real ", formula(variable))
+    matrices = Tuple(statement.lhs, statement.rhs).atoms(sympy.MatrixSymbol)
+    for matrix in sorted(matrices, key=str):
+        yield (sympy.Q.real_elements(matrix),), phrase("for real ", formula(matrix))
+        if matrix.rows == matrix.cols:
+            yield (sympy.Q.symmetric(matrix),), phrase("for symmetric ", formula(matrix))
     for conditions in dict.fromkeys(_conditions(statement, variables, counterexample)):
         shown = [piece for text in hypotheses(conditions) for piece in (" and ", text)]
         yield conditions, phrase("for ", *shown[1:])
+
+
+def later_points(counterexample: Point) -> Iterator[Point]:
+    """A failure at j = n = 1 is often one at every j = n, which no later start would mend."""
+    whole = {v: at for v, at in counterexample.items() if v.is_Symbol and v.is_integer}
+    others = {v: at for v, at in counterexample.items() if v.is_Symbol and v not in whole}
+    for value, shift in product(sorted(set(whole.values())), range(1, LARGEST_START + 1)):
+        yield others | {v: at + shift if at == value else at for v, at in whole.items()}
 
 
 def _conditions(
@@ -74,7 +87,7 @@ def _branching(statement: Statement) -> list[Expr]:
                 found.append(node.base)
             elif isinstance(node, sympy.log | sympy.Abs | sympy.sign):
                 found.append(node.args[0])
-    return [part for part in found if free_variables(part) and not part.is_Matrix]
+    return [part for part in found if free_variables(part) and part.is_commutative]
 
 
 def _is(left: Expr, relation: str, right: object) -> Boolean:
