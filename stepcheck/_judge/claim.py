@@ -19,7 +19,8 @@ from stepcheck._judge.domination import prove_by_domination
 from stepcheck._judge.long_ranges import endless
 from stepcheck._judge.readings import with_solutions_compared, with_symmetry_in_mind
 from stepcheck._model.chain import Claim
-from stepcheck._model.faults import Fault, coupling_fault, find_fault
+from stepcheck._model.faults import Fault, coupling_fault, find_fault, shape_fault
+from stepcheck._model.meanings.predicates import with_implied
 from stepcheck._model.moves import Dominated
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, reached
@@ -114,6 +115,7 @@ def fault_in(statement: Statement, context: Context) -> Fault | None:
     return (
         find_fault(statement.parts, context.definitions)
         or coupling_fault(statement)
+        or shape_fault(statement)
         or broken_declaration(parts, statement.given, context)
     )
 
@@ -166,7 +168,7 @@ def _doubt_far_out(problem: Problem, context: Context) -> Observation | None:
 
 def undecided(statement: Statement, reason: str = "", hint: str = "") -> Result:
     """The result with which every statement starts."""
-    given = (*laws(*statement.parts), *hypotheses(statement.given))
+    given = (*laws(*statement.parts), *hypotheses(with_implied(statement.given)))
     is_bound = statement.plain().relation is not Relation.EQUAL or any(
         part.has(Order) for part in statement.parts
     )

@@ -22,6 +22,7 @@ from stepcheck._judge.erratum import judge_erratum
 from stepcheck._judge.values import with_values
 from stepcheck._model.chain import Claim
 from stepcheck._model.faults import Fault, find_fault
+from stepcheck._model.meanings.predicates import with_implied
 from stepcheck._model.moves import Exchange, Use
 from stepcheck._model.nodes import Maximum, Root
 from stepcheck._model.problem import Problem
@@ -170,7 +171,7 @@ def _explained(
 
 def unchecked(step: StepRecord, status: Status, reason: str = "", hint: str = "") -> Outcome:
     """The outcome of a step on which no witness was heard."""
-    given = (*laws(*formulas(step)), *hypotheses(shared_hypotheses(step)))
+    given = (*laws(*formulas(step)), *hypotheses(with_implied(shared_hypotheses(step))))
     return Outcome(Result(status, step_formula(step), given=given, reason=reason, hint=hint))
 
 

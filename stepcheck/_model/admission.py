@@ -20,7 +20,11 @@ from stepcheck._model.meanings.deltas import with_deltas_integrated, with_deltas
 from stepcheck._model.meanings.orders import without_orders
 from stepcheck._model.meanings.predicates import predicate, with_implied
 from stepcheck._model.meanings.refusal import Meaningless
-from stepcheck._model.meanings.written_out import with_paths_shown, written_out
+from stepcheck._model.meanings.written_out import (
+    is_always_written_out,
+    with_paths_shown,
+    written_out,
+)
 from stepcheck._model.nodes import Binder, BoundMatrix, BoundVariable
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, Definitions
@@ -29,7 +33,9 @@ from stepcheck._model.statement import Statement
 
 def admit(problem: Problem) -> Problem:
     definitions = {
-        kind: _definition(with_paths_shown(each, problem.definitions, admitted))
+        kind: each
+        if is_always_written_out(each, problem.definitions)
+        else _definition(with_paths_shown(each, problem.definitions, admitted))
         for kind, each in problem.definitions.items()
     }
     statement = admit_statement(problem.statement, problem.definitions)

@@ -92,10 +92,8 @@ def that(*chain: object, **options: Unpack[LinkOptions]) -> Chain:
     statements = [_link(left, symbol, right, options) for left, symbol, right in links]
     _require_use(options, statements)
     premises = _premises(options.get("follows_from", ()))
-    relations = [relation for premise in premises for relation in premise.relations]
-    given = terms.hypotheses(
-        [relations, [p.conditions for p in premises], options.get("given", ())]
-    )
+    relations = {relation: p.conditions for p in premises for relation in p.relations}
+    given = terms.hypotheses([*relations, *relations.values(), options.get("given", ())])
     sides = [side for statement in statements for side in (statement.lhs, statement.rhs)]
     statements = [replace(s, given=generalised(given, sides, relations)) for s in statements]
     claims = [Claim(statement, location, by, at=at, premises=premises) for statement in statements]

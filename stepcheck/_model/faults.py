@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 from sympy import (
+    Add,
     Basic,
     Derivative,
     Dummy,
@@ -12,18 +13,25 @@ from sympy import (
     Expr,
     Float,
     Indexed,
+    Integral,
     Limit,
+    MatrixSymbol,
+    Mul,
     Piecewise,
+    Pow,
     Rational,
     S,
     Subs,
+    Sum,
     Symbol,
+    Tuple,
 )
 
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, LOOPS, variables_of
 from stepcheck._model.inert import evaluated, is_random_symbol
 from stepcheck._model.quantity import Definitions, Quantity
+from stepcheck._model.shapes import fits
 from stepcheck._model.statement import Statement
 from stepcheck._model.terms import Every
 
@@ -42,9 +50,29 @@ def find_fault(parts: Sequence[Basic], definitions: Definitions) -> Fault | None
         faults = (_application_fault(applied, definitions) for applied in part.atoms(Quantity))
         if fault := min(filter(None, faults), default=None):
             return fault
+        if early := _early_matrices(part, definitions):
+            return (
+                f"the matrix {early[0]} was used before its definition, so SymPy took it for "
+                "a number and may have reordered its products",
+                "define it first",
+            )
         if fault := _binding_fault(part, inside=False):
             return fault
     return _namesake_fault(parts)
+
+
+def _early_matrices(term: Basic, definitions: Definitions) -> list[Basic]:
+    operands = (part for each in term.atoms(Add, Mul, Pow) for part in each.args)
+    applied = sorted({part for part in operands if isinstance(part, Quantity)}, key=str)
+    return [each for each in applied if getattr(definitions[type(each)].body, "is_Matrix", False)]
+
+
+def shape_fault(statement: Statement) -> Fault | None:
+    sizes = {size for m in Tuple(*statement.parts).atoms(MatrixSymbol) for size in m.shape}
+    are_tied = any(isinstance(h, Eq) and not sizes.isdisjoint(h.args) for h in statement.given)
+    if are_tied or not sizes or all(map(fits, statement.parts)):
+        return None
+    return "the shapes of its matrices do not fit", "check the transposes"
 
 
 def _binding_fault(term: Basic, inside: bool) -> Fault | None:
@@ -80,8 +108,18 @@ def _is_ambiguous(term: Subs) -> bool:
 
 
 def coupling_fault(statement: Statement) -> Fault | None:
-    """In a limit the other symbols stand still, so a hypothesis cannot tie them to its variable."""
+    """The other symbols stand still while a variable moves, whatever a hypothesis says of them."""
     plain = statement.plain()
+    equations = [free_variables(h) for h in statement.given if isinstance(h, Eq)]
+    for term in sorted(Tuple(plain.lhs, plain.rhs).atoms(Derivative, Integral, Sum), key=str):
+        body = free_variables(term.args[0])
+        for variable, tied in product(variables_of(term), equations):
+            if variable in tied - body and (still := min(tied & body, key=str, default=None)):
+                return (
+                    f"a hypothesis ties {still} to {variable}, but it is a symbol, and stands "
+                    f"still in {term}",
+                    f"make it a Function of {variable}, or put its formula in its place",
+                )
     limits = sorted(plain.lhs.atoms(Limit) | plain.rhs.atoms(Limit), key=str)
     for limit, condition in product(limits, statement.given):
         _, variable, target, _ = limit.args

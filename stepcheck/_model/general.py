@@ -1,22 +1,43 @@
 """Hypotheses that are meant for every value of a variable, though they do not say so."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from sympy import And, Basic, Derivative, Eq, Indexed, Not, Or, Product, Sum, Symbol
+from sympy import (
+    And,
+    Basic,
+    Derivative,
+    Eq,
+    Gt,
+    Indexed,
+    Lt,
+    Ne,
+    Not,
+    Or,
+    Product,
+    Sum,
+    Symbol,
+    Tuple,
+)
 from sympy.core.function import AppliedUndef
 
 from stepcheck._model.binding import free_variables
+from stepcheck._model.constructs import BINDERS
+from stepcheck._model.quantity import Quantity
 from stepcheck._model.terms import Every
 
 
 def generalised(
-    given: Sequence[Basic], sides: Sequence[Basic], premises: Sequence[Basic] = ()
+    given: Sequence[Basic],
+    sides: Sequence[Basic],
+    premises: Mapping[Basic, Sequence[Basic]] | None = None,
 ) -> tuple[Basic, ...]:
     """With `every` written in, so that the report shows how each was read.
 
     That is so for an index that the sides only sum over, and for the variables of a differential
-    equation. One of the `premises` may also be differentiated where the sides do that.
+    equation. One of the `premises` may also be differentiated where the sides do that, but it
+    holds only under the conditions that it came with.
     """
+    premises = premises or {}
     free = frozenset().union(*map(free_variables, sides))
     loops = (loop for part in (*sides, *given) for loop in part.atoms(Sum, Product))
     summed = {index for loop in loops for index in loop.variables} - free
@@ -31,10 +52,22 @@ def generalised(
             condition = Or(Not(And(*guards)), condition)
         elif isinstance(condition, Eq) and differentiated & _arguments(condition, AppliedUndef):
             variables = sorted({*variables, *_arguments(condition, AppliedUndef)}, key=str)
+            guards = [h for h in premises.get(condition, ()) if free_variables(h) & set(variables)]
+            if guards and not _is_local(condition, guards, sides):
+                condition = Or(Not(And(*guards)), condition)
         for variable in variables:
             condition = Every(variable, condition)
         found.append(condition)
     return tuple(dict.fromkeys(found))
+
+
+def _is_local(equation: Basic, guards: Sequence[Basic], sides: Sequence[Basic]) -> bool:
+    """Whether it holds all around the one place at which the sides read its functions."""
+    parts = Tuple(*sides)
+    stated = equation.atoms(AppliedUndef)
+    elsewhere = {applied.func for applied in parts.atoms(AppliedUndef) - stated}
+    is_open = all(isinstance(guard, Lt | Gt | Ne) for guard in guards)
+    return is_open and not parts.has(*BINDERS, Quantity) and not equation.has(*elsewhere)
 
 
 def _arguments(condition: Basic, *kinds: type) -> frozenset[Symbol]:

@@ -8,6 +8,7 @@ from sympy import Add, Basic, Eq, Expr, Integral, S, Symbol, Tuple, exp, pi, sqr
 from stepcheck._model import terms
 from stepcheck._model.caller import malformed
 from stepcheck._model.inert import is_random_symbol
+from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.nodes import Draw, Maximum, Minimum, Root
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
@@ -76,6 +77,11 @@ def iid(variable: Expr) -> Family:
         raise malformed(
             f"iid() needs a random variable, and got {variable}.",
             'Write x = iid(Normal("x", 0, 1)), with Normal from sympy.stats.',
+        )
+    if randoms(variable.pspace):
+        raise malformed(
+            f"The law of {variable} has a random parameter, which its copies may or may not share.",
+            "Write the copies through a variable with a fixed law, such as M + Z[i].",
         )
     return Family(variable)
 

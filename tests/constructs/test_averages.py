@@ -3,6 +3,8 @@
 import pytest
 from twins import rows, tell_apart, verdict
 
+from stepcheck import StepcheckError
+
 TWINS = """
 P E(X**2) == h**2 + a**«2|1»
 P Variance(2*X + Z) == «4|2»*a**2 + 1
@@ -46,6 +48,7 @@ P E(Product(Xs[i], (i, 1, n))) == h**«n|(n + 1)»
 P E(Sum((Rs[i] - Sum(Rs[j], (j, 1, n))/n)**2, (i, 1, n))) == «(n - 1)|n»*Variance(R)
 P E(Sum(Zs[1, i]*Zs[«2|1», i], (i, 1, n))**2) == n
 P Variance(Sum(iid(Rademacher('K'))[i], (i, 1, n))) == n«|**2»
+N E(ContinuousRV(x, Piecewise((x, x < 1), (2 - x, True)), Interval(0, 2))) == «1|8/3»
 """
 
 
@@ -71,9 +74,18 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("E(R) == 1; every(k, Eq(IndexedBase('R', real=True)[k], 1))", "error", "both named R"),
         ("E(Z*Zs[1]**2, Eq(Z, 3)) == 3", "pass", ""),
         ("E(Cauchy('Y', 0, 1)) == 0", "fail", ""),
+        ("E(ContinuousRV(x, x, Interval(0, 1))) == 1/3", "undecided", "no value"),
+        ("E(FiniteRV('K', {0: p, 1: p})) == p", "undecided", "Eq(2*p, 1)"),
+        ("E(Sum(Normal('Y', i, 1), (i, 1, n))**2) == 1", "undecided", "law of Y depends on it"),
+        ("Variance(I*Z) == -1", "undecided", "conventions differ"),
     ],
 )
 def test_what_has_no_verdict_says_why(text, status, words):
     result = verdict(text)
     assert result.status == status
     assert words in f"{result.reason}; {result.hint}"
+
+
+def test_a_variable_with_a_random_parameter_has_no_copies():
+    with pytest.raises(StepcheckError, match="random parameter"):
+        verdict("E(iid(Normal('Y', Z, 1))[1]) == 0")

@@ -21,6 +21,7 @@ N Sum(s[i]*r[i], (i, 1, n)) <= «1|1/2»; Eq(Sum(s[i]**2, (i, 1, n)), 1); Eq(Sum
 P D(Sum(s[i]**2, (i, 1, n)), s[j]) == «2*s[j]|0»; j >= 1; j <= n; Eq(s[i]**2, 1)
 N D(Sum(w[i]*log(w[i]), (i, 1, n)), w[j]) == log(w[j])« + 1|»; j >= 1; j <= n
 P s[n] == 2**n*(s[0] + 1) - «1|2»; every(k, Eq(s[k + 1], 2*s[k] + 1))
+P Sum(s[i], (i, 1, n)) «<=|<» n*s[2]; every(i, s[i] <= s[2])
 """
 
 

@@ -20,6 +20,7 @@ P x*DiracDelta(x, 1) == «-|»DiracDelta(x)
 P line(exp(I*t*x), t) == «2|1»*pi*DiracDelta(x)
 P line(line(exp(I*t*(x - y)), t)*f(x), x) == 2*pi*f(«y|-y»)
 P line(t*exp(I*t*x), t) == «-|»2*pi*I*DiracDelta(x, 1)
+P line(f(x)*D(Heaviside(x - y), y), x) == «-f(y)|0»
 """
 
 
@@ -36,6 +37,12 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
         ("line(DiracDelta(x)**2, x) == 1", "undecided", "not a factor"),
         ("DiracDelta(x) >= 0", "undecided", "under no integral"),
         ("line(DiracDelta(x)*sign(x), x) == 0", "undecided", "on a jump"),
+        ("line(f(x)*D(Sum(Heaviside(x - k), (k, 1, n)), x), x) == 0", "undecided", "inside a sum"),
+        (
+            "Limit(exp(-x**2/a)/sqrt(pi*a), a, 0) == DiracDelta(x)",
+            "undecided",
+            "outside an integral",
+        ),
     ],
 )
 def test_what_has_no_verdict_says_why(text, status, words):

@@ -1,7 +1,11 @@
 """Arbitrary functions, and differential equations as hypotheses."""
 
 import pytest
-from twins import rows, tell_apart, verdict
+from twins import NAMES, rows, tell_apart, verdict
+
+from stepcheck import Derivation, that
+from stepcheck._judge.claim import judge_statement
+from stepcheck._results import Settings
 
 TWINS = """
 P D(f(x)*g(x), x) == f(x).diff(x)*g(x) «+|-» f(x)*g(x).diff(x)
@@ -32,6 +36,12 @@ def test_each_witness_tells_a_true_statement_from_its_twin(row):
     [
         ("f(x, 1) == f(x, 0); Eq(f(x, t).diff(t), f(x, t).diff(x))", "undecided", "one time only"),
         ("f(2*x) > 0; f(x) > 0", "undecided", "only where they were read"),
+        ("D(y, x) == 2*x; Eq(y, x**2)", "error", "make it a Function"),
+        (
+            "q(t) == 0; Eq(q(t).diff(t), sqrt(Abs(q(t)))); Eq(q(0), 0)",
+            "undecided",
+            "several solutions",
+        ),
     ],
 )
 def test_what_has_no_verdict_says_why(text, status, words):
@@ -43,3 +53,19 @@ def test_what_has_no_verdict_says_why(text, status, words):
 def test_the_report_shows_that_an_equation_was_read_for_all_times():
     result = verdict("q(t).diff(t, 2) == q(t); Eq(q(t).diff(t), q(t))")
     assert result.given[0].text.endswith("for all t")
+
+
+@pytest.mark.parametrize(
+    ("where", "slope", "status"),
+    [
+        ("x > 0", 1, "pass"),
+        ("x > 0", 2, "fail"),
+        ("Eq(x, 1)", 1, "undecided"),
+        ("x >= 0", 1, "undecided"),
+    ],
+)
+def test_an_equation_is_differentiated_only_where_it_holds_all_around(where, slope, status):
+    f, x = NAMES["f"], NAMES["x"]
+    line = Derivation("notes").given("line", f(x), "==", x, given=eval(where, dict(NAMES)))
+    (claim,) = that(f(x).diff(x), "==", slope, follows_from=line)._claims
+    assert judge_statement(claim.statement, Settings()).status == status

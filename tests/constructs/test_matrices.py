@@ -1,7 +1,10 @@
 """Matrices of general size, their derivatives, and operators."""
 
 import pytest
-from twins import rows, tell_apart, verdict
+from sympy import Derivative
+from twins import NAMES, rows, tell_apart, verdict
+
+from stepcheck import Derivation, check, quantity
 
 TWINS = """
 P (A*B).T == «B.T*A.T|A.T*B.T»
@@ -54,6 +57,7 @@ N line((u.T*u)[0, 0]*exp(-(u.T*u)[0, 0]/2), u) == «n|1»*(2*pi)**(n/2)
 N Trace(A)**2 <= «n|1»*Trace(A*A); Q.symmetric(A); real(A)
 P (F + G)**2 == F**2 + F*G + «G*F|F*G» + G**2
 P F*G*H - G*H*F == (F*G - G*F)*H + «G*(F*H - H*F)|(F*H - H*F)*G»
+P (v.T*A*v)[0, 0] «>=|>» 0; Q.positive_definite(A); real(v)
 """
 
 
@@ -82,9 +86,36 @@ def test_a_commutation_relation_needs_no_matrices_that_meet_it():
             "undecided",
             "Q.fullrank(A) is not understood",
         ),
+        ("U*u == u", "error", "do not fit"),
+        ("G*F == 1; Eq(F*G, 1)", "undecided", "operators may differ"),
+        ("Trace(A) == Trace(A.T); Q.positive_definite(A)", "pass", ""),
+        ("A == A.T; Q.positive_definite(A); Eq(A, Adjoint(A))", "undecided", "not symmetric"),
     ],
 )
 def test_what_has_no_verdict_says_why(text, status, words):
     result = verdict(text)
     assert result.status == status
     assert words in f"{result.reason}; {result.hint}"
+
+
+def test_the_report_shows_that_a_positive_definite_matrix_was_taken_to_be_real():
+    given = verdict("Determinant(A) > 0; Q.positive_definite(A)").given
+    assert any("real" in condition.text for condition in given)
+
+
+def test_a_matrix_quantity_may_be_the_gradient_of_another():
+    notes, energy, force = Derivation("notes"), quantity("E"), quantity("F")
+    v = NAMES["v"]
+    notes.define("energy", energy(v), (v.T * v)[0, 0])
+    notes.define("force", force(v), Derivative(energy(v), v))
+    assert check(force(v), "==", 2 * v)
+    assert check(force(v), "==", v).status == "fail"
+
+
+def test_a_matrix_quantity_must_be_defined_before_it_is_multiplied():
+    first, second, x = quantity("M"), quantity("N"), NAMES["x"]
+    early = second(x) * first(x)
+    notes = Derivation("notes")
+    notes.define("first", first(x), x * NAMES["A"])
+    notes.define("second", second(x), x * NAMES["B"])
+    assert "before its definition" in check(early, "==", first(x) * second(x)).reason

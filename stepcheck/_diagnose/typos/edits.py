@@ -13,7 +13,6 @@ from sympy.core.function import AppliedUndef
 from stepcheck._diagnose.typos.matrices import MATRIX_RULES
 from stepcheck._diagnose.typos.rare import RARE_RULES
 from stepcheck._diagnose.typos.remote import REMOTE_RULES
-from stepcheck._diagnose.typos.shapes import fits
 from stepcheck._diagnose.typos.slips import RULES, Rarity, Rule, Slip, Vocabulary, symbols_at
 from stepcheck._diagnose.typos.trees import (
     UNBUILDABLE,
@@ -31,6 +30,7 @@ from stepcheck._model.binding import free_variables, sequences
 from stepcheck._model.inert import is_random_symbol
 from stepcheck._model.nodes import Draw
 from stepcheck._model.quantity import Quantity
+from stepcheck._model.shapes import fits
 
 # A repeated part of at least this size probably has a name in the source, and was typed once.
 LEAST_SHARED_SIZE = 3

@@ -6,7 +6,6 @@ import sympy
 from sympy import Expr, Indexed, MatPow, Mul, Pow, S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck._diagnose.typos.shapes import shape_of
 from stepcheck._diagnose.typos.slips import Rarity, Rule, Slip, Variants, Vocabulary
 from stepcheck._diagnose.typos.trees import (
     Role,
@@ -19,6 +18,7 @@ from stepcheck._diagnose.typos.trees import (
     sites,
     total,
 )
+from stepcheck._model.shapes import shape_of
 
 # Beyond so many factors that do not commute, only neighbours change places.
 MOST_FACTORS_MOVED = 6

@@ -7,13 +7,13 @@ from decimal import Decimal
 from sympy import Expr
 
 from stepcheck._diagnose.typos.edits import Edit, edits, vocabulary_of
-from stepcheck._diagnose.typos.shapes import shape_of
 from stepcheck._diagnose.typos.slips import Rarity, Slip, Vocabulary
 from stepcheck._diagnose.typos.trees import UNBUILDABLE
 from stepcheck._model.admission import admit_statement
 from stepcheck._model.chain import Claim, rounded
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.quantity import Definition, reached
+from stepcheck._model.shapes import shape_of
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.steps import Kind, StepRecord
 

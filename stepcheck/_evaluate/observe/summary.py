@@ -44,7 +44,8 @@ class Summary:
         self.doubt: Comparison | None = None
         self.complete = True
         self.searched = ""
-        self.unseen = ""  # why part of the domain may never have been looked at
+        # Why part of the domain may never have been looked at, and the way round that.
+        self.unseen: tuple[str, str] | None = None
         self.compared: set[object] = set()  # the points at which a counterpart agreed
         self.conclusive = False
         self.deepest = 0.0  # the most digits to which any point was checked
@@ -164,7 +165,7 @@ class Summary:
                 "write one matrix in terms of others that are free, such as P = U*U.T",
             )
         if self.unseen:
-            return self.unseen, "bound the unknowns in given=, or name the root with root()"
+            return self.unseen
         if self.touching is not None:
             near = display.where(self.touching, self._domain, rounded=True)
             return (

@@ -44,6 +44,7 @@ from stepcheck._evaluate.sampling.finite import enumerate_domain
 from stepcheck._evaluate.sampling.solutions import Solutions
 from stepcheck._evaluate.sampling.styles import Style
 from stepcheck._model.meanings.refusal import Meaningless, Unsupported
+from stepcheck._model.meanings.sorts import OPERATOR_SIZE
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation
 from stepcheck._model.terms import Point
@@ -69,6 +70,7 @@ PLANNING_BITS = 200
 STACK_FRAMES = 6_000  # for recursive definitions
 CLOCK_SHARE = 0.9  # of the seconds allowed: the rest is for writing the answer
 
+_BOUND_THEM = "bound the unknowns in given=, or name the root with root()"
 _LOCK = threading.RLock()
 LEAST_DIGITS = 15  # with fewer, a little cancellation would leave none
 
@@ -185,8 +187,14 @@ def _hunt(experiment: Experiment, suggested: list[Probe]) -> None:
             summary.complete = False
         if _is_thin(experiment):
             summary.unseen = (
-                "few points were found that meet its hypotheses, and there may be others"
+                "few points were found that meet its hypotheses, and there may be others",
+                _BOUND_THEM,
             )
+    if any(h.has(OPERATOR_SIZE) for h in experiment.domain.hypotheses):
+        summary.unseen = (
+            "it holds for finite matrices that meet the relations, and operators may differ",
+            "if matrices are meant, use MatrixSymbol",
+        )
     if not summary.conclusive:
         _deepen(experiment)
     if experiment.problem.counterpart:
@@ -210,7 +218,10 @@ def _solve(experiment: Experiment) -> None:
     is_whole = experiment.stream(solutions, ProbeRole.ESSENTIAL, allowed, planning=allowed)
     summary.searched = solutions.searched
     if solutions.searched and not is_whole:
-        summary.unseen = "the search for all solutions of its hypotheses did not finish"
+        summary.unseen = (
+            "the search for all solutions of its hypotheses did not finish",
+            _BOUND_THEM,
+        )
     experiment.prober.bases = experiment.prober.bases or [each.probe for each in summary.agreed]
     if solutions.searched:
         experiment.stream(solutions.elsewhere(), ProbeRole.EXTRA, allowed / 10)

@@ -18,7 +18,7 @@ from stepcheck._evaluate.calculus.stepping import stepped
 from stepcheck._evaluate.compile.compiler import Compiler, Frame, weight
 from stepcheck._evaluate.compile.memo import fingerprint
 from stepcheck._evaluate.numbers.exact import Value
-from stepcheck._evaluate.numbers.failures import NoMethod, OutOfReach, Undefined
+from stepcheck._evaluate.numbers.failures import NoJet, NoMethod, OutOfReach, Undefined
 from stepcheck._evaluate.numbers.jets import Jet, innermost, taylor, variable
 from stepcheck._evaluate.numbers.matrices import Matrix, tabulate
 from stepcheck._evaluate.numbers.meter import meter
@@ -161,6 +161,14 @@ class Dynamics:
             meter.estimated = True
         return dict(zip(self.orders, found, strict=True))
 
+    def _require_smooth_start(self) -> None:
+        try:
+            self._solved(1, [])
+        except (Undefined, NoJet):
+            raise OutOfReach(
+                "a differential equation is not smooth at its start, and may have several solutions"
+            ) from None
+
     def _followed(self, time: Value) -> Coefficients:
         key = (fingerprint(time), meter.goal)
         if key not in self._known:
@@ -179,6 +187,8 @@ class Dynamics:
                 raise OutOfReach("a differential equation is followed along real times only")
             with meter.exactly(False):
                 state = [ball(loose(self._initial(*name, []))) for name in names]
+                self._now, self._lower = start, lower(state)
+                self._require_smooth_start()
                 self._known[key] = lower(stepped(rate, start, time, state) if names else [])
         meter.estimated = True
         return self._known[key]  # type: ignore[no-any-return]

@@ -119,8 +119,8 @@ class Rules:
         self.chains = {owner: each for owner, each in self.systems.items() if each.is_chain}
 
     def _learn(self, condition: Basic, index: sympy.Symbol, *others: sympy.Symbol) -> None:
-        entries = sorted(condition.atoms(sympy.Indexed, AppliedUndef), key=str)
-        entries = [entry for entry in entries if entry.has(index, *others)]
+        read = sorted(condition.atoms(sympy.Indexed, AppliedUndef), key=str)
+        entries = [entry for entry in read if entry.has(index, *others)]
         shifts = {
             (entry, position): int(shift)
             for entry in entries
@@ -141,7 +141,7 @@ class Rules:
         relations = sorted(condition.atoms(sympy.Rel), key=str)
         bare = [side for relation in relations for side in relation.args if side in entries]
         chosen = owner_of((bare or entries)[0])
-        reads_others = len({*map(owner_of, entries)}) < len(entries) or any(
+        reads_others = len({*map(owner_of, read)}) < len(read) or any(
             not free_variables(entry) <= free_variables(condition) for entry in entries
         )
         is_implicit = isinstance(condition, sympy.Eq) and not bare

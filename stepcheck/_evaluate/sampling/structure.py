@@ -49,7 +49,8 @@ class Shape:
         if self.spectrum:
             return self._diagonalisable(free, reflected)
         if self.is_definite:
-            free = adjoint(free) * free + (free + adjoint(free) * -ONE) * HALF
+            shift = identity(free.shape[0]) * (ONE if free.determinant() == 0 else ZERO)
+            free = adjoint(free) * free + shift + (free + adjoint(free) * -ONE) * HALF
         if not self.linear:
             return self._symmetric(free)
 

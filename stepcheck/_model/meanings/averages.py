@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from sympy import And, Basic, Eq, Expr, IndexedBase, Mul, Pow, S, Tuple
+from sympy import And, Basic, Eq, Expr, I, IndexedBase, Mul, Pow, S, Tuple
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._model import inert
+from stepcheck._model.binding import free_variables
+from stepcheck._model.constructs import OPERATIONS, variables_of
 from stepcheck._model.inert import is_random_symbol, parts_of, replaced
 from stepcheck._model.meanings.distributions import (
     ANY_LAW,
@@ -37,6 +39,7 @@ def randoms(term: Basic) -> list[Any]:
 
 def average(term: Basic, parts: list[Basic], admit: Admit) -> Expr:
     """The meaning of `term`, whose `parts` have been admitted."""
+    _refuse_ambiguous(term)
     components, pivots = joint_normals(Tuple(*parts))
 
     def mean(body: Expr, condition: Boolean = S.true) -> Expr:
@@ -56,6 +59,21 @@ def average(term: Basic, parts: list[Basic], admit: Admit) -> Expr:
         case "CentralMoment", [body, order, *given]:
             return mean((body - mean(body, *given)) ** order, *given)
     raise Unsupported("an average of a matrix cannot be checked", "state it for one entry")
+
+
+def _refuse_ambiguous(term: Basic) -> None:
+    for operation in term.atoms(*OPERATIONS):
+        for variable in randoms(operation):
+            for moved in free_variables(variable).intersection(variables_of(operation)):
+                raise Unsupported(
+                    f"{moved} varies inside an average, and the law of {variable} depends on it",
+                    "write the variable through one with a fixed law, such as mu + sigma*Z[i]",
+                )
+    if type(term).__name__ in ("Variance", "Covariance") and term.has(I):
+        raise Unsupported(
+            "conventions differ on the variance of a complex variable",
+            "write it with Expectation and conjugate",
+        )
 
 
 def surely(condition: Boolean) -> Boolean:

@@ -13,10 +13,12 @@ from sympy import (
     Heaviside,
     I,
     Integral,
+    Limit,
     Max,
     Min,
     Mul,
     S,
+    Sum,
     Symbol,
     Tuple,
     exp,
@@ -28,7 +30,7 @@ from stepcheck._model import inert
 from stepcheck._model.binding import free_variables
 from stepcheck._model.constructs import BINDERS
 from stepcheck._model.meanings.refusal import Unsupported
-from stepcheck._model.quantity import Quantity
+from stepcheck._model.quantity import Quantity, reached
 from stepcheck._model.statement import Relation, Statement
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
@@ -53,10 +55,19 @@ def with_deltas_integrated(statement: Statement) -> Statement:
                 f"{bare[0]} stands under no integral over its argument",
                 "integrate both sides against a function, over a symbol that is declared real",
             )
+        if any(_is_a_limit(part) for part in Tuple(*sides).atoms(Limit, Sum)):
+            raise Unsupported(
+                "a limit or a series is a δ only once it is taken outside an integral",
+                "integrate against a function first, and take the limit of that",
+            )
         x = max(free, key=str)
         sides = tuple(inert.Integral(_TEST(x) * side, (x, *_WHOLE_LINE)) for side in sides)
     lhs, rhs = (_fourier(side, frozenset()) for side in sides)
     return replace(statement, lhs=lhs, rhs=rhs)
+
+
+def _is_a_limit(term: Basic) -> bool:
+    return isinstance(term, Limit) or Tuple(*term.limits).has(*_WHOLE_LINE)
 
 
 def with_deltas_shown(term: Basic) -> Basic:
@@ -66,14 +77,29 @@ def with_deltas_shown(term: Basic) -> Basic:
 
 def _steps_differentiated(term: Basic, integrated: frozenset[Symbol]) -> Basic:
     """Under an integral, the derivative of a step is a δ."""
-    if not (term.has(Derivative) and term.has(*_STEPS)):
+    if not (term.has(Derivative) and term.has(*_STEPS, Quantity)):
         return term
-    is_plain = isinstance(term, Derivative) and not term.expr.has(*BINDERS, Quantity)
-    if is_plain and not integrated.isdisjoint(term.variables) and term.doit().has(DiracDelta):
-        return term.doit()
+    if isinstance(term, Derivative) and not integrated.isdisjoint(free_variables(term)):
+        if not term.expr.has(*BINDERS, Quantity) and term.doit().has(DiracDelta):
+            return term.doit()
+        if any(jump.has(*term.variables) for jump in _jumps(term)):
+            raise Unsupported(
+                "a step is differentiated under an integral, but inside a sum or a quantity",
+                "write the derivative out with DiracDelta",
+            )
     inner = integrated | set(term.variables) if isinstance(term, Integral) else integrated
     parts = [_steps_differentiated(part, inner) for part in term.args]
     return term if parts == list(term.args) else inert.verbatim(term, parts)
+
+
+def _jumps(term: Basic) -> list[Basic]:
+    """Its steps, and its quantities that have any."""
+    hiding = (
+        applied
+        for applied in term.atoms(Quantity)
+        if any(Tuple(*each.parts).has(Heaviside, sign) for each in reached([applied]).values())
+    )
+    return [*term.atoms(Heaviside, sign), *hiding]
 
 
 def _bare(term: Basic, integrated: frozenset[Symbol]) -> list[Expr]:

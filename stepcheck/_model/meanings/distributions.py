@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sympy import (
+    Abs,
     Add,
     Basic,
     Contains,
@@ -13,6 +14,7 @@ from sympy import (
     Indexed,
     Integer,
     Interval,
+    Lt,
     Range,
     S,
     Symbol,
@@ -58,6 +60,7 @@ _PARAMETERS = {
     "Binomial": "count chance",
 }
 _AUTHORS_OWN = ("Continuous", "Discrete", "Finite", "DiscreteUniform")
+_MASS_TOLERANCE = S(10) ** -12
 
 # All variables without a distribution are functions of one outcome, and so may be dependent.
 OUTCOME = Symbol("outcome", integer=True)
@@ -84,6 +87,8 @@ def law_of(variable: Any) -> Law:
     if name == "Uniform":
         conditions.append(distribution.left < distribution.right)
     law = _law(name, distribution, variable.symbol.name)
+    if name in ("Continuous", "Discrete"):
+        conditions.append(_totals_one(law))
     return law._replace(conditions=tuple(dict.fromkeys([*conditions, *law.conditions])))
 
 
@@ -125,9 +130,15 @@ def _law(name: str, distribution: Any, letter: str) -> Law:
         return _listed(dict(distribution.dict), k)
     support = distribution.set
     if hasattr(distribution, "pmf") and distribution.args[2:] in ((), (1, 0)):
-        return Law(k, k, _inside(name, distribution.pmf(k)), distribution.low, distribution.high)
+        return Law(
+            k,
+            k,
+            _inside(name, distribution.pmf(k), k, support),
+            distribution.low,
+            distribution.high,
+        )
     if isinstance(support, Interval) or support is S.Reals:
-        return Law(x, x, _inside(name, distribution.pdf(x)), support.start, support.end)
+        return Law(x, x, _inside(name, distribution.pdf(x), x, support), support.start, support.end)
     if support in (S.Naturals, S.Naturals0, S.Integers) or getattr(support, "step", 0) == 1:
         ends = (
             (support[0], support[-1]) if isinstance(support, Range) else (support.inf, support.sup)
@@ -139,10 +150,20 @@ def _law(name: str, distribution: Any, letter: str) -> Law:
     )
 
 
-def _inside(name: str, density: Expr) -> Expr:
+def _inside(name: str, density: Expr, variable: Symbol, support: Any) -> Expr:
     """Without the case in which the variable is outside its range."""
-    has_one_case = name in ("Uniform", "Binomial", "Die", "Continuous") and density.is_Piecewise
-    return density.args[0].expr if has_one_case and len(density.args) == 2 else density
+    if not (density.is_Piecewise and len(density.args) == 2):
+        return density
+    value, condition = density.args[0]
+    is_range = name == "Continuous" and condition == support.as_relational(variable)
+    return value if is_range or name in ("Uniform", "Binomial", "Die") else density
+
+
+def _totals_one(law: Law) -> Basic:
+    """SymPy takes any formula for a density. No quadrature can show an exact equality."""
+    kind = inert.Sum if law.variable.is_integer else inert.Integral
+    total = kind(law.weight, (law.variable, law.low, law.high))
+    return Lt(Abs(total - 1, evaluate=False), _MASS_TOLERANCE, evaluate=False)
 
 
 def _listed(chances: dict[Expr, Expr], k: Symbol) -> Law:
@@ -152,7 +173,7 @@ def _listed(chances: dict[Expr, Expr], k: Symbol) -> Law:
 
     values = sorted(chances, key=default_sort_key)
     weights = [S(chances[value]) for value in values]
-    conditions = tuple(weight >= 0 for weight in weights)
+    conditions = (*(weight >= 0 for weight in weights), Eq(Add(*weights).cancel(), 1))
     return Law(
         k, by_number([*map(S, values)]), by_number(weights), S.Zero, S(len(values) - 1), conditions
     )

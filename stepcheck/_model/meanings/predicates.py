@@ -13,10 +13,12 @@ from sympy import (
     HadamardProduct,
     Identity,
     MatMul,
+    MatrixSymbol,
     Ne,
     Q,
     S,
     Transpose,
+    Tuple,
 )
 from sympy.assumptions import AppliedPredicate
 from sympy.core.relational import Relational
@@ -54,11 +56,13 @@ def subjects(given: Sequence[Basic], kind: Basic) -> list[Expr]:
     return [h.arguments[0] for h in given if isinstance(h, AppliedPredicate) and h.function == kind]
 
 
-def with_implied(given: Sequence[Basic]) -> list[Basic]:
-    """A positive definite matrix is real unless it is Hermitian. It need not be symmetric."""
-    hermitian = subjects(given, Q.hermitian)
-    definite = subjects(given, Q.positive_definite)
-    return [*given, *(Q.real_elements(m) for m in definite if m not in hermitian)]
+def with_implied(given: Sequence[Basic]) -> tuple[Basic, ...]:
+    """A positive definite matrix is real, unless a hypothesis speaks of its adjoint."""
+    of_adjoints = [*subjects(given, Q.hermitian), *subjects(given, Q.unitary)]
+    of_adjoints += [h for h in given if h.has(Adjoint)]
+    maybe_complex = Tuple(*of_adjoints).atoms(MatrixSymbol)
+    real = (m for m in subjects(given, Q.positive_definite) if not m.has(*maybe_complex))
+    return tuple(dict.fromkeys([*given, *map(Q.real_elements, real)]))
 
 
 def predicate(term: AppliedPredicate, subject: Expr) -> Basic:

@@ -50,6 +50,10 @@ def written_out(
     return term if parts == list(term.args) else _rebuilt(term, parts)
 
 
+def is_always_written_out(definition: Definition, definitions: Definitions) -> bool:
+    return _hides(definition, definitions, ())
+
+
 def with_paths_shown(definition: Definition, definitions: Definitions, admit: Admit) -> Definition:
     """A derivative by q(t) or x[i] in a definition must see them inside other quantities too."""
     if definition.body is None or not _is_varied(definition.body):
