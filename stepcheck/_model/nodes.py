@@ -79,7 +79,15 @@ class Minimum(Maximum):
 
 
 class Formal(Binder, _Number):
-    """(body, variables): an integral over all real values that need not converge. It has no value."""
+    """(body, variables): it is never evaluated, but only compared with another of its kind."""
+
+
+class FormalIntegral(Formal):
+    """Over all real values. It need not converge."""
+
+
+class Extremum(Formal):
+    """The value of the body at some stationary point."""
 
 
 class Draw(_Number):

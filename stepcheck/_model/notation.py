@@ -8,8 +8,9 @@ from sympy import Add, Basic, Eq, Expr, Integral, MatrixSymbol, S, Symbol, Tuple
 from stepcheck._model import terms
 from stepcheck._model.caller import malformed
 from stepcheck._model.inert import is_random_symbol
+from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.meanings.sorts import number
-from stepcheck._model.nodes import Draw, Formal, Maximum, Minimum, Root
+from stepcheck._model.nodes import Draw, Extremum, FormalIntegral, Maximum, Minimum, Root
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
 
@@ -53,17 +54,27 @@ def minimum(body: object, variable: Symbol, between: object = None) -> Expr:
     return Minimum(terms.expression(body), [variable], *ends)
 
 
-def formal(body: object, *variables: Expr) -> Expr:
+def formal_integral(body: object, *variables: Expr) -> Expr:
     """The integral of `body` over all real values of these symbols and matrices, as physics has it.
 
     It need not converge, and is never evaluated. Two of them are compared under the integral sign.
     """
-    over = [
-        each if isinstance(each, MatrixSymbol) else _variable(each, "formal") for each in variables
-    ]
+    return FormalIntegral(number(terms.expression(body)), _distinct(variables, "formal_integral"))
+
+
+def extremum(body: object, *variables: Expr) -> Expr:
+    """The value of `body` at a point where it is stationary in these symbols and matrices.
+
+    It does not say at which, and so is never evaluated. It prints as extr.
+    """
+    return Extremum(number(terms.expression(body)), _distinct(variables, "extremum"))
+
+
+def _distinct(variables: Sequence[Expr], name: str) -> list[Expr]:
+    over = [each if isinstance(each, MatrixSymbol) else _variable(each, name) for each in variables]
     if not 0 < len(over) == len({each.name for each in over}):
-        raise malformed("formal() needs variables with different names.", "Write formal(f, x, y).")
-    return Formal(number(terms.expression(body)), over)
+        raise malformed(f"{name}() needs variables with different names.", f"Write {name}(f, x, y).")
+    return over
 
 
 @dataclass(frozen=True)
@@ -90,6 +101,11 @@ def iid(variable: Expr) -> Family:
         raise malformed(
             f"iid() needs a random variable, and got {variable}.",
             'Write x = iid(Normal("x", 0, 1)), with Normal from sympy.stats.',
+        )
+    if randoms(variable.pspace):
+        raise malformed(
+            f"The law of {variable} has a random parameter, which its copies may or may not share.",
+            "Write the copies through a variable with a fixed law, such as M + Z[i].",
         )
     return Family(variable)
 

@@ -96,11 +96,11 @@ class Call:
 class Operator:
     """A sum, product, integral, limit or extreme value.
 
-    `lower` alone is a limit's target, or the set that an integral is over, or what an index stays below. The `variable` of an
-    extreme value comes with its range.
+    `lower` alone is a limit's target, the set that an integral is over, or what an index stays
+    below. The `variable` of an extreme value comes with its range.
     """
 
-    kind: Literal["sum", "prod", "int", "gauss", "formal", "lim", "max", "min"]
+    kind: Literal["sum", "prod", "int", "gauss", "formal", "lim", "max", "min", "extr"]
     variable: "Box"
     lower: "Box | None"
     upper: "Box | None"

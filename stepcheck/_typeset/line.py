@@ -202,7 +202,7 @@ class Line:
         lower, upper = self.ends(box)
         if box.kind == "lim":
             return f"lim_{{{variable}→{lower}}} {body}", Level.OPEN
-        if box.kind in ("max", "min"):
+        if box.kind in ("max", "min", "extr"):
             return f"{box.kind}{script('_', self._small.show(box.variable))} {body}", Level.OPEN
         if box.kind in ("sum", "prod"):
             lower = f"{variable}{'=' if upper else '<'}{lower}"
@@ -222,7 +222,7 @@ class Line:
         lower, upper = self.ends(box)
         if box.kind == "lim":
             return f"lim({body}, {variable} -> {lower})", Level.ATOM
-        if box.kind in ("max", "min"):
+        if box.kind in ("max", "min", "extr"):
             over = self._script("_", self._small.show(box.variable))
             return f"{box.kind}{over}({body})", Level.ATOM
         if box.kind == "formal":

@@ -39,6 +39,7 @@ def name_box(name: str) -> Box:
     bare = _ACCENT_BEFORE.sub(r"\2\1", name)
     bare = re.sub(r"(?<=[^\W\d_])((?:prime)+)(.*)", lambda m: m[2] + "'" * m[1].count("p"), bare)
     bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)
+    bare = re.sub(r"^([A-Za-z])bold", _bold, bare)
     bare = _ACCENT_AFTER.sub(_accented, re.sub(r"[\\{}]", "", explicit_scripts(bare)))
     parts = _PARTS.fullmatch(bare.replace("__", "^"))
     if parts is None or (parts[3] and len(parts[1]) > 2 and parts[1] not in GREEK):
@@ -65,6 +66,11 @@ def _calligraphic(found: re.Match[str]) -> str:
         return unicodedata.lookup(f"SCRIPT CAPITAL {found[1]}")
 
 
+def _bold(found: re.Match[str]) -> str:
+    case = "CAPITAL" if found[1].isupper() else "SMALL"
+    return unicodedata.lookup(f"MATHEMATICAL BOLD {case} {found[1].upper()}")
+
+
 def _accented(found: re.Match[str]) -> str:
     letter = GREEK.get(found[1], found[1])
     return letter + ACCENTS[found[2]] if len(letter) == 1 and found[0] != "hbar" else found[0]
@@ -80,10 +86,10 @@ def _letters(name: str) -> Glyph:
 
 
 def _ascii_letters(text: str) -> str:
-    # Without the suffix, a calligraphic Z would pass for a plain one.
-    return to_ascii(text) + (
-        "cal" if "SCRIPT CAPITAL" in unicodedata.name(text[:1] or " ", "") else ""
-    )
+    # Without the suffix, a calligraphic or a bold Z would pass for a plain one.
+    name = unicodedata.name(text[:1] or " ", "")
+    suffix = "cal" if "SCRIPT CAPITAL" in name else "bold" if "BOLD" in name else ""
+    return to_ascii(text[0]) + suffix + to_ascii(text[1:]) if suffix else to_ascii(text)
 
 
 def tex_of(text: str) -> str:
@@ -92,6 +98,8 @@ def tex_of(text: str) -> str:
     for character in unicodedata.normalize("NFD", explicit_scripts(text)):
         if character in _MARKS and pieces:
             pieces[-1] = rf"\{_MARKS[character]}{{{pieces[-1]}}}"
+        elif unicodedata.name(character, "").startswith("MATHEMATICAL BOLD"):
+            pieces.append(rf"\mathbf{{{unicodedata.normalize('NFKC', character)}}}")
         elif character in _LATIN:
             pieces.append(_LATIN[character])
         elif character in _COMMANDS:

@@ -213,7 +213,7 @@ def _operator(box: b.Operator) -> _Picture:
     lower, upper = UNICODE.ends(box)
     if box.kind == "lim":
         return _beside(_stack(["lim", f"{variable}→{lower}"], 0), _text(" "), body)
-    if box.kind in ("max", "min"):
+    if box.kind in ("max", "min", "extr"):
         return _beside(_stack([box.kind, _SMALL.show(box.variable)], 0), _text(" "), body)
     if box.kind in ("sum", "prod"):
         rows = [upper, SIGNS[box.kind], f"{variable}{'=' if upper else '<'}{lower}"]

@@ -161,8 +161,9 @@ def _operator(box: b.Operator) -> str:
         assert box.lower is not None
         target = f"{tex(box.lower, Level.ATOM)}^{{{box.side}}}" if box.side else lower
         return rf"\lim_{{{variable} \to {target}}} {body}"
-    if box.kind in ("max", "min"):
-        return rf"\{box.kind}_{{{tex(box.variable, small=True)}}} \, {body}"
+    if box.kind in ("max", "min", "extr"):
+        name = r"\operatorname{extr}" if box.kind == "extr" else rf"\{box.kind}"
+        return rf"{name}_{{{tex(box.variable, small=True)}}} \, {body}"
     if box.kind == "formal":
         return rf"\int {variable} \, {body}"
     if box.kind in ("sum", "prod") and not upper:

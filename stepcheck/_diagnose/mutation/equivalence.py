@@ -7,8 +7,9 @@ the very thing that `mutate` looks for.
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from sympy import Expr, S
+from sympy import Expr, Order, S
 
+from stepcheck._diagnose.typos.trees import factors_of, is_zero
 from stepcheck._judge.claim import hear_claim
 from stepcheck._judge.context import Context
 from stepcheck._model.chain import Claim
@@ -34,13 +35,16 @@ def same_definition(original: Definition, edited: Definition, context: Context) 
 
 
 def same_statement(
-    original: Claim, edited: Statement, verdict: Result | None, context: Context
+    original: Claim, edited: Statement, verdict: Result | None, context: Context, is_general: bool
 ) -> bool:
     """Whether the edited side has the value of the original, wherever that is claimed.
 
-    `verdict` is that on the edited statement, if it has been judged.
+    `verdict` is that on the edited statement, if it has been judged. The original `is_general`
+    if it is stated for all values of its variables, as an equation to work from is not.
     """
     before = original.statement
+    if before.lhs.has(Order) or before.rhs.has(Order):
+        return False  # such an equation cannot be read backwards, so it equates no two values
     if verdict is not None and verdict.evidence is Evidence.PROVED:
         # Two proofs that end in the same other side show it.
         transitive = before.relation in (Relation.EQUAL, Relation.ASYMPTOTIC)
@@ -61,7 +65,8 @@ def same_statement(
     for by in dict.fromkeys(((), quoted)):
         if _proved(Claim(same, original.location, by, at=original.at), context):
             return True
-    return before.relation is Relation.EQUAL and _is_instance(original, edited, context)
+    equation = is_general and before.relation is Relation.EQUAL
+    return equation and _is_instance(original, edited, context)
 
 
 def _is_instance(original: Claim, edited: Statement, context: Context) -> bool:
@@ -77,11 +82,15 @@ def _is_instance(original: Claim, edited: Statement, context: Context) -> bool:
 
 def _is_multiple(before: Statement, after: Statement) -> bool:
     """2x > 0 says what x > 0 says."""
-    if S.Zero not in (before.lhs, before.rhs) or before.lhs.is_Matrix:
+    old, new = ([side for side in (s.lhs, s.rhs) if not is_zero(side)] for s in (before, after))
+    if len(old) != 1 or len(new) != 1 or is_zero(before.lhs) != is_zero(after.lhs):
         return False
 
     def ratio() -> Expr:
-        return tidy((after.lhs - after.rhs) / (before.lhs - before.rhs))
+        (was, rest), (now, other) = _coefficient(*old), _coefficient(*new)
+        if rest == other:
+            return now / was
+        return tidy(new[0] / old[0]) if old[0].is_commutative else S.Zero
 
     try:
         factor = limited(_ALGEBRA_SECONDS, ratio)
@@ -90,6 +99,11 @@ def _is_multiple(before: Statement, after: Statement) -> bool:
     return bool(
         factor.is_Rational and (factor > 0 or before.relation is Relation.EQUAL) and factor != 0
     )
+
+
+def _coefficient(term: Expr) -> tuple[Expr, list[Expr]]:
+    first, *rest = factors = factors_of(term)
+    return (first, rest) if first.is_Rational else (S.One, factors)
 
 
 def _proved(claim: Claim, context: Context) -> bool:

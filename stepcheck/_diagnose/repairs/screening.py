@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Expr, Integral, Limit, S
+from sympy import DiracDelta, Expr, Integral, Limit, Order, S
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._diagnose.repairs.candidates import Candidate
@@ -104,6 +104,9 @@ class Screening:
         """Whether an integral or a limit makes `side` zero or infinite wherever it was seen."""
         if not (self.is_reliable and side.has(Integral, Limit)):
             return False
+        statement = self._problem.statement
+        if any(part.has(Order, DiracDelta) for part in (statement.lhs, statement.rhs)):
+            return False  # a side need not have a value by itself
         values = [quick.number(side) for quick in (self.quick, self.at_fault)]
         if None in values:
             return values == [None, None]
@@ -132,13 +135,13 @@ class Screening:
         if self._readable and holds is not None:
             self._quick_values.append(quick)
 
-    def quick_check(self, problem: Problem, point: Point | None = None) -> Observation:
-        """The numeric witness in its quick form: at `point`, or else at a few of its own."""
+    def quick_check(self, problem: Problem, *points: Point) -> Observation:
+        """The numeric witness in its quick form: at `points`, or else at a few of its own."""
         return observe(
             remembering(problem),
             self._context.settings,
             seconds=self._context.seconds_left,
-            suggestions=() if point is None else (point,),
-            only_suggestions=point is not None,
+            suggestions=points,
+            only_suggestions=bool(points),
             quick=True,
         )

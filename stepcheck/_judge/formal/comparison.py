@@ -13,6 +13,7 @@ from sympy import (
     Expr,
     Function,
     Heaviside,
+    IndexedBase,
     Integral,
     Limit,
     Ne,
@@ -23,13 +24,14 @@ from sympy import (
 )
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck._judge.formal.gathering import Gatherer
+from stepcheck._judge.formal.gathering import Gatherer, is_mean
+from stepcheck._judge.formal.extrema import without_extrema
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model import inert
 from stepcheck._model.constructs import variables_of
 from stepcheck._model.meanings.averages import is_average, randoms
 from stepcheck._model.meanings.refusal import Unsupported
-from stepcheck._model.nodes import Formal
+from stepcheck._model.nodes import Draw, Extremum, FormalIntegral
 from stepcheck._model.quantity import is_formal
 from stepcheck._model.statement import Statement
 
@@ -51,16 +53,18 @@ class Comparison:
 
     def __call__(self, statement: Statement) -> Iterator[Statement]:
         statement = _innermost(statement)
+        if Tuple(statement.lhs, statement.rhs).has(Extremum):
+            return (part for each in without_extrema(statement) for part in self(each))
         unfolded = replace(
             statement, lhs=self.unfold(statement.lhs), rhs=self.unfold(statement.rhs)
         )
-        return map(_with_arbitrary_steps, _compared(unfolded))
+        return map(_with_arbitrary_data, _compared(unfolded))
 
 
 def _innermost(statement: Statement) -> Statement:
     """The parts in which the sides differ, where all that is around them is the same."""
     left, right = statement.lhs, statement.rhs
-    is_plain = left.is_Add or left.is_Mul or left.is_Pow or left.is_Function
+    is_plain = left.is_Add or left.is_Mul or left.is_Pow or left.is_Function or is_mean(left)
     if type(left) is not type(right) or not (is_plain or isinstance(left, Limit | Subs)):
         return statement
     if left.is_Add or left.is_Mul:
@@ -80,7 +84,7 @@ def _innermost(statement: Statement) -> Statement:
 
 def _compared(statement: Statement) -> Iterator[Statement]:
     sides = statement.lhs, statement.rhs
-    if not any(side.has(Formal) for side in sides):
+    if not any(side.has(FormalIntegral) for side in sides):
         yield statement
     elif (pairs := _pairs(*sides)) is not None:
         values = [Dummy("integral") for _ in pairs]
@@ -114,7 +118,7 @@ def _under(statement: Statement, variables: Basic, left: Expr, right: Expr) -> I
 
 
 def _formal_variables(side: Expr) -> dict[str, Expr]:
-    integrals = sorted(side.atoms(Formal), key=lambda each: len(each.variables))
+    integrals = sorted(side.atoms(FormalIntegral), key=lambda each: len(each.variables))
     return {variable.name: variable for each in integrals for variable in each.variables}
 
 
@@ -140,7 +144,7 @@ def _outermost(
     is_whole = isinstance(term, Integral) and all(
         x.name in names and ends == [-S.Infinity, S.Infinity] for x, *ends in term.limits
     )
-    if is_whole or isinstance(term, Formal):
+    if is_whole or isinstance(term, FormalIntegral):
         yield term, outer
         return
     running = randoms(Tuple(*term.args)) if is_average(term) else variables_of(term)
@@ -150,12 +154,18 @@ def _outermost(
         yield from _outermost(part, names, outer)
 
 
-def _with_arbitrary_steps(statement: Statement) -> Statement:
+def _with_arbitrary_data(statement: Statement) -> Statement:
+    """It is to hold for any function in place of a step or a δ, and at every random outcome."""
+    sides = Tuple(statement.lhs, statement.rhs)
+    is_random = bool(randoms(sides))
+
     def change(part: Basic) -> Basic:
+        if isinstance(part, Draw) and is_random and not any(map(is_average, sides.atoms(Expr))):
+            return IndexedBase(part.args[0].name, real=part.is_extended_real)[part.args[1:]]
         is_usual = part.args[1:] in ((), (S.Half,))
         return (
             _ARBITRARY[type(part)](part.args[0]) if type(part) in _ARBITRARY and is_usual else part
         )
 
-    lhs, rhs = (inert.mapped(side, change) for side in (statement.lhs, statement.rhs))
+    lhs, rhs = (inert.mapped(side, change) for side in sides)
     return replace(statement, lhs=lhs, rhs=rhs)

@@ -16,7 +16,7 @@ from stepcheck._model import inert
 from stepcheck._model.binding import substitute
 from stepcheck._model.meanings.averages import is_average
 from stepcheck._model.meanings.refusal import Unsupported
-from stepcheck._model.nodes import Formal, Provided
+from stepcheck._model.nodes import FormalIntegral, Provided
 
 Entries = Callable[[Expr, Expr], Expr]  # from a row and a column
 
@@ -34,10 +34,10 @@ class Gatherer:
     kept: frozenset[str]  # the variables of the other side, which no δ is to remove
 
     def __call__(self, term: Expr) -> Gathered:
-        if not any(self._moves(part) for part in term.atoms(Formal, Integral)):
+        if not any(self._moves(part) for part in term.atoms(FormalIntegral, Integral)):
             return Gathered((), term)
         match term:
-            case Formal():
+            case FormalIntegral():
                 inner, body = self(term.body)
                 return self._sifted(Gathered(_joined(inner, term.variables), body))
             case Integral():
@@ -51,7 +51,7 @@ class Gatherer:
                 return found
             case _ if term.is_Pow and term.exp.is_integer and term.exp.is_positive:
                 return self._repeated(self(term.base), Dummy("c", integer=True), term.exp)
-            case _ if isinstance(term, Provided) or _is_mean(term):
+            case _ if isinstance(term, Provided) or is_mean(term):
                 variables, body = self(term.args[0])
                 return Gathered(variables, term.func(body, *term.args[1:]))
         raise Unsupported(
@@ -103,7 +103,7 @@ class Gatherer:
         return whole
 
 
-def _is_mean(term: Expr) -> bool:
+def is_mean(term: Expr) -> bool:
     return is_average(term) and type(term).__name__ == "Expectation"
 
 

@@ -51,6 +51,8 @@ class Unfolder:
 
     def _match(self, lemma: Statement, term: Basic) -> dict[Expr, Expr] | None:
         pattern = lemma.lhs.args[0] if isinstance(lemma.lhs, MatrixQuantity) else lemma.lhs
+        if pattern == term and lemma.relation is Relation.EQUAL:
+            return {}
         is_alike = isinstance(pattern, Application) and type(pattern) is type(term)
         if not (
             is_alike and lemma.relation is Relation.EQUAL and len(term.args) == len(pattern.args)

@@ -6,10 +6,11 @@ import sympy
 from sympy import Basic, Expr, S
 
 from stepcheck._model import inert
-from stepcheck._model.nodes import Formal, Remainder, VectorIntegral
+from stepcheck._model.nodes import FormalIntegral, Remainder, VectorIntegral
 from stepcheck._model.quantity import Quantity, reached
 from stepcheck._typeset.arithmetic import AS_WRITTEN, Layout
 from stepcheck._typeset.boxes import (
+    COMMA,
     RELATIONS,
     TENDS_TO,
     Box,
@@ -18,6 +19,7 @@ from stepcheck._typeset.boxes import (
     Operator,
     Phrase,
     Power,
+    equation,
     joined,
     words,
 )
@@ -43,16 +45,26 @@ def box(term: Basic, layout: Layout) -> Box | None:
             return _integral(term, layout)
         case VectorIntegral():
             return _over_space(layout(term.body), term.variables[0], layout)
-        case Formal():
+        case FormalIntegral():
             measures = [Phrase((_D, layout(variable))) for variable in term.variables]
             return Operator("formal", joined(measures, _SPACE), None, None, layout(term.body))
         case sympy.Limit():
             body, variable, target, direction = term.args
             side = "" if target.is_infinite or str(direction) == "+-" else str(direction)
-            return Operator("lim", layout(variable), layout(target), None, layout(body), side)
+            goal = layout(target)
+            if isinstance(body, sympy.Subs) and _follows(body, variable) and not side:
+                ties = map(equation, map(layout, body.variables), map(layout, body.point))
+                goal, body = joined([goal, *ties], COMMA), body.expr
+            return Operator("lim", layout(variable), goal, None, layout(body), side)
         case Remainder():
             return Call(upright("remainder"), (bounded(term, layout),))
     return None
+
+
+def _follows(term: sympy.Subs, variable: Basic) -> bool:
+    """Whether it only says how other variables move with this one, as N = αp does."""
+    moves = all(value.has(variable) for value in term.point)
+    return moves and variable not in term.variables and not term.has(sympy.Derivative)
 
 
 def _has_matrices(term: Basic) -> bool:

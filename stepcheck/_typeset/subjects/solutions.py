@@ -2,9 +2,10 @@
 
 from sympy import Basic, Expr, S
 
-from stepcheck._model.nodes import Maximum, Root
+from stepcheck._model.nodes import Extremum, Maximum, Root
 from stepcheck._typeset.arithmetic import Layout
 from stepcheck._typeset.boxes import (
+    COMMA,
     RELATIONS,
     Box,
     Call,
@@ -14,6 +15,7 @@ from stepcheck._typeset.boxes import (
     Phrase,
     Terms,
     equation,
+    joined,
     number,
     words,
 )
@@ -35,6 +37,9 @@ def box(term: Basic, layout: Layout) -> Box | None:
             body, (variable,), low, high = term.args
             over = within(variable, low, high, "<=", layout)
             return Operator("max" if term.direction > 0 else "min", over, None, None, layout(body))
+        case Extremum():
+            over = joined(list(map(layout, term.variables)), COMMA)
+            return Operator("extr", over, None, None, layout(term.body))
     return None
 
 
