@@ -5,6 +5,7 @@ from sympy import (
     Eq,
     Expr,
     Heaviside,
+    Integral,
     Limit,
     Rational,
     Symbol,
@@ -17,13 +18,15 @@ from sympy import (
 )
 
 from numerics._counterparts import replica
-from stepcheck import algebra, exchange, quantity, that
+from stepcheck import Dz, algebra, exchange, quantity, that
 
 from ..separability.null_model import c, half_at_capacity
-from .notation import Dz, N, density, half, kappa, p, q, slides, x, z
-from .saddle import K_FOR_KAPPA, load
+from .decoupling import K_FOR_KAPPA
+from .notation import N, density, half, kappa, p, q, s, slides, z
+from .saddle import P, by_parts, load
+from .tails import bounded, envelope
 
-section = slides.section("7", "The capacity")
+section = slides.section("11", "The capacity")
 
 alpha_c = quantity("alpha_c", text="α_{c}(#1)", latex=r"\alpha_c(#1)")
 
@@ -58,16 +61,19 @@ near_capacity = section.claim(
     why="With no exchange of limits, the load at the saddle does tend to α_c as q → 1.",
 )
 
-limit_exchange = section.assume(
+scaled = (kappa - z) / sqrt(2 * (1 - q))
+at_transition = Limit(sqrt(1 - q) * (kappa - z) * exp(-(scaled**2)) / erfc(scaled), q, 1, "-")
+
+limit_exchange = section.claim(
     "exchange-transition",
-    "The limit q → 1 may be taken inside ∫Dz.",
-    why="It would follow from dominated convergence. The step load-near-capacity tests the "
-    "outcome.",
+    Limit(P(q, kappa), q, 1, "-"),
+    "==",
+    sqrt(2 / pi) * Dz(at_transition, z),
+    given=kappa >= 0,
+    by=[bounded, exchange(dominated_by=envelope * density(z))],
+    at={kappa: half},
+    why="The integrand has an integrable bound that does not depend on q.",
 )
-
-
-v = (kappa - z) / sqrt(2 * (1 - q))
-at_transition = Limit(sqrt(1 - q) * (kappa - z) * exp(-(v**2)) / erfc(v), q, 1, "-")
 
 
 def tail(height: Expr) -> Expr:
@@ -78,11 +84,10 @@ transition_equation = section.claim(
     "transition-equation",
     1,
     "==",
-    alpha_c(kappa) * sqrt(2 / pi) * Dz(at_transition),
+    alpha_c(kappa) * sqrt(2 / pi) * Dz(at_transition, z),
     given=kappa >= 0,
-    by=[transition, exchange(limit_exchange)],
+    by=[transition, limit_exchange],
     at={kappa: half},
-    rests_on=[near_capacity],
     why="This is the equation for q as q → 1, where its left side tends to 1.",
     note=K_FOR_KAPPA,
 )
@@ -91,7 +96,7 @@ transition_rescaled = section.claim(
     "transition-rescaled",
     alpha_c(kappa),
     "==",
-    1 / (Dz((kappa + z) * tail(kappa + z)) / sqrt(pi)),
+    1 / (Dz((kappa + z) * tail(kappa + z), z) / sqrt(pi)),
     given=kappa >= 0,
     by=transition_equation,
     at={kappa: half},
@@ -100,10 +105,10 @@ transition_rescaled = section.claim(
 
 erf_asymptotic = section.claim(
     "erf-asymptotic",
-    (1 - erf(x)) * x * sqrt(pi) * exp(x**2) - 1,
+    (1 - erf(s)) * s * sqrt(pi) * exp(s**2) - 1,
     "~",
-    -1 / (2 * x**2),
-    tending=(x, oo),
+    -1 / (2 * s**2),
+    tending=(s, oo),
     by=algebra(),
     why="Far out, the tail of a Gaussian is its height over its rate of decay.",
 )
@@ -120,9 +125,14 @@ tail_limit = section.claim(
     note="The slides pass over Q = 0, where the ratio is 1/γ.",
 )
 
+
+def above(low: Expr, integrand: Expr) -> Expr:
+    return Integral(density(z) * integrand, (z, low, oo))
+
+
 normal_below = erfc(-kappa / sqrt(2)) / 2
 
-shortfall_squared = Dz((kappa + z) ** 2, low=-kappa)
+shortfall_squared = above(-kappa, (kappa + z) ** 2)
 
 capacity = section.claim(
     "capacity",
@@ -146,7 +156,7 @@ capacity = section.claim(
 
 capacity_zero = section.claim(
     "capacity-zero",
-    that(alpha_c(0), "==", 1 / Dz(z**2, low=0), by=capacity).then("==", 2, by=algebra()),
+    that(alpha_c(0), "==", 1 / above(0, z**2), by=capacity).then("==", 2, by=algebra()),
     why="Half of the variance of z lies above zero.",
 )
 
@@ -164,7 +174,7 @@ section.claim(
     that(capacity.rhs, "~", 1 / (1 + kappa**2), tending=(kappa, oo), by=algebra()),
     checks=[
         that(
-            Derivative(shortfall_squared, kappa), "==", 2 * Dz(kappa + z, low=-kappa), by=algebra()
+            Derivative(shortfall_squared, kappa), "==", 2 * above(-kappa, kappa + z), by=algebra()
         ),
         that(Limit(shortfall_squared - kappa**2, kappa, oo), "==", 1, by=algebra()),
     ],

@@ -14,7 +14,7 @@ from numerics import gardner
 
 from .capacity import capacity, transition
 from .notation import alpha, kappa, q, slides, z
-from .saddle import u
+from .decoupling import u
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -86,7 +86,7 @@ def functional(margin: float) -> Callable[[float], Any]:
 
     # erfc underflows long before its logarithm does.
     w, average = Wild("w"), Dummy()
-    formula = slides["erf-functional"].rhs.xreplace({u(q, z, kappa): u(q, z, kappa).doit()})
+    formula = slides["erf-functional"].rhs.xreplace({u: u.doit()})
     formula = formula.replace(log(erfc(w)), log(2) + Function("log_ndtr")(-sqrt(2) * w))
     (integral,) = formula.atoms(Integral)
     integrate = lambdify((q, kappa), integral, [{"log_ndtr": log_ndtr}, "scipy"])

@@ -1,6 +1,6 @@
 """The slides' letters: N = αp patients with p genes each, and n replicas with the overlap q."""
 
-from sympy import Expr, IndexedBase, Integral, S, Symbol, exp, oo, pi, sqrt, symbols
+from sympy import Expr, MatrixSymbol, Product, S, Sum, Symbol, exp, pi, sqrt, symbols
 
 from stepcheck import Derivation
 
@@ -16,20 +16,30 @@ slides = Derivation(
 half = S.Half
 
 n, p, N = symbols("n p N", integer=True, positive=True)
-a, b, j, mu = symbols("a b j mu", integer=True)
-alpha = Symbol("alpha", nonnegative=True)
-K, k, q, kappa, x, y, z = symbols("K k q kappa x y z", real=True)
+# The number of replicas, once it is continued to the reals.
+nu = Symbol("n", positive=True)
+alpha = Symbol("alpha", positive=True)
+K, k, q, kappa, z = symbols("K k q kappa z", real=True)
+s = Symbol("s", real=True)  # any number, in a lemma
 
-# Order parameters before the symmetric ansatz: one for each replica, or pair of replicas.
-z_, q_, qhat_, k_ = (IndexedBase(name, real=True) for name in ("z", "q", "qhat", "k"))
+# Replicas, patients and genes are numbered from 0, like the entries of a matrix.
+a, b, j, mu = symbols("a b j mu", integer=True)
+_COUNT = {a: n, b: n, j: N, mu: p}
+
+# The order parameters, before the symmetric ansatz. The slides' multiplier z is ζ here.
+zeta_ = MatrixSymbol("zeta", n, 1)
+q_, qhat_, k_ = (MatrixSymbol(name, n, n) for name in ("qbold", "qboldhat", "kbold"))
 
 overlapping = [q > 0, q < 1]
 
 
+def sum_over(*indices: Symbol, of: Expr) -> Expr:
+    return Sum(of, *((index, 0, _COUNT[index] - 1) for index in reversed(indices)))
+
+
+def product_over(*indices: Symbol, of: Expr) -> Expr:
+    return Product(of, *((index, 0, _COUNT[index] - 1) for index in reversed(indices)))
+
+
 def density(variable: Expr) -> Expr:
     return exp(-(variable**2) / 2) / sqrt(2 * pi)
-
-
-def Dz(integrand: Expr, low: Expr = -oo) -> Expr:
-    """The integral over a standard normal z."""
-    return Integral(density(z) * integrand, (z, low, oo))

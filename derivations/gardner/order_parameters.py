@@ -2,113 +2,141 @@
 
 from sympy import (
     Derivative,
+    Determinant,
     Eq,
     Expr,
+    FunctionMatrix,
+    Heaviside,
     I,
-    IndexedBase,
     Integral,
     KroneckerDelta,
-    Product,
-    Sum,
-    Symbol,
+    Lambda,
+    Q,
     exp,
     log,
     oo,
     pi,
     sqrt,
-    symbols,
 )
 
-from stepcheck import algebra, induction, quantity, that
+from stepcheck import algebra, formal_integral, quantity, that
 
-from .notation import a, alpha, b, k_, n, q_, qhat_, slides, x, z_
-from .replicas import action, collected, coupling, over_pairs, theta, y_
+from .action import J, action, theta_, y_, yhat_
+from .notation import a, alpha, b, k_, kappa, n, product_over, q_, slides, sum_over, zeta_
 
-section = slides.section("4", "Order parameter equations")
+section = slides.section("5", "Order parameter equations")
 
-eigenvalue = IndexedBase("lambda", positive=True)
-det_k, det_q, L = symbols("Det_k Det_q L", positive=True)
-c = Symbol("c", integer=True, positive=True)
+conjugate = quantity("qhat", text="𝐪̂", latex=r"\hat{\mathbf{q}}")
+orthant = quantity("L", text="L(#1)", latex="L(#1)")
+real_action = quantity("Psi_k", text="Ψ̃(#1, #2, #3)", latex=r"\tilde{\Psi}(#1, #2, #3)")
+self_overlap = quantity("q_self", text="q_{0}", latex="q_0")
 
-shifted_entry = -I / 2 * k_[a, b] - z_[a] * KroneckerDelta(a, b)
-constraint = I * Sum(z_[a] * (1 - q_[a, a]), (a, 1, n))
-shifted_coupling = over_pairs(k_[a, b] * q_[a, b]) / 2 + constraint
+
+def form(vector: Expr, matrix: Expr) -> Expr:
+    return (vector.T * matrix * vector)[0, 0]
+
+
+def definite(*matrices: Expr) -> list[Expr]:
+    return [is_so(matrix) for matrix in matrices for is_so in (Q.symmetric, Q.positive_definite)]
+
+
+def gaussian_volume(matrix: Expr) -> Expr:
+    return (2 * pi) ** (n / 2) / sqrt(Determinant(matrix))
+
+
+section.define(
+    "conjugate",
+    conjugate(k_, zeta_),
+    FunctionMatrix(n, n, Lambda((a, b), -I * k_[a, b] / 2 - zeta_[a, 0] * KroneckerDelta(a, b))),
+    why="The saddle lies at imaginary 𝐪̂. A new matrix 𝐤 takes its place, and absorbs ζ.",
+)
+
+Psi = action(zeta_, q_, conjugate(k_, zeta_), alpha, kappa)
+coupling = sum_over(a, b, of=k_[a, b] * q_[a, b]) / 2
+constraint = I * sum_over(a, of=zeta_[a, 0] * (1 - q_[a, a]))
+over_theta = Integral(exp(-form(theta_, k_) / 2), (theta_, -oo, oo))
 
 conjugate_shift = section.claim(
     "conjugate-shift",
-    coupling.replace(qhat_[a, b], shifted_entry),
+    Psi,
     "==",
-    shifted_coupling,
+    coupling + constraint + log(over_theta) + alpha * log(J) - alpha * n * log(2 * pi),
     by=algebra(),
-    checks=that(
-        -I * Sum(z_[a] * theta[a] ** 2, (a, 1, n))
-        - I * over_pairs(theta[a] * shifted_entry * theta[b]),
-        "==",
-        -over_pairs(theta[a] * k_[a, b] * theta[b]) / 2,
-        by=algebra(),
-    ),
-    rests_on=[collected],
-    why="The new matrix k absorbs z, and makes the exponent of the gene integral real.",
+    why="In terms of 𝐤, the integral over θ is a real Gaussian.",
 )
-
-
-def gaussian_volume(determinant: Expr) -> Expr:
-    return (2 * pi) ** (n / 2) / sqrt(determinant)
-
-
-eigenvalues = Product(eigenvalue[a], (a, 1, n))
 
 gaussian_theta = section.claim(
     "gaussian-theta",
-    Product(Integral(exp(-eigenvalue[a] * x**2 / 2), (x, -oo, oo)), (a, 1, n)),
+    over_theta,
     "==",
-    gaussian_volume(eigenvalues),
-    by=induction(n),
-    covers="diagonal k",
-    why="Along the eigenvectors of k the integral falls apart, and the eigenvalues multiply "
-    "to Det k.",
-    note="k must be positive definite. At the saddle below it need not be, for any whole n: the "
-    "result rests on continuation.",
+    gaussian_volume(k_),
+    given=definite(k_),
+    by=algebra(),
+    why="Along the eigenvectors of 𝐤 the integral falls apart, and the eigenvalues multiply "
+    "to det 𝐤.",
+    note="At the saddle below, 𝐤 need not be positive definite for any whole n: the result rests "
+    "on continuation.",
 )
+
+over_yhat = Integral(exp(I * (yhat_.T * y_)[0, 0] - form(yhat_, q_) / 2), (yhat_, -oo, oo))
+fields = exp(-form(y_, q_.inv()) / 2)
 
 gaussian_fields = section.claim(
     "gaussian-fields",
-    Product(Integral(exp(I * x * y_[a] - eigenvalue[a] * x**2 / 2), (x, -oo, oo)), (a, 1, n)),
+    over_yhat,
     "==",
-    gaussian_volume(eigenvalues) * exp(-Sum(y_[a] ** 2 / eigenvalue[a], (a, 1, n)) / 2),
-    by=induction(n),
-    covers="diagonal q",
-    why="Along the eigenvectors of q, each ŷ gives the Fourier transform of a Gaussian.",
-)
-
-
-def reorganised(first_terms: Expr, k_term: Expr, q_term: Expr, L_term: Expr, size: Expr) -> Expr:
-    """Ψ after the Gaussian integrals, from log Det k, log Det q and log L."""
-    constant = size * (1 - alpha) * log(2 * pi) / 2
-    return first_terms - k_term / 2 - alpha * q_term / 2 + alpha * L_term + constant
-
-
-reorganise = section.claim(
-    "reorganise",
-    action(shifted_coupling, gaussian_volume(det_k), gaussian_volume(det_q) * L),
-    "==",
-    reorganised(shifted_coupling, log(det_k), log(det_q), log(L), n),
+    gaussian_volume(q_) * fields,
+    given=[definite(q_), Q.real_elements(y_)],
     by=algebra(),
-    rests_on=[conjugate_shift, gaussian_theta, gaussian_fields],
-    why="Gather the powers of 2π. L is the integral of exp(−y·q⁻¹y/2) over all y above κ.",
+    why="The Fourier transform of a Gaussian is a Gaussian with the inverse matrix.",
 )
 
-# Only these terms of Ψ hold z. The slope in one z is written as that in a shift x of it.
-slope_in_z = Derivative(constraint.replace(z_[a], z_[a] + x * KroneckerDelta(a, c)), x)
-by_z = quantity("Psi_z", text="∂Ψ/∂z_{#1}", latex=r"\partial \Psi / \partial z_{#1}")
+L = orthant(q_, kappa)
+steps = product_over(a, of=Heaviside(y_[a, 0] - kappa))
 
-unit_diagonal = section.define(
+field_integral = section.define(
+    "field-integral",
+    L,
+    formal_integral(steps * fields, y_),
+    implies=that(J, "==", formal_integral(steps * over_yhat, y_), given=definite(q_), by=algebra()).then(
+        "==", gaussian_volume(q_) * L, by=gaussian_fields
+    ),
+    why="Integrate over ŷ first.",
+)
+
+
+def reorganised(first_terms: Expr, det_k: Expr, det_q: Expr, L: Expr, size: Expr) -> Expr:
+    constant = size * (1 - alpha) * log(2 * pi) / 2
+    return first_terms - log(det_k) / 2 - alpha * log(det_q) / 2 + alpha * log(L) + constant
+
+
+Psi_k = real_action(zeta_, q_, k_, alpha, kappa)
+
+reorganise = section.define(
+    "reorganise",
+    Psi_k,
+    reorganised(coupling + constraint, Determinant(k_), Determinant(q_), L, n),
+    implies=that(
+        Psi,
+        "==",
+        Psi_k,
+        given=definite(q_, k_),
+        follows_from=conjugate_shift,
+        by=[gaussian_theta, field_integral],
+    ),
+    why="Do both Gaussian integrals, and gather the powers of 2π.",
+)
+
+by_zeta = I * (1 - q_[b, b])
+a_replica = [b >= 0, b < n]
+
+section.define(
     "unit-diagonal",
-    by_z(c),
-    I * (1 - q_[c, c]),
-    implies=that(q_[c, c], "==", 1, given=Eq(by_z(c), 0), by=algebra()),
-    checks=that(slope_in_z, "==", by_z(c), given=c <= n, by=algebra()),
-    rests_on=[reorganise],
-    why="Ψ is linear in each z. It is stationary only if that replica's overlap with itself is 1, "
-    "and then z drops out.",
+    self_overlap(),
+    1,
+    implies=[
+        that(Derivative(Psi_k, zeta_[b, 0]), "==", by_zeta, given=[a_replica, definite(q_, k_)], by=algebra()),
+        that(q_[b, b], "==", self_overlap(), given=[a_replica, Eq(by_zeta, 0)], by=algebra()),
+    ],
+    why="Ψ̃ is linear in ζ. It is stationary only if each replica's overlap with itself is 1.",
 )

@@ -1,54 +1,101 @@
 """Random data, and the delta functions that open the volume up for averaging."""
 
-from sympy import Heaviside, I, Integral, Limit, Ne, Symbol, exp, oo, pi, sqrt
+from sympy import (
+    DiracDelta,
+    Expr,
+    Heaviside,
+    I,
+    Integral,
+    MatrixSymbol,
+    Ne,
+    exp,
+    log,
+    oo,
+    pi,
+    symbols,
+)
+from sympy.stats import Expectation
 
-from stepcheck import algebra, quantity, that
+from stepcheck import algebra, formal_integral
 
-from .notation import kappa, slides, x, y, z
-from .version_space import entropy, h
+from .notation import N, j, kappa, p, product_over, s, slides
+from .version_space import F, V, classified, distance, h, large_p, theta, theta_squared
 
 section = slides.section("2", "Overfitting")
 
-delta = quantity("delta", text="δ_{#2}(#1)", latex=r"\delta_{#2}(#1)")
-epsilon = Symbol("epsilon", positive=True)
+zeta, y, yhat = symbols("zeta y yhat", real=True)
+y_, yhat_ = MatrixSymbol("y", N, 1), MatrixSymbol("yhat", N, 1)
+
+
+def typical(volume: Expr) -> Expr:
+    return large_p(Expectation(log(volume)) / p)
+
 
 random_data = section.assume(
     "random-data",
-    "Genes and outcomes are independent fair signs, and the typical F is the average of F.",
-    rests_on=[entropy],
-    why="F is taken to concentrate as p grows.",
+    F,
+    "==",
+    typical(V),
+    why="For random genes and outcomes, F is taken to be the same for almost all data sets.",
     note="At any finite p the average is −∞, since two patients can contradict each other; F must "
     "be read as a limit in probability. Our copy has lost the bars that mark averages.",
 )
 
-section.define(
+
+def on_sphere(multiplier: Expr, excess: Expr) -> Expr:
+    return exp(I * multiplier * excess) / (2 * pi)
+
+
+sphere_delta = section.claim(
     "sphere-delta",
-    delta(x, epsilon),
-    exp(-(x**2) / (2 * epsilon)) / sqrt(2 * pi * epsilon),
-    implies=that(
-        Integral(exp(I * z * x - epsilon * z**2 / 2) / (2 * pi), (z, -oo, oo)),
-        "==",
-        delta(x, epsilon),
-        by=algebra(),
-    ),
-    checks=that(Limit(delta(x, epsilon), epsilon, 0), "==", 0, given=Ne(x, 0), by=algebra()),
-    covers="a smoothed δ",
-    why="Damped, the Fourier integral is a Gaussian peak, which closes in on x = p − θ² = 0.",
-    note="The slides use the undamped integral, as a rule of calculus.",
+    DiracDelta(s),
+    "==",
+    Integral(on_sphere(zeta, s), (zeta, -oo, oo)),
+    by=algebra(),
+    why="Fourier's theorem, which moves a constraint into an exponent.",
+    note="The slides call this variable z, as they do the Gaussian one below.",
 )
 
-peak = delta(y - h, epsilon)
+spherical = section.claim(
+    "sphere-integral",
+    F,
+    "==",
+    typical(formal_integral(on_sphere(zeta, p - theta_squared) * classified, zeta, theta)),
+    follows_from=random_data,
+    by=sphere_delta,
+    why="The multiplier ζ now holds θ on the sphere.",
+)
+
+
+def above_margin(field: Expr, conjugate: Expr, value: Expr = 0) -> Expr:
+    return Heaviside(field - kappa) * exp(I * conjugate * (field - value)) / (2 * pi)
+
 
 field_delta = section.claim(
     "field-delta",
-    that(Integral(peak, (y, -oo, oo)), "==", 1, by=algebra()),
-    covers="a smoothed δ",
-    checks=that(
-        Limit(Integral(peak, (y, kappa, oo)), epsilon, 0),
-        "==",
-        Heaviside(h - kappa),
-        by=algebra(),
-    ),
-    why="The peak has unit mass, and hands the constraint on a patient's field h to the "
-    "variable y.",
+    Heaviside(h - kappa),
+    "==",
+    Integral(above_margin(y, yhat, h), (yhat, -oo, oo), (y, -oo, oo)),
+    given=Ne(h, kappa),
+    by=algebra(),
+    why="A δ(y − h) hands the constraint on a field h to the variable y.",
+)
+
+opened_volume = formal_integral(
+    on_sphere(zeta, p - theta_squared)
+    * product_over(j, of=above_margin(y_[j, 0], yhat_[j, 0], distance(j, theta))),
+    zeta,
+    y_,
+    yhat_,
+    theta,
+)
+
+opened = section.claim(
+    "field-integrals",
+    F,
+    "==",
+    typical(opened_volume),
+    follows_from=spherical,
+    by=field_delta,
+    why="With every constraint in Fourier form, the data stand in an exponent only.",
 )

@@ -1,18 +1,39 @@
 """The perceptron, and the volume of the weights that explain the data."""
 
-from sympy import Eq, Heaviside, KroneckerDelta, Ne, Symbol, sign
+from sympy import (
+    DiracDelta,
+    Eq,
+    Expr,
+    Heaviside,
+    KroneckerDelta,
+    Limit,
+    MatrixSymbol,
+    Ne,
+    Subs,
+    Symbol,
+    log,
+    oo,
+    sign,
+    sqrt,
+)
+from sympy.stats import Rademacher
 
 from numerics._counterparts import enumeration
-from stepcheck import algebra, quantity, that
+from stepcheck import algebra, formal_integral, iid, quantity, that
 
-from .notation import slides
+from .notation import N, alpha, j, kappa, mu, p, product_over, slides, sum_over
 
 section = slides.section("1", "Linear separability of data")
 
 predictive = quantity("predictive", text="genes(#1)", latex=r"\mathrm{genes}(#1)")
 realisable = quantity("realisable", text="labellings", latex=r"\mathrm{labellings}")
+distance = quantity("d", text="d_{#1}", latex="d_{#1}")
+volume = quantity("V", text="V(#1)", latex="V(#1)")
+entropy = quantity("F", text="F", latex="F")
 
-t, h = Symbol("t", integer=True), Symbol("h", real=True)
+x, t = iid(Rademacher("x")), iid(Rademacher("t"))
+theta = MatrixSymbol("theta", p, 1)
+outcome, h = Symbol("t", integer=True), Symbol("h", real=True)
 shuffled = Symbol("shuffled", integer=True, nonnegative=True)
 
 section.define(
@@ -46,34 +67,46 @@ model = section.define(
 
 constraints = section.claim(
     "constraints",
-    KroneckerDelta(t, sign(h)),
+    KroneckerDelta(outcome, sign(h)),
     "==",
-    Heaviside(t * h),
-    given=[Eq(t**2, 1), Ne(h, 0)],
+    Heaviside(outcome * h),
+    given=[Eq(outcome**2, 1), Ne(h, 0)],
     by=algebra(),
     rests_on=[model],
     why="The prediction from the field h = θ·x is right exactly when t·h is positive.",
 )
 
-margin = section.define(
+section.define(
     "margin",
-    "The distance to the plane is t θ·x/|θ|, so take |θ|² = p.",
+    distance(j, theta),
+    t[j] * sum_over(mu, of=theta[mu, 0] * x[j, mu]) / sqrt(p),
     rests_on=[constraints],
-    why="The distance is signed: it is negative for a patient who is misclassified.",
+    why="With |θ|² = p, this is how far patient j lies on the right side of the plane θ·x = 0.",
     note="The slide introduces it as Δ and then writes d.",
 )
 
-version_space = section.define(
+V = volume(kappa, N, p)
+theta_squared = sum_over(mu, of=theta[mu, 0] ** 2)
+classified = product_over(j, of=Heaviside(distance(j, theta) - kappa))
+
+section.define(
     "version-space",
-    "V(κ) is the volume of the θ with |θ|² = p that keep every patient at distance κ or more.",
-    rests_on=[margin],
-    why="The larger it is, the easier the problem.",
+    V,
+    formal_integral(DiracDelta(p - theta_squared) * classified, theta),
+    why="The volume of the weights that classify all N patients with the margin κ.",
     note="V = 0 rules out only the margin κ: a single point is separable, but not with κ > √p.",
 )
 
-entropy = section.define(
+
+def large_p(term: Expr) -> Expr:
+    return Limit(Subs(term, N, alpha * p), p, oo)
+
+
+F = entropy(alpha, kappa)
+
+section.define(
     "entropy-definition",
-    "F = log(V)/p, which is −∞ where V = 0.",
-    rests_on=[version_space],
-    why="V is exponential in p, so F has a limit.",
+    F,
+    large_p(log(V) / p),
+    why="V is exponential in p. So F is finite while the data are separable, and −∞ beyond.",
 )

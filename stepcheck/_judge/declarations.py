@@ -21,6 +21,7 @@ from stepcheck._model.binding import substitute
 from stepcheck._model.faults import Fault
 from stepcheck._model.nodes import Maximum, Root
 from stepcheck._model.problem import Problem
+from stepcheck._model.quantity import is_formal
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove import is_impossible
 
@@ -48,7 +49,11 @@ class _Breach(NamedTuple):
 def broken_declaration(
     parts: Sequence[Basic], given: Sequence[Boolean], context: Context
 ) -> Fault | None:
-    for variable, declared, known, sign in (b for part in parts for b in _breaches(part, {}, [])):
+    # A formal statement may continue a whole number. It is checked at the whole ones.
+    excused = "integer" if is_formal(parts) else None
+    breaches = (b for part in parts for b in _breaches(part, {}, []) if b.declared != excused)
+    given = [condition for condition in given if not is_formal([condition])]
+    for variable, declared, known, sign in breaches:
         if not _is_excluded((*given, *known), sign, context):
             remedy = (
                 "integer=True" if variable.is_integer and declared != "integer" else "real=True"

@@ -6,8 +6,9 @@ function dominates, and is integrable, are statements too, and both witnesses ar
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from sympy import Abs, Add, Basic, Derivative, Dummy, Expr, Integral, Limit, Mul, S, Symbol
+from sympy import Abs, Add, Basic, Derivative, Dummy, Expr, Integral, Limit, Mul, S, Symbol, exp
 
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observe.observation import Finding
@@ -29,6 +30,14 @@ METHOD = "dominated convergence"
 UNPROVED = "a domination that was only observed"
 SEARCH_SHARE = 0.3  # of the time that is left, for each condition
 
+Places = dict[str, Symbol]  # the stand-in for each variable, by name
+
+
+class _Condition(NamedTuple):
+    observable: Statement
+    provable: Statement
+    places: Places
+
 
 def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) -> Attempt:
     (move, *others) = (each for each in by if isinstance(each, Dominated))
@@ -41,10 +50,10 @@ def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) 
         return Attempt(reason=refusal.reason, hint=refusal.remedy)
     exchanged = replace(problem.statement, lhs=lhs, rhs=rhs)
     quoted, trusted, trace = [each for each in by if isinstance(each, Use)], False, []
-    for condition, provable in exchange.conditions:
+    for condition, provable, places in exchange.conditions:
         seconds = context.seconds_left * SEARCH_SHARE
         seen = observe(Problem(condition, problem.definitions), context.settings, seconds=seconds)
-        proof = prove(Problem(provable, problem.definitions), quoted, context.lemmas)
+        proof = prove(Problem(provable, problem.definitions), _at(quoted, places, context), context.lemmas)
         is_proved = proof.proved and not proof.trusts
         if seen.finding is not Finding.AGREES and not (
             is_proved and seen.finding is Finding.SILENT
@@ -70,12 +79,21 @@ def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) 
     )
 
 
+def _at(quoted: Sequence[Use], places: Places, context: Context) -> list[Use]:
+    """A quoted bound is meant at the moving point, and for the variable of the integral."""
+    moved = []
+    for move in quoted:
+        symbols = {s for lemma in context.lemmas[move.step_id] for s in lemma.variables}
+        values = tuple((s, places[s.name]) for s in sorted(symbols, key=str) if s.name in places)
+        moved.append(move if move.values else replace(move, values=values))
+    return moved
+
+
 @dataclass
 class _Exchange:
     move: Dominated
     problem: Problem
-    # Each for the numeric witness, and for the prover.
-    conditions: list[tuple[Statement, Statement]] = field(default_factory=list)
+    conditions: list[_Condition] = field(default_factory=list)
 
     def within(self, term: Basic) -> Basic:
         if isinstance(term, Limit | Derivative):
@@ -103,7 +121,8 @@ class _Exchange:
                 continue
             x, integrand, ends = self._opened(integral, variable)
             integrand = Mul(scale, integrand, evaluate=False)
-            self._require(substitute(integrand, {variable: moving}, inert.verbatim), x, ends, near)
+            moved = substitute(integrand, {variable: moving}, inert.verbatim)
+            self._require(moved, x, ends, moving, near)
             parts.append(inert.Integral(Limit(integrand, *term.args[1:]), (x, *ends)))
         return Add(Limit(Add(*plain, evaluate=False), *term.args[1:]), *parts, evaluate=False)
 
@@ -124,7 +143,7 @@ class _Exchange:
             if isinstance(part, Integral):
                 x, integrand, ends = self._opened(part, variable)
                 slope = inert.Subs(Derivative(integrand, variable), [variable], [moving])
-                self._require(slope, x, ends, near)
+                self._require(slope, x, ends, moving, near)
                 rate = inert.Integral(Derivative(integrand, variable), (x, *ends))
                 return Add(part, Mul(moving - variable, rate, evaluate=False), evaluate=False)
             if isinstance(part, BINDERS):
@@ -145,7 +164,7 @@ class _Exchange:
         x = Dummy(bound.name, real=True)
         return x, substitute(integral.function, {bound: x}, inert.verbatim), ends
 
-    def _require(self, dominated: Expr, x: Symbol, ends: list[Expr], near: list[Basic]) -> None:
+    def _require(self, dominated: Expr, x: Symbol, ends: list[Expr], moving: Symbol, near: list[Basic]) -> None:
         named = {symbol: x for symbol in free_variables(self.move.bound) if symbol.name == x.name}
         bound, given = substitute(self.move.bound, named), self.problem.statement.given
         if not free_variables(bound) <= self.problem.statement.variables | {x}:
@@ -161,14 +180,21 @@ class _Exchange:
             bound,
             (*given, *near, *(c for c in inside if c is not S.true)),
         )
+        # A Gaussian weight on both sides only hides that they are as a quoted bound has them.
+        weight = Mul(*(f for f in Mul.make_args(bound) if isinstance(f, exp) and f.is_positive))
+        unweighted = replace(above, lhs=Abs(dominated / weight, evaluate=False), rhs=bound / weight)
         mass = inert.Integral(bound, (x, low, high))
         # To reach a normal form, the prover must show that the integral converges.
         finite = Statement(mass, Relation.LESS, S.Infinity, given)
-        self.conditions += [(above, above), (finite, Statement(mass, Relation.EQUAL, mass, given))]
+        self.conditions += [
+            _Condition(above, unweighted, {x.name: x, moving.name: moving}),
+            _Condition(finite, Statement(mass, Relation.EQUAL, mass, given), {}),
+        ]
         distance = S.One if self.move.within is None else self.move.within
         for small, large in ((low, high), (S.Zero, distance)):
             if (small < large) is not S.true:
-                self.conditions.append((Statement(small, Relation.LESS, large, given),) * 2)
+                ordered = Statement(small, Relation.LESS, large, given)
+                self.conditions.append(_Condition(ordered, ordered, {}))
 
 
 def _terms(body: Expr, variable: Symbol) -> Iterator[tuple[Expr, Integral | None]]:
@@ -185,7 +211,7 @@ def _terms(body: Expr, variable: Symbol) -> Iterator[tuple[Expr, Integral | None
     elif body.is_Add:
         yield from (term for part in body.args for term in _terms(part, variable))
     elif isinstance(body, Provided):
-        yield from [(Provided(0, body.args[1]), None), *_terms(body.args[0], variable)]
+        yield from [(Provided(S.Zero, body.args[1]), None), *_terms(body.args[0], variable)]
     elif body.is_Mul and len(moving) == 1:
         others = [part for part in body.args if part is not moving[0]]
         for scale, integral in _terms(moving[0], variable):

@@ -9,6 +9,7 @@ from sympy import (
     MatAdd,
     MatMul,
     Mul,
+    OneMatrix,
     Sum,
     Symbol,
     Trace,
@@ -47,6 +48,8 @@ def contracted(body: Expr, index: Symbol, size: Expr) -> Expr | None:
         case [MatrixElement() as entry] if entry.args[1:] == (index, index):
             fits = entry.parent.shape == (size, size) and not entry.parent.has(index)
             return scale * Trace(entry.parent) if fits else None
+        case [MatrixElement() as entry] if (row := _row(entry, index, size)) is not None:
+            return scale * MatrixElement(_product(OneMatrix(1, size), row[0]), 0, row[1])
         case [first, second]:
             left, right = _row(first, index, size), _row(second, index, size)
             if left is not None and right is not None:

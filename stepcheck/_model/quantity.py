@@ -42,6 +42,10 @@ class Quantity(Function):  # type: ignore[misc]
         hidden = () if self.definition is None else self.definition.randoms
         return {*super().free_symbols, *hidden}
 
+    def _eval_is_commutative(self) -> bool:
+        """A number stays one though it depends on a matrix."""
+        return all(argument.is_Matrix or argument.is_commutative for argument in self.args)
+
     def doit(self, **hints: Any) -> Expr:
         """Write out the definition; a recursive one only at integer arguments."""
         definition = self.definition

@@ -1,13 +1,14 @@
 """The ordinary equations on which an equation between formal integrals rests."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
-from itertools import zip_longest
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from sympy import (
     Basic,
+    Derivative,
     DiracDelta,
+    Ne,
     Dummy,
     Eq,
     Expr,
@@ -15,126 +16,149 @@ from sympy import (
     Heaviside,
     IndexedBase,
     Integral,
-    Limit,
-    Ne,
-    Q,
     S,
-    Subs,
     Tuple,
+    exp,
+    log,
 )
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck._judge.formal.gathering import Gatherer, is_mean
+from stepcheck._judge.formal.congruence import differing_parts, under, without_common_terms
 from stepcheck._judge.formal.extrema import without_extrema
+from stepcheck._judge.formal.gathering import Gatherer, letter
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model import inert
-from stepcheck._model.constructs import variables_of
+from stepcheck._model.chain import Claim
+from stepcheck._model.constructs import BINDERS, variables_of
 from stepcheck._model.meanings.averages import is_average, randoms
 from stepcheck._model.meanings.refusal import Unsupported
-from stepcheck._model.nodes import Draw, Extremum, FormalIntegral
+from stepcheck._model.nodes import Draw, Extremum, FormalIntegral, MatrixProvided, Provided
 from stepcheck._model.quantity import is_formal
-from stepcheck._model.statement import Statement
+from stepcheck._model.statement import Relation, Statement
+from stepcheck._typeset import formula
 
 # A step or a δ is zero at most points, where any two integrands would agree.
 _ARBITRARY = {Heaviside: Function("Theta"), DiracDelta: Function("delta")}
 
+Pair = tuple[Any, Any]  # an integral of each side, or None
 
-def without_formal_premises(statement: Statement) -> Statement:
-    """To get from F = X to F = Y, show X = Y. No other formal hypothesis is of use."""
-    premises = [h for h in statement.given if is_formal([h])]
+
+def from_premises(claim: Claim) -> Statement:
+    """To get from F = X to F = Y, show X = Y. No other formal premise is of use."""
+    statement = claim.statement
+    premises = [h for each in claim.premises for h in each.relations if is_formal([h])]
     earlier = (h.rhs for h in premises if isinstance(h, Eq) and h.lhs == statement.lhs)
     given = tuple(h for h in statement.given if h not in premises)
     return replace(statement, lhs=next(earlier, statement.lhs), given=given)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    unfold: Unfolder
-
-    def __call__(self, statement: Statement) -> Iterator[Statement]:
-        statement = _innermost(statement)
-        if Tuple(statement.lhs, statement.rhs).has(Extremum):
-            return (part for each in without_extrema(statement) for part in self(each))
-        unfolded = replace(
-            statement, lhs=self.unfold(statement.lhs), rhs=self.unfold(statement.rhs)
+def equations(statement: Statement, unfold: Unfolder) -> Iterator[Statement]:
+    """If all of them hold, so does `statement`. None of them is formal."""
+    if is_formal(statement.given):
+        raise Unsupported(
+            "a hypothesis has a formal integral or extremum",
+            "state it as an earlier step with the same left side, and use follows_from=",
         )
-        return map(_with_arbitrary_data, _compared(unfolded))
-
-
-def _innermost(statement: Statement) -> Statement:
-    """The parts in which the sides differ, where all that is around them is the same."""
-    left, right = statement.lhs, statement.rhs
-    is_plain = left.is_Add or left.is_Mul or left.is_Pow or left.is_Function or is_mean(left)
-    if type(left) is not type(right) or not (is_plain or isinstance(left, Limit | Subs)):
-        return statement
-    if left.is_Add or left.is_Mul:
-        mine, theirs = Counter(left.args), Counter(right.args)
-        pairs = list(zip_longest((mine - theirs).elements(), (theirs - mine).elements()))
-    else:
-        pairs = [(a, b) for a, b in zip_longest(left.args, right.args) if a != b]
-    match pairs:
-        case [(Expr() as a, Expr() as b)] if not a.is_Matrix and is_formal([a, b]):
-            bound = variables_of(left)
-            given = [h for h in statement.given if not h.has(*bound)] if bound else statement.given
-            if isinstance(left, Subs):
-                given = [*given, *(Eq(*pair) for pair in zip(bound, left.point, strict=True))]
-            return _innermost(replace(statement, lhs=a, rhs=b, given=tuple(given)))
-    return statement
+    if statement.relation is not Relation.EQUAL and is_formal(statement.parts):
+        raise Unsupported("a formal integral or extremum has no value", "use it in equations only")
+    statement = differing_parts(statement)
+    if not is_formal(statement.parts):
+        yield _with_arbitrary_data(statement)
+        return
+    if statement.lhs == statement.rhs:
+        return
+    if Tuple(statement.lhs, statement.rhs).has(Extremum):
+        for each in without_extrema(statement):
+            yield from equations(each, unfold)
+        return
+    sides = {"lhs": unfold(statement.lhs), "rhs": unfold.by_definitions(statement.rhs)}
+    for each in _compared(replace(statement, **sides)):
+        if each.lhs != each.rhs:
+            yield _with_arbitrary_data(_without_met_conditions(each))
 
 
 def _compared(statement: Statement) -> Iterator[Statement]:
-    sides = statement.lhs, statement.rhs
-    if not any(side.has(FormalIntegral) for side in sides):
+    sides = Tuple(statement.lhs, statement.rhs)
+    if sides.has(Extremum):
+        raise Unsupported("a quantity hides an extremum", "write it out in this step")
+    if not sides.has(FormalIntegral):
         yield statement
-    elif (pairs := _pairs(*sides)) is not None:
-        values = [Dummy("integral") for _ in pairs]
-        for left, right in (pair for pair in pairs if pair[0] != pair[1]):
-            yield from _under(statement, left.variables, left.args[0], right.args[0])
-        lhs, rhs = (
-            inert.replaced(side, dict(zip(integrals, values, strict=True)))
-            for side, integrals in zip(sides, zip(*pairs, strict=True), strict=True)
-        )
-        if lhs != rhs:
-            given = (*statement.given, *(Ne(value, 0) for value in values))
-            yield replace(statement, lhs=lhs, rhs=rhs, given=given)
     else:
-        mine, theirs = (_formal_variables(side) for side in sides)
-        left = Gatherer(mine | theirs, frozenset(theirs))(sides[0])
-        right = Gatherer(theirs | mine, frozenset(mine))(sides[1])
-        if odd := set(left.variables) ^ set(right.variables):
-            names = ", ".join(sorted({variable.name for variable in odd}))
-            raise Unsupported(
-                f"the sides are not integrals over the same variables: they differ in {names}",
-                "quote the step that brings in each new variable",
-            )
-        yield from _under(statement, left.variables, left.integrand, right.integrand)
+        try:
+            variables, left, right = _gathered(*sides)
+        except Unsupported:
+            if (pairs := _pairs(*sides)) is None:
+                raise
+        else:
+            yield from _under(statement, variables, left, right)
+            return
+        for left, right in (pair for pair in pairs if None not in pair and pair[0] != pair[1]):
+            yield from _under(statement, left.variables, left.args[0], right.args[0])
+        yield _with_arbitrary_integrals(statement, pairs)
+
+
+def _gathered(lhs: Expr, rhs: Expr) -> tuple[tuple[Expr, ...], Expr, Expr]:
+    """The variables of both sides, and the integrand of each."""
+    mine, theirs = _formal_variables(lhs), _formal_variables(rhs)
+    left = Gatherer(mine | theirs, frozenset(theirs))(lhs)
+    right = Gatherer(theirs | mine, frozenset(mine))(rhs)
+    if odd := set(left.variables) ^ set(right.variables):
+        names = ", ".join(sorted({formula(variable).text for variable in odd}))
+        raise Unsupported(
+            f"the sides are not integrals over the same variables: they differ in {names}",
+            "quote the step that brings in each new variable",
+        )
+    return left.variables, left.integrand, right.integrand
 
 
 def _under(statement: Statement, variables: Basic, left: Expr, right: Expr) -> Iterator[Statement]:
-    """A hypothesis on a namesake says nothing of the variable of an integral."""
-    given = [h for h in statement.given if not h.has(*variables)]
-    given += [Q.real_elements(each) for each in variables if each.is_Matrix]
-    return _compared(replace(statement, lhs=left, rhs=right, given=tuple(given)))
+    return _compared(without_common_terms(under(statement, variables, left, right)))
+
+
+def _with_arbitrary_integrals(statement: Statement, pairs: list[Pair]) -> Statement:
+    """One whose logarithm is taken is not zero, and is the exponential of that."""
+    sides, given = Tuple(statement.lhs, statement.rhs), statement.given
+    values: dict[Basic, Basic] = {}
+    for number, pair in enumerate(pairs, start=1):
+        value, integrals = Dummy(f"X_{number}"), [each for each in pair if each is not None]
+        logarithms = [each for each in sides.atoms(log) if each.has(*integrals)]
+        if any(each.args[0] not in integrals for each in logarithms):
+            given += (Ne(value, 0),)
+        elif logarithms:
+            values |= dict.fromkeys(logarithms, value)
+            value = exp(value)
+        values |= dict.fromkeys(integrals, value)
+    lhs, rhs = (inert.replaced(side, values) for side in sides)
+    return replace(statement, lhs=lhs, rhs=rhs, given=given)
 
 
 def _formal_variables(side: Expr) -> dict[str, Expr]:
     integrals = sorted(side.atoms(FormalIntegral), key=lambda each: len(each.variables))
-    return {variable.name: variable for each in integrals for variable in each.variables}
+    return {letter(variable): variable for each in integrals for variable in each.variables}
 
 
-def _pairs(left: Expr, right: Expr) -> list[tuple[Expr, Expr]] | None:
-    """The outermost integrals, if each has one over the same variables on the other side."""
+def _pairs(left: Expr, right: Expr) -> list[Pair] | None:
+    """The outermost integrals, if each has one over the same variables on the other side.
+
+    A derivative may also remove them all.
+    """
     names = _formal_variables(Tuple(left, right)).keys()
     found: list[dict[frozenset[Expr], Expr]] = [{}, {}]
     for side, known in zip((left, right), found, strict=True):
         for integral, outer in _outermost(side, names, ()):
             first = known.setdefault(frozenset(integral.variables), integral)
-            # One that varies along a sum or under a derivative is not a single number.
-            if first != integral or any(v in integral.free_symbols for v in outer):
+            if first != integral or not _is_constant(integral, outer):
                 return None
-    if not found[0] or found[0].keys() != found[1].keys():
+    mine, theirs = found
+    is_one_sided = not (mine and theirs) and any(side.has(Derivative) for side in (left, right))
+    if mine.keys() != theirs.keys() and not is_one_sided:
         return None
-    return [(integral, found[1][key]) for key, integral in found[0].items()]
+    return [(mine.get(key), theirs.get(key)) for key in mine | theirs]
+
+
+def _is_constant(integral: Expr, outer: tuple[Expr, ...]) -> bool:
+    """One that varies along a sum or under a derivative is not a single number."""
+    return not any(variable in integral.free_symbols for variable in outer)
 
 
 def _outermost(
@@ -142,7 +166,7 @@ def _outermost(
 ) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
     """Each with the variables that run around it."""
     is_whole = isinstance(term, Integral) and all(
-        x.name in names and ends == [-S.Infinity, S.Infinity] for x, *ends in term.limits
+        letter(x) in names and ends == [-S.Infinity, S.Infinity] for x, *ends in term.limits
     )
     if is_whole or isinstance(term, FormalIntegral):
         yield term, outer
@@ -152,6 +176,19 @@ def _outermost(
     outer = (*outer, *owners)
     for part in inert.parts_of(term):
         yield from _outermost(part, names, outer)
+
+
+def _without_met_conditions(statement: Statement) -> Statement:
+    """Those that a definition or a lemma brought in, and that are hypotheses anyway."""
+    binders = Tuple(statement.lhs, statement.rhs).atoms(*BINDERS)
+    bound = [variable for binder in binders for variable in variables_of(binder)]
+
+    def change(part: Basic) -> Basic:
+        is_met = isinstance(part, Provided | MatrixProvided) and part.args[1] in statement.given
+        return part.args[0] if is_met and not part.args[1].has(*bound) else part
+
+    lhs, rhs = (inert.mapped(side, change) for side in (statement.lhs, statement.rhs))
+    return replace(statement, lhs=lhs, rhs=rhs)
 
 
 def _with_arbitrary_data(statement: Statement) -> Statement:

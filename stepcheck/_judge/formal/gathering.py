@@ -9,12 +9,24 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from sympy import Basic, DiracDelta, Dummy, Expr, Heaviside, Integral, MatrixSymbol, Mul, Product, S
+from sympy import (
+    Basic,
+    DiracDelta,
+    Dummy,
+    Expr,
+    Heaviside,
+    Integral,
+    MatrixSymbol,
+    Mul,
+    Product,
+    S,
+    sift,
+)
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
-from stepcheck._model.meanings.averages import is_average
+from stepcheck._model.meanings.averages import is_mean, randoms
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.nodes import FormalIntegral, Provided
 
@@ -51,21 +63,25 @@ class Gatherer:
                 return found
             case _ if term.is_Pow and term.exp.is_integer and term.exp.is_positive:
                 return self._repeated(self(term.base), Dummy("c", integer=True), term.exp)
-            case _ if isinstance(term, Provided) or is_mean(term):
+            case Provided():
                 variables, body = self(term.args[0])
-                return Gathered(variables, term.func(body, *term.args[1:]))
+                return Gathered(variables, Provided(body, term.args[1]))
+            case _ if is_mean(term):
+                variables, body = self(term.args[0])
+                random, sure = sift(Mul.make_args(body), lambda f: bool(randoms(f)), binary=True)
+                return Gathered(variables, Mul(*sure) * term.func(Mul(*random), *term.args[1:]))
         raise Unsupported(
             f"a formal integral stands inside {type(term).__name__}, with no like one to compare",
             "change one integral at a time, under the same variables",
         )
 
     def _moves(self, integral: Expr) -> bool:
-        return any(variable.name in self.formal for variable in integral.variables)
+        return any(letter(variable) in self.formal for variable in integral.variables)
 
     def _of_integral(self, term: Integral) -> Gathered:
         variables, body = self(term.function)
         for x, *ends in term.limits:
-            if x.name not in self.formal or len(ends) != 2:
+            if letter(x) not in self.formal or len(ends) != 2:
                 body = inert.Integral(body, (x, *ends))
                 continue
             low, high = ends
@@ -81,9 +97,10 @@ class Gatherer:
             if old.is_Matrix and old.cols != 1:
                 raise Unsupported(f"{old} would get a third index", "integrate over its columns")
             size = old.rows if old.is_Matrix else S.One
-            wanted = getattr(self.formal[old.name], "shape", ())
+            like = self.formal[letter(old)]
+            wanted = getattr(like, "shape", ())
             way = -1 if size != count and wanted == (size, count) else 1
-            new = MatrixSymbol(old.name, *(count, size)[::way])
+            new = MatrixSymbol(like.name, *(count, size)[::way])
             body = _with_entries(
                 body, old, lambda row, _, new=new, way=way: new[(index, row)[::way]]
             )
@@ -92,7 +109,7 @@ class Gatherer:
 
     def _sifted(self, whole: Gathered) -> Gathered:
         factors = list(Mul.make_args(whole.integrand))
-        for variable in (each for each in whole.variables if each.name not in self.kept):
+        for variable in (each for each in whole.variables if letter(each) not in self.kept):
             for factor in factors:
                 if (entry := _fixed_by(factor, variable)) is not None:
                     rest = _with_entries(
@@ -103,13 +120,14 @@ class Gatherer:
         return whole
 
 
-def is_mean(term: Expr) -> bool:
-    return is_average(term) and type(term).__name__ == "Expectation"
+def letter(variable: Expr) -> str:
+    """A number and the bold vector of its copies have the same one."""
+    return str(variable.name).replace("bold", "")
 
 
 def _joined(*groups: Basic) -> tuple[Expr, ...]:
     variables = [variable for group in groups for variable in group]
-    if len({variable.name for variable in variables}) < len(variables):
+    if len(set(map(letter, variables))) < len(variables):
         raise Unsupported("two formal integrals have a variable of one name", "rename one")
     return tuple(variables)
 

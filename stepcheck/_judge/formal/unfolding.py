@@ -1,9 +1,9 @@
 """Write out what hides a formal integral or its variables, from the outside in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Expr, Ne, Symbol
+from sympy import Basic, Expr, Heaviside, Ne, Symbol
 from sympy.core.function import Application
 
 from stepcheck._model import inert
@@ -30,13 +30,15 @@ class Unfolder:
         for name, lemma in ((name, each) for name, group in self.lemmas.items() for each in group):
             if lemma not in within and (values := self._match(lemma, term)) is not None:
                 self.used.add(name)
-                # An integral does not feel the single points that a lemma excludes.
-                needed = (condition for condition in lemma.given if not isinstance(condition, Ne))
+                needed = (h for h in lemma.given if not _is_at_the_jump(h, lemma.lhs))
                 return self(_put(provided(lemma.rhs, *needed), values), (*within, lemma))
         if isinstance(term, Quantity) and hides(type(term), self.definitions, (Formal,)):
             return self(self._by_definition(term), within)
         parts = [self(part, within) for part in inert.parts_of(term)]
         return term if parts == list(inert.parts_of(term)) else inert.held(term, parts)
+
+    def by_definitions(self, term: Basic) -> Basic:
+        return replace(self, lemmas={})(term)
 
     def _by_definition(self, term: Quantity) -> Expr:
         definition = self.definitions[type(term)]
@@ -51,7 +53,7 @@ class Unfolder:
 
     def _match(self, lemma: Statement, term: Basic) -> dict[Expr, Expr] | None:
         pattern = lemma.lhs.args[0] if isinstance(lemma.lhs, MatrixQuantity) else lemma.lhs
-        if pattern == term and lemma.relation is Relation.EQUAL:
+        if pattern == term and term.args and lemma.relation is Relation.EQUAL:
             return {}
         is_alike = isinstance(pattern, Application) and type(pattern) is type(term)
         if not (
@@ -66,6 +68,12 @@ class Unfolder:
                 case _ if substitute(wanted, values) != found:
                     return None
         return values
+
+
+def _is_at_the_jump(condition: Basic, term: Expr) -> bool:
+    """An integral does not feel the value that a step has there."""
+    gap = condition.lhs - condition.rhs if isinstance(condition, Ne) else None
+    return isinstance(term, Heaviside) and gap in (term.args[0], -term.args[0])
 
 
 def _is_any_real(symbol: Symbol) -> bool:

@@ -7,13 +7,13 @@ from sympy import Symbol, Tuple
 
 from stepcheck._evaluate.observe.observation import Observation
 from stepcheck._judge.context import Context
-from stepcheck._judge.formal.comparison import Comparison, without_formal_premises
+from stepcheck._judge.formal.comparison import equations, from_premises
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model.chain import Claim
 from stepcheck._model.meanings.refusal import Unsupported
-from stepcheck._model.moves import Use
+from stepcheck._model.moves import Use, algebra
 from stepcheck._model.quantity import is_formal
-from stepcheck._model.statement import Relation
+from stepcheck._model.statement import Relation, Statement
 from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
 from stepcheck._typeset import drawing, formula, latex
 
@@ -22,24 +22,18 @@ Hear = Callable[[Claim, Context], tuple[Result, Observation]]
 
 
 def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Result:
-    statement = without_formal_premises(claim.statement)
-    claim = replace(claim, statement=statement, premises=())
-    if not is_formal(statement.parts):
-        return replace(hear(claim, context)[0], statement=blank.statement, given=blank.given)
-    if statement.relation is not Relation.EQUAL:
-        return replace(
-            blank, reason="a formal integral has no value", hint="use it in equations only"
-        )
+    statement = from_premises(claim)
     names = [move.step_id for move in claim.by if isinstance(move, Use)]
     lemmas = {name: context.lemmas[name] for name in names}
-    unfold = Unfolder(context.definitions, lemmas, _own_symbols(claim))
+    unfold = Unfolder(context.definitions, lemmas, _own_symbols(statement))
     try:
-        equations = list(Comparison(unfold)(statement))
+        left = list(equations(statement, unfold))
     except Unsupported as refusal:
         return replace(blank, reason=refusal.reason, hint=refusal.remedy)
     by = tuple(m for m in claim.by if not (isinstance(m, Use) and m.step_id in unfold.used))
+    by = by or (algebra(),) * bool(claim.by)  # a hint demands a proof
     results = []
-    for equation in equations:
+    for equation in left:
         result, _ = hear(Claim(equation, claim.location, by), context)
         if result.status is not Status.PASS:
             return _objection(blank, result)
@@ -59,9 +53,8 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
     )
 
 
-def _own_symbols(claim: Claim) -> frozenset[Symbol]:
-    sides = Tuple(claim.statement.lhs, claim.statement.rhs)
-    return frozenset(sides.atoms(Symbol))
+def _own_symbols(statement: Statement) -> frozenset[Symbol]:
+    return frozenset(Tuple(statement.lhs, statement.rhs).atoms(Symbol))
 
 
 def _objection(blank: Result, result: Result) -> Result:

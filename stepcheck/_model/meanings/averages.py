@@ -29,6 +29,10 @@ def is_average(term: Basic) -> bool:
     return str(type(term).__module__).startswith("sympy.stats.symbolic_")
 
 
+def is_mean(term: Basic) -> bool:
+    return is_average(term) and type(term).__name__ == "Expectation"
+
+
 def randoms(term: Basic) -> list[Any]:
     """The random variables that stand in `term` outside any average."""
     if is_random_symbol(term):

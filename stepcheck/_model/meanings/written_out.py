@@ -30,7 +30,7 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": 
 def written_out(
     term: Basic, definitions: Definitions, admit: Admit, hidden: tuple[object, ...] = ()
 ) -> Basic:
-    """Matrices, random variables and δ always show. So do what a derivative is taken by, and all `hidden`."""
+    """Matrices, random variables and δ always show. So do all `hidden`, and what is varied."""
     is_hidden = any(hides(kind, definitions, hidden) for kind in kinds_in(term))
     if not (is_hidden or _is_varied(term)):
         return term
@@ -52,7 +52,7 @@ def written_out(
 
 
 def is_always_written_out(definition: Definition, definitions: Definitions) -> bool:
-    return _hides(definition, definitions, ())
+    return hides(type(definition.head), definitions, ())
 
 
 def with_paths_shown(definition: Definition, definitions: Definitions, admit: Admit) -> Definition:

@@ -1,6 +1,7 @@
 """From hypotheses as they were written to facts in normal form."""
 
 from collections.abc import Iterable
+from itertools import product
 
 from sympy import Eq, Expr, MatrixSymbol, Mul, Symbol, pi
 from sympy.logic.boolalg import Boolean
@@ -44,12 +45,12 @@ def _solution(gap: Expr, preferred: frozenset[Symbol], facts: Facts) -> dict[Sym
     # A matrix of another size would be another matrix, of which nothing is known.
     sizes = frozenset().union(*map(free_variables, gap.atoms(MatrixSymbol)))
     variables = sorted(free_variables(gap) - sizes, key=lambda v: (v not in preferred, v.name))
-    for variable in variables:
+    for is_divisor, variable in product((_is_plain_constant, _is_count), variables):
         try:
             line = coefficients(gap, variable, 1)
         except Stuck:
             return {}
-        if line is None or not _is_plain_constant(line[1]):
+        if line is None or not is_divisor(line[1]):
             continue
         value = tidy(-line[0] / line[1])
         # The variable's kind must survive, for rules that look at the form alone.
@@ -67,6 +68,12 @@ def _is_plain_constant(term: Expr) -> bool:
         and term.is_number
         and all(b is pi or (b.is_Rational and b != 0) for b in bases)
     )
+
+
+def _is_count(term: Expr) -> bool:
+    """A positive integer or its negative, as the p of N = αp."""
+    rest = term.as_coeff_Mul()[1]
+    return bool(rest.is_Symbol and rest.is_integer and rest.is_positive)
 
 
 def _size(condition: Boolean) -> int:

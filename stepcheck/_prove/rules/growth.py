@@ -8,7 +8,7 @@ from sympy import Add, Expr, S, Symbol
 
 from stepcheck._prove.core.algebra import coefficients, separate
 from stepcheck._prove.core.scope import Scope
-from stepcheck._prove.core.vocabulary import Exp, depends
+from stepcheck._prove.core.vocabulary import Exp, Power, depends
 
 Rates = tuple[Expr | None, Expr | None]  # None where there is no such bound
 
@@ -32,6 +32,8 @@ def _rates(scope: Scope, term: Expr, x: Symbol, direction: int) -> Rates:
         return _combined([(_rates(scope, f, x, direction), S.One) for f in term.args], scope)
     if term.is_Pow and term.exp.is_Rational:
         return _combined([(_rates(scope, term.base, x, direction), term.exp)], scope)
+    if isinstance(term, Power) and not depends(term.args[1], x) and scope.is_real(term.args[1]):
+        return _combined([(_rates(scope, term.args[0], x, direction), term.args[1])], scope)
     if isinstance(term, Exp):
         return _exponential(scope, term.args[0], x, direction)
     if term.is_Add:

@@ -18,6 +18,7 @@ from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck, relation
 from stepcheck._prove.rules import general_matrices
 from stepcheck._prove.rules.lemmas import require
+from stepcheck._prove.rules.matrix_algebra import Basis
 from stepcheck._prove.rules.powers import power
 
 MAX_EXPLICIT_SIZE = 6
@@ -104,7 +105,7 @@ def _note(scope: Scope, written: Expr, matrix: Uniform) -> None:
 def _is_general(term: Expr) -> bool:
     constants = term.atoms(sympy.ZeroMatrix, sympy.OneMatrix)
     is_oblong = any(each.rows != each.cols and not _is_explicit(each) for each in constants)
-    return is_oblong or term.has(sympy.MatrixSymbol, sympy.BlockMatrix)
+    return is_oblong or term.has(sympy.MatrixSymbol, sympy.BlockMatrix, Basis)
 
 
 def _is_explicit(matrix: Expr) -> bool:

@@ -20,7 +20,7 @@ from stepcheck._prove.core.field import Field
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck
 from stepcheck._prove.core.words import Polynomial, add, scale
-from stepcheck._prove.rules.matrix_algebra import MAX_POWER, Algebra, word_of, written
+from stepcheck._prove.rules.matrix_algebra import MAX_POWER, Algebra, Basis, word_of, written
 
 NUMBERS = (Trace, Determinant, MatrixElement)
 METHOD = "differentials"
@@ -46,6 +46,20 @@ def gradient(scope: Scope, term: Gradient) -> Expr:
     value = written(algebra.settled(found), term.shape)
     scope.note("differentiate", Statement(term, Relation.EQUAL, value), METHOD)
     return value
+
+
+def by_an_entry(scope: Scope, term: MatrixElement) -> Expr:
+    """One entry of the gradient of a number is its derivative along that entry."""
+    body, (variable,), place = term.parent.args
+    scope.normal(MatrixElement(place, *term.args[1:]))
+    scope.normal(_at(body, variable, place))
+    row, column = (
+        sympy.Identity(1) if size == 1 else Basis(S(size), scope.tidy(index))
+        for size, index in zip(variable.shape, term.args[1:], strict=True)
+    )
+    step = MatMul(row, sympy.Transpose(column))
+    scope.work.methods[METHOD] = None
+    return scope.normal(_at(_differential(scope, body, variable, step), variable, place))
 
 
 def by_a_number(scope: Scope, term: Derivative) -> Expr:

@@ -117,6 +117,13 @@ def _delta(scope: Scope, term: sympy.KroneckerDelta) -> Expr:
     return scope.normal(inert.Piecewise((1, same), (0, True)))
 
 
+def _element(scope: Scope, term: Expr) -> Expr:
+    matrix = term.parent
+    if isinstance(matrix, nodes.Gradient) and not matrix.body.is_Matrix:
+        return matrix_calculus.by_an_entry(scope, term)
+    return matrices.element(scope, term)
+
+
 def _derivative(scope: Scope, term: sympy.Derivative) -> Expr:
     variable = term.variable_count[-1][0]
     numbers = term.expr.atoms(*matrix_calculus.NUMBERS)
@@ -144,7 +151,7 @@ _STRUCTURES: dict[type, Callable[[Scope, Expr], Expr]] = {
     sympy.Limit: limits.finite_limit,
     sympy.Determinant: matrices.determinant,
     sympy.Trace: matrices.trace,
-    sympy.matrices.expressions.matexpr.MatrixElement: matrices.element,
+    sympy.matrices.expressions.matexpr.MatrixElement: _element,
     nodes.Gradient: matrix_calculus.gradient,
     nodes.VectorIntegral: matrix_calculus.gaussian_integral,
     nodes.Average: averages.average,

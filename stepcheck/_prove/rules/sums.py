@@ -150,12 +150,16 @@ def _exchanged(scope: Scope, monomial: Expr, index: Symbol, low: Expr, high: Exp
     summand = substitute(monomial / inner[0] * body, {index: other})
     second, inside = scope.between("integer", *ends)
     swapped = inert.Sum(substitute(summand, {bound: second}), (other, low, high))
-    if summand.has(Sum):
-        return None
-    if inside.normal(swapped).has(Sum) and str((low, high)) <= str(tuple(ends)):
+    closes = _depth(inside.normal(swapped)) < _depth(swapped)
+    if not closes and (summand.has(Sum) or str((low, high)) <= str(tuple(ends))):
         return None
     scope.note("exchange the two sums", inert.Sum(swapped, (second, *ends)))
     return _accumulate(scope, Add, _summed, swapped, second, *ends)
+
+
+def _depth(term: Expr) -> int:
+    own = len(term.limits) if isinstance(term, Sum) else 0
+    return own + max(map(_depth, term.args), default=0)
 
 
 def _multiplied(scope: Scope, body: Expr, index: Symbol, low: Expr, high: Expr) -> Expr:
@@ -171,9 +175,22 @@ def _multiplied(scope: Scope, body: Expr, index: Symbol, low: Expr, high: Expr) 
         if isinstance(part, Exp):
             exponent = _accumulate(scope.unchecked, Add, _summed, part.args[0], index, low, high)
             result, rest = result * exponential(scope, exponent), rest / part
-    return (
-        result if rest is S.One else result * _aligned(scope, inert.Product, rest, index, low, high)
-    )
+    if rest is S.One:
+        return result
+    return result * _in_order(scope.unchecked, rest, index, low, high)
+
+
+def _in_order(scope: Scope, body: Expr, index: Symbol, low: Expr, high: Expr) -> Expr:
+    """Two finite products change places if that puts them in the canonical order."""
+    if isinstance(body, Product):
+        factor, bound, *ends = outermost(body)
+        are_fixed = not any(end in INFINITIES or depends(end, index) for end in ends)
+        if are_fixed and str((low, high)) > str(tuple(ends)) and not factor.has(Product):
+            first, second = Dummy(index.name, integer=True), Dummy(bound.name, integer=True)
+            factor = substitute(factor, {index: first, bound: second})
+            if all(scope.facts.nonnegative(_count(*pair)) for pair in ((low, high), ends)):
+                return scope.normal(inert.Product(factor, (first, low, high), (second, *ends)))
+    return _aligned(scope, inert.Product, body, index, low, high)
 
 
 def _aligned(scope: Scope, kind: type, body: Expr, index: Symbol, low: Expr, high: Expr) -> Expr:

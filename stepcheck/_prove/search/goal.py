@@ -110,7 +110,9 @@ def _fresh_scope(
         record.clear()
     work.solved, work.trusts = {}, dict(trusts)
     work.valued.clear()
-    scope = setting(goal, work)
+    # A quoted value of a variable is put in, like one among the hypotheses.
+    values = (s.condition for s in quoted if s.lhs.is_Symbol and s.relation is Relation.EQUAL)
+    scope = setting(goal.assuming(*values), work)
     for statement, name in quoted.items():
         scope, left_out = hypotheses.assume(scope, [statement.condition])
         if not left_out:

@@ -6,6 +6,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._typeset.arithmetic import Layout
 from stepcheck._typeset.boxes import Box, Fenced, Glyph, Grid, Indexed, Phrase, Power, joined
+from stepcheck._typeset.names import name_box
 
 _TIMES = Glyph("×", ",", r"\times ")
 _TRANSPOSED = Glyph("T", "T", r"\mathsf{T}")
@@ -58,6 +59,8 @@ def _entry(entry: MatrixElement, layout: Layout) -> Box:
     """A vector's entry has one index, and that of uᵀAv none."""
     matrix, *indices = entry.args
     needed = [i for i, size in zip(indices, matrix.shape, strict=True) if (i, size) != (0, 1)]
+    if isinstance(matrix, sympy.MatrixSymbol) and needed:
+        return Indexed(name_box(matrix.name.replace("bold", "")), tuple(map(layout, needed)))
     return Indexed(layout(matrix), tuple(map(layout, needed))) if needed else layout(matrix)
 
 

@@ -1,0 +1,188 @@
+"""One Gaussian variable decouples the replicas. Then n may be real, and can tend to 0."""
+
+from sympy import Expr, Integral, Limit, Rational, Symbol, asin, erfc, exp, log, oo, pi, sqrt
+
+from stepcheck import Dz, algebra, change_variable, exchange, extremum, misprint, quantity, that
+
+from .notation import K, alpha, density, half, k, kappa, n, nu, overlapping, q, s, slides, z
+from .order_parameters import orthant, reorganised
+from .overfitting import y
+from .symmetric_matrices import ansatz, determinant, determinants, inverse, q_RS, r, symmetric_action
+from .version_space import F
+
+section = slides.section("7", "The limit n → 0")
+
+shortfall = quantity("u", text="u", latex="u")
+W = quantity("W", text="W(#2)", latex="W(#2)")
+L = quantity("L_RS", text="L_{RS}", latex=r"L_{\mathrm{RS}}")
+Psi = quantity("Psi_RS", text="Ψ_{RS}", latex=r"\Psi_{\mathrm{RS}}")
+D = quantity("D", text="D", latex="D")
+
+below_one = [q >= 0, q < 1]
+u = shortfall(q, z, kappa)
+
+
+def standardised(margin: Expr) -> Expr:
+    return (margin - z * sqrt(q)) / sqrt(2 * (1 - q))
+
+
+section.define(
+    "u",
+    u,
+    standardised(kappa),
+    given=below_one,
+    why="How far the margin lies above the mean field z√q, in units of the remaining spread.",
+)
+
+
+def erf_form(margin: Expr) -> Expr:
+    prefactor = sqrt(2 * (1 - q)) * exp(q * z**2 / (2 * (1 - q))) * sqrt(pi) / 2
+    return prefactor * erfc(standardised(margin))
+
+
+def one_field(pull: Expr) -> Expr:
+    return Integral(exp(z * y * pull - y**2 / (2 * (1 - q))), (y, kappa, oo))
+
+
+K_FOR_KAPPA = "The slide prints K for κ here too; see the erratum of inner-integral."
+typical = {q: Rational(2, 5), kappa: half}
+
+section.define(
+    "inner-integral",
+    W(q, z, kappa),
+    erf_form(kappa),
+    given=overlapping,
+    implies=that(one_field(sqrt(q) / (1 - q)), "==", W(q, z, kappa), given=overlapping, by=algebra()),
+    erratum=misprint(
+        erf_form(K),
+        "K is printed for the margin κ, here and twice more below. That letter already means "
+        "(1 − 2q)/(1 − q)².",
+        at={z: 0, K: Rational(5, 9), **typical},
+        gives="0.45943",
+    ),
+    why="Complete the square; what remains is a Gaussian tail, and erfc is 1 − Erf.",
+    note="Our copy does not show how far the root over q reaches: it covers q alone.",
+)
+
+linearisation = section.claim(
+    "gaussian-linearisation",
+    exp(s**2 / 2),
+    "==",
+    Dz(exp(s * z), z),
+    by=algebra(),
+    why="Complete the square.",
+)
+
+narrowing = sqrt((1 - q) / (1 - q + nu * q))
+
+decoupling = section.define(
+    "rs-decoupling",
+    L(nu, q, kappa),
+    Dz(W(q, z * narrowing, kappa) ** nu, z),
+    given=overlapping,
+    implies=that(
+        orthant(q_RS, kappa),
+        "==",
+        Dz(one_field(sqrt(-r)) ** n, z),
+        given=overlapping,
+        by=[inverse, linearisation],
+    ).then("==", L(n, q, kappa), by=algebra()),
+    why="The only coupling is the square of the sum of the y. Linearised, it leaves n equal "
+    "integrals.",
+)
+
+section.claim(
+    "few-replicas",
+    that(L(1, q, kappa), "==", sqrt(pi / 2) * erfc(kappa / sqrt(2)), given=overlapping),
+    that(L(2, q, 0), "==", sqrt(1 - q**2) * (pi / 2 + asin(q)), given=overlapping),
+    why="One field alone gives a Gaussian tail, and two with no margin fill a wedge of the plane.",
+)
+
+saddle_region = [overlapping, k < K]
+Psi_RS = Psi(nu, K, k, q, alpha, kappa)
+
+rs_action = section.define(
+    "rs-action",
+    Psi_RS,
+    reorganised(
+        (nu * K + nu * (nu - 1) * q * k) / 2,
+        determinant(K, k, nu),
+        determinant(1, q, nu),
+        L(nu, q, kappa),
+        nu,
+    ),
+    given=[saddle_region, nu * k + K - k > 0],
+    implies=that(
+        symmetric_action,
+        "==",
+        Psi(n, K, k, q, alpha, kappa),
+        given=[saddle_region, n * k + K - k > 0],
+        by=[determinants, decoupling],
+    ),
+    why="Put the ansatz into Ψ̃. Then ζ drops out, and n is no longer the size of anything.",
+)
+
+continuation = section.assume(
+    "continuation",
+    2 * F,
+    "==",
+    extremum(Limit(2 * Psi_RS / nu, nu, 0), K, k, q),
+    given=saddle_region,
+    follows_from=ansatz,
+    why="The formula for whole n is taken to hold for real n, and its saddle to follow it to 0.",
+)
+
+chance = erfc(u) / 2
+
+small_n_exchange = section.define(
+    "exchange-small-n",
+    D(nu, q, kappa),
+    Dz((chance**nu - 1) / nu, z),
+    given=overlapping,
+    implies=that(
+        Limit(D(nu, q, kappa), nu, 0),
+        "==",
+        Dz(log(chance), z),
+        given=overlapping,
+        by=exchange(dominated_by=-log(chance) * density(z)),
+    ),
+    why="For 0 < s < 1, (1 − sⁿ)/n stays below its limit −log s.",
+)
+
+near_one = section.claim(
+    "rs-near-one",
+    L(nu, q, kappa),
+    "==",
+    (2 * pi * (1 - q)) ** (nu / 2) * (1 + nu * D(nu, q, kappa)) / narrowing,
+    given=overlapping,
+    by=change_variable(z, z / narrowing),
+    why="Rescale z, so that the z² of Wⁿ joins that of Dz.",
+)
+
+mean_log = Dz(log(W(q, z, kappa)), z)
+
+small_n = section.claim(
+    "small-n",
+    that(
+        Limit(log(determinant(K, k, nu)) / nu, nu, 0),
+        "==",
+        k / (K - k) + log(K - k),
+        given=k < K,
+        by=algebra(),
+    ),
+    that(
+        Limit(log(determinant(1, q, nu)) / nu, nu, 0),
+        "==",
+        q / (1 - q) + log(1 - q),
+        given=q < 1,
+        by=algebra(),
+    ),
+    that(
+        Limit(log(L(nu, q, kappa)) / nu, nu, 0),
+        "==",
+        mean_log,
+        given=overlapping,
+        by=[near_one, small_n_exchange],
+    ),
+    why="Each of the three is 1 at n = 0, so its logarithm is of order n.",
+)

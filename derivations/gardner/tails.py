@@ -1,0 +1,64 @@
+"""Bounds on the tail of a Gaussian. They let limits and derivatives pass under ∫Dz."""
+
+from sympy import Abs, Derivative, log, Integral, Max, Symbol, erfc, oo, pi, sqrt
+
+from stepcheck import algebra, antiderivative, cases, keep, quantity, that
+
+from .decoupling import u
+from .notation import density, kappa, overlapping, q, s, slides, z
+
+section = slides.section("9", "The tail of a Gaussian")
+
+H = quantity("H")
+m = quantity("m")
+
+section.define("tail", H(s), erfc(s / sqrt(2)) / 2, why="The chance that a standard normal exceeds s.")
+section.define("tail-mean", m(s), density(s) / H(s), why="Its mean, if it does.")
+
+at_zero = sqrt(2 / pi)
+v = Symbol("v", real=True)
+
+
+def excess(place):
+    return erfc(place / sqrt(2)) / 2 - density(place) / (place + at_zero)
+
+
+slope = density(v) * (1 - at_zero * (v + at_zero)) / (v + at_zero) ** 2
+turn = 1 / at_zero - at_zero
+primitive = antiderivative(excess(v), v)
+
+section.claim(
+    "mills-ratio",
+    that(excess(s), "==", Integral(slope, (v, 0, s)), given=[s > 0, s <= turn], by=primitive).then(">=", 0, by=algebra()),
+    that(excess(s), "==", Integral(-slope, (v, s, oo)), given=s >= turn, by=primitive).then(">=", 0, by=algebra()),
+    why="The difference is zero at 0 and at ∞. It rises, turns once, and falls.",
+)
+
+mills = section.claim(
+    "mills-bound",
+    m(s), "<=", Max(s, 0) + at_zero,
+    by=["mills-ratio", cases(s <= 0, s <= turn)],
+    why="Below zero, H is at least ½. Above it, this is the inequality before.",
+)
+
+envelope = 4 * (1 + kappa**2 + z**2)
+spread = Abs(kappa * sqrt(q) - z)
+scaled_mean = sqrt(1 - q) * m(sqrt(2) * u)
+
+bounded = section.claim(
+    "pull-bound",
+    that(scaled_mean * spread, "<=", (spread + 1) * spread, given=overlapping, by=[mills, keep(m)]).then(
+        "<=", envelope, by=algebra()
+    ),
+    why="Whatever q is, √(1 − q)·m grows no faster than z.",
+)
+
+slope_bound = section.claim(
+    "slope-bound",
+    Abs(Derivative(log(erfc(u)), q)),
+    "<=",
+    envelope / (2 * sqrt(q) * (1 - q) ** 2),
+    given=overlapping,
+    by=bounded,
+    why="By the chain rule, this is the bound before.",
+)
