@@ -63,7 +63,9 @@ margins = product_over(a, of=2 * pi * above_margin(y_[a, 0], yhat_[a, 0]))
 section.define(
     "patient-integral",
     J,
-    formal_integral(margins * exp(-sum_over(a, b, of=yhat_[a, 0] * q_[a, b] * yhat_[b, 0]) / 2), y_, yhat_),
+    formal_integral(
+        margins * exp(-sum_over(a, b, of=yhat_[a, 0] * q_[a, b] * yhat_[b, 0]) / 2), y_, yhat_
+    ),
     why="Up to (2π)ⁿ, the chance that n Gaussian fields with the covariances 𝐪 all exceed κ.",
 )
 
@@ -73,7 +75,9 @@ patients = section.claim(
     "factorise-patients",
     F,
     "==",
-    by_replicas(formal_integral(spheres * (patient(overlaps, kappa) / (2 * pi) ** n) ** N, zeta_, theta)),
+    by_replicas(
+        formal_integral(spheres * (patient(overlaps, kappa) / (2 * pi) ** n) ** N, zeta_, theta)
+    ),
     follows_from=gaussian_data,
     by=algebra(),
     checks=that(phase, "==", product_over(a, of=exp(I * yhat_[a, 0] * y_[a, 0])), by=algebra()),
@@ -106,7 +110,14 @@ named = section.claim(
     "overlaps-named",
     F,
     "==",
-    by_replicas(formal_integral(spheres * all_patients * product_over(a, b, of=DiracDelta(q_[a, b] - overlap)), zeta_, q_, theta)),
+    by_replicas(
+        formal_integral(
+            spheres * all_patients * product_over(a, b, of=DiracDelta(q_[a, b] - overlap)),
+            zeta_,
+            q_,
+            theta,
+        )
+    ),
     follows_from=patients,
     why="A δ makes each overlap a variable of its own.",
 )
@@ -115,7 +126,15 @@ inserted = section.claim(
     "overlap-integrals",
     F,
     "==",
-    by_replicas(formal_integral(spheres * all_patients * product_over(a, b, of=fixing(qhat_[a, b], q_[a, b] - overlap)), zeta_, q_, qhat_, theta)),
+    by_replicas(
+        formal_integral(
+            spheres * all_patients * product_over(a, b, of=fixing(qhat_[a, b], q_[a, b] - overlap)),
+            zeta_,
+            q_,
+            qhat_,
+            theta,
+        )
+    ),
     follows_from=named,
     by=overlap_delta,
     why="In Fourier form, the exponent is a sum over the genes.",
@@ -127,7 +146,10 @@ section.define(
     "gene-integral",
     G,
     formal_integral(
-        exp(-I * sum_over(a, of=zeta_[a, 0] * theta_[a, 0] ** 2) - I * sum_over(a, b, of=theta_[a, 0] * qhat_[a, b] * theta_[b, 0])),
+        exp(
+            -I * sum_over(a, of=zeta_[a, 0] * theta_[a, 0] ** 2)
+            - I * sum_over(a, b, of=theta_[a, 0] * qhat_[a, b] * theta_[b, 0])
+        ),
         theta_,
     ),
     why="The integral over the n weights of one gene.",
@@ -140,7 +162,9 @@ genes = section.claim(
     "factorise-genes",
     F,
     "==",
-    by_replicas(formal_integral(prefactor * exp(p * coupling) * G**p * all_patients, zeta_, q_, qhat_)),
+    by_replicas(
+        formal_integral(prefactor * exp(p * coupling) * G**p * all_patients, zeta_, q_, qhat_)
+    ),
     follows_from=inserted,
     by=algebra(),
     why="All p genes give the same factor.",

@@ -23,7 +23,7 @@ from stepcheck import Dz, algebra, exchange, quantity, that
 from ..separability.null_model import c, half_at_capacity
 from .decoupling import K_FOR_KAPPA
 from .notation import N, density, half, kappa, p, q, s, slides, z
-from .saddle import P, by_parts, load
+from .saddle import P, load
 from .tails import bounded, envelope
 
 section = slides.section("11", "The capacity")

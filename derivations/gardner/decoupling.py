@@ -1,13 +1,21 @@
 """One Gaussian variable decouples the replicas. Then n may be real, and can tend to 0."""
 
-from sympy import Expr, Integral, Limit, Rational, Symbol, asin, erfc, exp, log, oo, pi, sqrt
+from sympy import Expr, Integral, Limit, Rational, asin, erfc, exp, log, oo, pi, sqrt
 
 from stepcheck import Dz, algebra, change_variable, exchange, extremum, misprint, quantity, that
 
 from .notation import K, alpha, density, half, k, kappa, n, nu, overlapping, q, s, slides, z
 from .order_parameters import orthant, reorganised
 from .overfitting import y
-from .symmetric_matrices import ansatz, determinant, determinants, inverse, q_RS, r, symmetric_action
+from .symmetric_matrices import (
+    ansatz,
+    determinant,
+    determinants,
+    inverse,
+    q_RS,
+    r,
+    symmetric_action,
+)
 from .version_space import F
 
 section = slides.section("7", "The limit n → 0")
@@ -52,7 +60,9 @@ section.define(
     W(q, z, kappa),
     erf_form(kappa),
     given=overlapping,
-    implies=that(one_field(sqrt(q) / (1 - q)), "==", W(q, z, kappa), given=overlapping, by=algebra()),
+    implies=that(
+        one_field(sqrt(q) / (1 - q)), "==", W(q, z, kappa), given=overlapping, by=algebra()
+    ),
     erratum=misprint(
         erf_form(K),
         "K is printed for the margin κ, here and twice more below. That letter already means "

@@ -13,8 +13,8 @@ from sympy import Dummy, Function, Integral, Wild, erfc, lambdify, log, sqrt
 from numerics import gardner
 
 from .capacity import capacity, transition
-from .notation import alpha, kappa, q, slides, z
 from .decoupling import u
+from .notation import alpha, kappa, q, slides
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,7 +5,17 @@ from sympy import Derivative, Eq, Rational, Subs, erfc, log, pi
 from numerics._counterparts import replica
 from stepcheck import Dz, algebra, extremum, quantity, that
 
-from .decoupling import K_FOR_KAPPA, below_one, continuation, mean_log, near_one, saddle_region, small_n, small_n_exchange, u
+from .decoupling import (
+    K_FOR_KAPPA,
+    below_one,
+    continuation,
+    mean_log,
+    near_one,
+    saddle_region,
+    small_n,
+    small_n_exchange,
+    u,
+)
 from .notation import K, alpha, k, kappa, overlapping, q, slides, z
 from .version_space import F
 
@@ -96,11 +106,7 @@ f = twice_F(q, alpha, kappa)
 section.define(
     "erf-functional",
     f,
-    log(pi)
-    + (1 - 2 * alpha) * log(2)
-    + 1 / (1 - q)
-    + log(1 - q)
-    + 2 * alpha * Dz(log(erfc(u)), z),
+    log(pi) + (1 - 2 * alpha) * log(2) + 1 / (1 - q) + log(1 - q) + 2 * alpha * Dz(log(erfc(u)), z),
     given=below_one,
     implies=that(2 * F, "==", extremum(f, q), follows_from=reduced, by=algebra()),
     why="The z² in log W averages to one, and cancels a term in α.",

@@ -98,9 +98,9 @@ field_integral = section.define(
     "field-integral",
     L,
     formal_integral(steps * fields, y_),
-    implies=that(J, "==", formal_integral(steps * over_yhat, y_), given=definite(q_), by=algebra()).then(
-        "==", gaussian_volume(q_) * L, by=gaussian_fields
-    ),
+    implies=that(
+        J, "==", formal_integral(steps * over_yhat, y_), given=definite(q_), by=algebra()
+    ).then("==", gaussian_volume(q_) * L, by=gaussian_fields),
     why="Integrate over ŷ first.",
 )
 
@@ -135,7 +135,13 @@ section.define(
     self_overlap(),
     1,
     implies=[
-        that(Derivative(Psi_k, zeta_[b, 0]), "==", by_zeta, given=[a_replica, definite(q_, k_)], by=algebra()),
+        that(
+            Derivative(Psi_k, zeta_[b, 0]),
+            "==",
+            by_zeta,
+            given=[a_replica, definite(q_, k_)],
+            by=algebra(),
+        ),
         that(q_[b, b], "==", self_overlap(), given=[a_replica, Eq(by_zeta, 0)], by=algebra()),
     ],
     why="Ψ̃ is linear in ζ. It is stationary only if each replica's overlap with itself is 1.",

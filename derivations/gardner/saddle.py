@@ -1,6 +1,22 @@
 """The equation for q, and F at its root."""
 
-from sympy import Derivative, Eq, Limit, Mul, Rational, Subs, Symbol, erf, erfc, exp, gamma, log, oo, pi, sqrt
+from sympy import (
+    Derivative,
+    Eq,
+    Limit,
+    Mul,
+    Rational,
+    Subs,
+    Symbol,
+    erf,
+    erfc,
+    exp,
+    gamma,
+    log,
+    oo,
+    pi,
+    sqrt,
+)
 
 from numerics._counterparts import replica
 from stepcheck import Dz, algebra, antiderivative, exchange, quantity, that
@@ -8,7 +24,7 @@ from stepcheck import Dz, algebra, antiderivative, exchange, quantity, that
 from .decoupling import below_one, typical, u
 from .functional import f, twice_F
 from .notation import alpha, density, kappa, overlapping, p, q, s, slides, z
-from .tails import slope_bound, envelope, m
+from .tails import envelope, m, slope_bound
 
 section = slides.section("10", "The equation for q")
 
@@ -37,7 +53,12 @@ slope_exchange = section.claim(
     "==",
     q / (1 - q) ** 2 + 2 * alpha * Dz(Derivative(log(erfc(u)), q), z),
     given=overlapping,
-    by=[slope_bound, exchange(dominated_by=4 * envelope * density(z) / (q * (1 - q) ** 2), within=q * (1 - q) / 2)],
+    by=[
+        slope_bound,
+        exchange(
+            dominated_by=4 * envelope * density(z) / (q * (1 - q) ** 2), within=q * (1 - q) / 2
+        ),
+    ],
     why="Near each q, the derivative of the integrand has an integrable bound.",
 )
 

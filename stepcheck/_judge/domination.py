@@ -53,7 +53,9 @@ def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) 
     for condition, provable, places in exchange.conditions:
         seconds = context.seconds_left * SEARCH_SHARE
         seen = observe(Problem(condition, problem.definitions), context.settings, seconds=seconds)
-        proof = prove(Problem(provable, problem.definitions), _at(quoted, places, context), context.lemmas)
+        proof = prove(
+            Problem(provable, problem.definitions), _at(quoted, places, context), context.lemmas
+        )
         is_proved = proof.proved and not proof.trusts
         if seen.finding is not Finding.AGREES and not (
             is_proved and seen.finding is Finding.SILENT
@@ -135,7 +137,8 @@ class _Exchange:
             )
         moving = Dummy(variable.name, real=True)
         usual = Abs(variable) / 2 if variable.is_nonzero else S.One
-        near = [Abs(moving - variable) < (usual if self.move.within is None else self.move.within)]
+        distance = usual if self.move.within is None else self.move.within
+        near = [moving > variable - distance, moving < variable + distance]
 
         def linearised(part: Basic) -> Basic:
             if variable not in free_variables(part):
@@ -164,7 +167,9 @@ class _Exchange:
         x = Dummy(bound.name, real=True)
         return x, substitute(integral.function, {bound: x}, inert.verbatim), ends
 
-    def _require(self, dominated: Expr, x: Symbol, ends: list[Expr], moving: Symbol, near: list[Basic]) -> None:
+    def _require(
+        self, dominated: Expr, x: Symbol, ends: list[Expr], moving: Symbol, near: list[Basic]
+    ) -> None:
         named = {symbol: x for symbol in free_variables(self.move.bound) if symbol.name == x.name}
         bound, given = substitute(self.move.bound, named), self.problem.statement.given
         if not free_variables(bound) <= self.problem.statement.variables | {x}:

@@ -73,7 +73,9 @@ def extremum(body: object, *variables: Expr) -> Expr:
 def _distinct(variables: Sequence[Expr], name: str) -> list[Expr]:
     over = [each if isinstance(each, MatrixSymbol) else _variable(each, name) for each in variables]
     if not 0 < len(over) == len({each.name for each in over}):
-        raise malformed(f"{name}() needs variables with different names.", f"Write {name}(f, x, y).")
+        raise malformed(
+            f"{name}() needs variables with different names.", f"Write {name}(f, x, y)."
+        )
     return over
 
 

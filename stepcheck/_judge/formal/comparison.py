@@ -1,6 +1,6 @@
 """The ordinary equations on which an equation between formal integrals rests."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,6 @@ from sympy import (
     Basic,
     Derivative,
     DiracDelta,
-    Ne,
     Dummy,
     Eq,
     Expr,
@@ -16,6 +15,7 @@ from sympy import (
     Heaviside,
     IndexedBase,
     Integral,
+    Ne,
     S,
     Tuple,
     exp,

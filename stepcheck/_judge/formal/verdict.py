@@ -12,8 +12,7 @@ from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model.chain import Claim
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.moves import Use, algebra
-from stepcheck._model.quantity import is_formal
-from stepcheck._model.statement import Relation, Statement
+from stepcheck._model.statement import Statement
 from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
 from stepcheck._typeset import drawing, formula, latex
 

@@ -50,7 +50,7 @@ def _solution(gap: Expr, preferred: frozenset[Symbol], facts: Facts) -> dict[Sym
             line = coefficients(gap, variable, 1)
         except Stuck:
             return {}
-        if line is None or not is_divisor(line[1]):
+        if line is None or not is_divisor(tidy(line[1]) if preferred == {variable} else line[1]):
             continue
         value = tidy(-line[0] / line[1])
         # The variable's kind must survive, for rules that look at the form alone.

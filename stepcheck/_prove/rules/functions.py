@@ -7,7 +7,7 @@ from sympy import Add, Expr, I, Mul, S, pi
 
 from stepcheck._model import inert
 from stepcheck._prove.core import kinds
-from stepcheck._prove.core.algebra import leads_negative, tidy
+from stepcheck._prove.core.algebra import factors, leads_negative, tidy
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Exp, RGamma, Stuck, relation
 from stepcheck._prove.rules.powers import exponential, logarithm, power
@@ -120,9 +120,16 @@ def _area_sine(scope: Scope, x: Expr) -> Expr | None:
 
 
 def _absolute(scope: Scope, x: Expr) -> Expr | None:
-    if scope.is_real(x):
-        return scope.normal(_cases((x, relation(x, ">=")), (-x, True)))
-    return None
+    """Only the factors that may change sign make the cases."""
+    if not scope.is_real(x):
+        return None
+    constant, powers = factors(x)
+    signs = [scope.facts.sign(base) if scope.is_real(base) else None for base, _ in powers]
+    steady = Mul(
+        *((sign * base) ** n for sign, (base, n) in zip(signs, powers, strict=True) if sign)
+    )
+    turning = tidy(x / steady) if constant and len(powers) > 1 else x
+    return scope.normal(_cases((x, relation(turning, ">=")), (-x, True)))
 
 
 def _sign(scope: Scope, x: Expr) -> Expr | None:

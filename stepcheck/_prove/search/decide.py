@@ -3,17 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from operator import mul
 
 import sympy
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Dummy, Expr, Ge, Gt, Le, Lt, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
-from stepcheck._prove.core.algebra import coefficients, tidy, vanishes
+from stepcheck._model.quantity import Quantity
+from stepcheck._prove.core.algebra import coefficients, factors, tidy, vanishes
+from stepcheck._prove.core.facts import Facts
 from stepcheck._prove.core.field import Field, Polynomial, in_order, split_offset
 from stepcheck._prove.core.scope import Scope
-from stepcheck._prove.core.vocabulary import INFINITIES, is_local, outermost, relation
+from stepcheck._prove.core.vocabulary import INFINITIES, Exp, is_local, outermost, relation
 from stepcheck._prove.rules.sums import narrowed
 
 # Proves that a normal form is related to zero, under a scope's facts, by all means.
@@ -39,10 +43,40 @@ def decide(scope: Scope, gap: Expr, symbol: str, pointwise: Pointwise) -> bool:
         _merged(scope, gap, k, symbol, pointwise) for k in (inert.Integral, inert.Sum)
     ):
         return True
+    if symbol == ">=" and not evident and (bound := _scaled_bound(facts, gap)) is not None:
+        scope.note("multiply a known bound by a factor that is not negative", bound)
+        return True
     if evident or facts.entails(condition) or facts.entails_with_effort(condition):
         scope.note("the hypotheses leave no room for the contrary (z3)", condition, "z3")
         return True
     return False
+
+
+def _scaled_bound(facts: Facts, gap: Expr) -> Boolean | None:
+    """A known inequality, a multiple of which rids `gap` of a function and leaves it nonnegative.
+
+    z3 loses its way among the roots and exponentials that such a bound brings along.
+    """
+    functions = sorted(gap.atoms(Exp, Quantity), key=in_order)
+    for bound, atom in product(facts.plain, functions):
+        if not (isinstance(bound, Le | Lt | Ge | Gt) and bound.has(atom)):
+            continue
+        mark, room = Dummy(), tidy(bound.gts - bound.lts)
+        mine, theirs = (coefficients(_marked(term, atom, mark), mark, 1) for term in (gap, room))
+        if mine is None or theirs is None or vanishes(theirs[1]):
+            continue
+        times = tidy(mine[1] / theirs[1])
+        divisors = (base for base, power in factors(times)[1] if power < 0)
+        if times.has(sympy.Piecewise) or not all(map(facts.nonzero, divisors)):
+            continue
+        if all(_surely(facts, term) for term in (times, tidy(gap - times * room))):
+            return bound
+    return None
+
+
+def _surely(facts: Facts | None, term: Expr) -> bool:
+    """Whether it is not negative. The earliest facts are asked first, being the simplest."""
+    return facts is not None and (_surely(facts.parent, term) or facts.nonnegative(term))
 
 
 def _follows_from_equations(scope: Scope, gap: Expr) -> bool:
