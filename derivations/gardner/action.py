@@ -3,10 +3,8 @@
 from sympy import (
     DiracDelta,
     Expr,
-    FunctionMatrix,
     I,
     Integral,
-    Lambda,
     Limit,
     MatrixSymbol,
     Symbol,
@@ -36,7 +34,7 @@ from .notation import (
     zeta_,
 )
 from .overfitting import above_margin
-from .replicas import by_replicas, gaussian_data, spheres, theta
+from .replicas import S, by_replicas, gaussian_data, theta
 from .version_space import F
 
 section = slides.section("4", "The action")
@@ -50,12 +48,7 @@ y_, yhat_, theta_ = (MatrixSymbol(name, n, 1) for name in ("y", "yhat", "theta")
 qhat = Symbol("qhat", real=True)
 
 overlap = sum_over(mu, of=theta[a, mu] * theta[b, mu]) / p
-overlaps = FunctionMatrix(n, n, Lambda((a, b), overlap))
-
-
-def form(matrix: Expr, vector: Expr) -> Expr:
-    return (vector.T * matrix * vector)[0, 0]
-
+overlaps = theta * theta.T / p
 
 J = patient(q_, kappa)
 margins = product_over(a, of=2 * pi * above_margin(y_[a, 0], yhat_[a, 0]))
@@ -75,9 +68,7 @@ patients = section.claim(
     "factorise-patients",
     F,
     "==",
-    by_replicas(
-        formal_integral(spheres * (patient(overlaps, kappa) / (2 * pi) ** n) ** N, zeta_, theta)
-    ),
+    by_replicas(formal_integral(S * (patient(overlaps, kappa) / (2 * pi) ** n) ** N, zeta_, theta)),
     follows_from=gaussian_data,
     by=algebra(),
     checks=that(phase, "==", product_over(a, of=exp(I * yhat_[a, 0] * y_[a, 0])), by=algebra()),
@@ -112,7 +103,7 @@ named = section.claim(
     "==",
     by_replicas(
         formal_integral(
-            spheres * all_patients * product_over(a, b, of=DiracDelta(q_[a, b] - overlap)),
+            S * all_patients * product_over(a, b, of=DiracDelta(q_[a, b] - overlap)),
             zeta_,
             q_,
             theta,
@@ -128,7 +119,7 @@ inserted = section.claim(
     "==",
     by_replicas(
         formal_integral(
-            spheres * all_patients * product_over(a, b, of=fixing(qhat_[a, b], q_[a, b] - overlap)),
+            S * all_patients * product_over(a, b, of=fixing(qhat_[a, b], q_[a, b] - overlap)),
             zeta_,
             q_,
             qhat_,

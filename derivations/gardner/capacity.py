@@ -23,7 +23,7 @@ from stepcheck import Dz, algebra, exchange, quantity, that
 from ..separability.null_model import c, half_at_capacity
 from .decoupling import K_FOR_KAPPA
 from .notation import N, density, half, kappa, p, q, s, slides, z
-from .saddle import P, load
+from .saddle import T, load
 from .tails import bounded, envelope
 
 section = slides.section("11", "The capacity")
@@ -66,7 +66,7 @@ at_transition = Limit(sqrt(1 - q) * (kappa - z) * exp(-(scaled**2)) / erfc(scale
 
 limit_exchange = section.claim(
     "exchange-transition",
-    Limit(P(q, kappa), q, 1, "-"),
+    Limit(T(q, kappa), q, 1, "-"),
     "==",
     sqrt(2 / pi) * Dz(at_transition, z),
     given=kappa >= 0,

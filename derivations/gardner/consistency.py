@@ -6,9 +6,8 @@ from stepcheck import Dz, algebra, that
 
 from .decoupling import u
 from .functional import twice_F
-from .notation import kappa, overlapping, q, s, slides, z
-from .saddle import by_parts, load, tail_mean
-from .tails import H, m
+from .notation import kappa, overlapping, q, slides, z
+from .saddle import load, tail_mean
 
 section = slides.section("12", "Is the saddle the right one?")
 
@@ -27,14 +26,6 @@ section.claim(
     "not derived here.",
 )
 
-tail_entropy = section.claim(
-    "tail-entropy",
-    m(s) ** 2,
-    "<=",
-    -2 * log(H(s)),
-    why="To move the mean of a Gaussian by m costs at least m²/2 in log probability.",
-)
-
 ceiling = log(2 * pi * E * (1 - q))
 
 section.claim(
@@ -44,9 +35,8 @@ section.claim(
         "<=",
         ceiling,
         given=with_margin,
-        by=[by_parts, tail_entropy],
     ),
     that(Limit(ceiling, q, 1, "-"), "==", -oo, by=algebra()),
-    why="At the saddle, the solutions fit in a ball of radius √(1 − q) for each gene. So F → −∞ "
-    "at the capacity.",
+    why="At the saddle, the volume is at most that of a sphere with the radius √(p(1 − q)). So "
+    "F → −∞ at the capacity.",
 )

@@ -24,7 +24,7 @@ shortfall = quantity("u", text="u", latex="u")
 W = quantity("W", text="W(#2)", latex="W(#2)")
 L = quantity("L_RS", text="L_{RS}", latex=r"L_{\mathrm{RS}}")
 Psi = quantity("Psi_RS", text="Ψ_{RS}", latex=r"\Psi_{\mathrm{RS}}")
-D = quantity("D", text="D", latex="D")
+Delta = quantity("Delta", text="Δ", latex=r"\Delta")
 
 below_one = [q >= 0, q < 1]
 u = shortfall(q, z, kappa)
@@ -146,11 +146,11 @@ chance = erfc(u) / 2
 
 small_n_exchange = section.define(
     "exchange-small-n",
-    D(nu, q, kappa),
+    Delta(nu, q, kappa),
     Dz((chance**nu - 1) / nu, z),
     given=overlapping,
     implies=that(
-        Limit(D(nu, q, kappa), nu, 0),
+        Limit(Delta(nu, q, kappa), nu, 0),
         "==",
         Dz(log(chance), z),
         given=overlapping,
@@ -163,7 +163,7 @@ near_one = section.claim(
     "rs-near-one",
     L(nu, q, kappa),
     "==",
-    (2 * pi * (1 - q)) ** (nu / 2) * (1 + nu * D(nu, q, kappa)) / narrowing,
+    (2 * pi * (1 - q)) ** (nu / 2) * (1 + nu * Delta(nu, q, kappa)) / narrowing,
     given=overlapping,
     by=change_variable(z, z / narrowing),
     why="Rescale z, so that the z² of Wⁿ joins that of Dz.",

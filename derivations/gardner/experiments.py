@@ -9,7 +9,7 @@ from ..separability.null_model import c
 from .capacity import alpha_c
 from .notation import N, half, kappa, p, slides
 
-section = slides.section("8", "Theory against experiment")
+section = slides.section("13", "Theory against experiment")
 
 chance = quantity("chance", text="P_{#1}(N = #2)", latex="P_{#1}(N = #2)")
 margin = quantity("margin", text="κ_{#1}(N = #2)", latex=r"\kappa_{#1}(N = #2)")

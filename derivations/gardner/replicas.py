@@ -19,13 +19,15 @@ from sympy.stats import Expectation
 
 from stepcheck import algebra, formal_integral, quantity, that
 
-from .notation import N, a, j, mu, n, nu, p, product_over, s, slides, sum_over, zeta_
+from .notation import N, a, j, kappa, mu, n, nu, p, product_over, s, slides, sum_over, zeta_
 from .overfitting import above_margin, on_sphere, opened, opened_volume
 from .version_space import F, large_p, t, x
 
 section = slides.section("3", "Gardner theory")
 
 weight = quantity("A", text="A_{#1#2}", latex="A_{#1 #2}")
+on_spheres = quantity("S", text="S", latex="S")
+above_margins = quantity("B", text="B", latex="B")
 mean_phase = quantity("Xi", text="Ξ", latex=r"\Xi")
 
 # One row for each replica.
@@ -33,19 +35,19 @@ theta = MatrixSymbol("theta", n, p)
 y, yhat = MatrixSymbol("y", n, N), MatrixSymbol("yhat", n, N)
 
 M = Symbol("M", integer=True, positive=True)
-m = Symbol("m", integer=True)
+l = Symbol("l", integer=True)
 Z, chance = IndexedBase("Z", positive=True), IndexedBase("w", positive=True)
 
 
 def mean(term: Expr) -> Expr:
-    return Sum(chance[m] * term, (m, 1, M)) / Sum(chance[m], (m, 1, M))
+    return Sum(chance[l] * term, (l, 1, M)) / Sum(chance[l], (l, 1, M))
 
 
 replica_identity = section.claim(
     "replica-identity",
-    mean(log(Z[m])),
+    mean(log(Z[l])),
     "==",
-    Limit(log(mean(Z[m] ** nu)) / nu, nu, 0),
+    Limit(log(mean(Z[l] ** nu)) / nu, nu, 0),
     by=algebra(),
     covers="finitely many Z",
     why="Zⁿ = 1 + n log Z + …, for each of M positive values of Z with the weights w.",
@@ -78,13 +80,26 @@ section.define(
     why="All that the replicas together ask of gene μ of patient j.",
 )
 
-spheres = product_over(a, of=on_sphere(zeta_[a, 0], p - sum_over(mu, of=theta[a, mu] ** 2)))
-margins = product_over(a, j, of=above_margin(y[a, j], yhat[a, j]))
+S, B = on_spheres(zeta_, theta), above_margins(y, yhat, kappa)
+
+section.define(
+    "spheres",
+    S,
+    product_over(a, of=on_sphere(zeta_[a, 0], p - sum_over(mu, of=theta[a, mu] ** 2))),
+    why="The factors that hold each replica on its sphere.",
+)
+section.define(
+    "margins",
+    B,
+    product_over(a, j, of=above_margin(y[a, j], yhat[a, j])),
+    why="The factors that hold each replica's fields above the margin.",
+)
+
 phase = exp(-I * sum_over(j, mu, of=t[j] * x[j, mu] * A) / sqrt(p))
 
 
 def over_replicas(data: Expr) -> Expr:
-    return formal_integral(spheres * margins * data, zeta_, y, yhat, theta)
+    return formal_integral(S * B * data, zeta_, y, yhat, theta)
 
 
 replicated = section.claim(

@@ -28,7 +28,7 @@ from .tails import envelope, m, slope_bound
 
 section = slides.section("10", "The equation for q")
 
-P = quantity("P", text="P(#1)", latex="P(#1)")
+T = quantity("T", text="T(#1)", latex="T(#1)")
 load = quantity("load", text="α(#1)", latex=r"\alpha(#1)")
 root = quantity("q_star", text="q_{*}", latex="q_*")
 F = quantity("F_RS", text="F_{RS}", latex=r"F_{\mathrm{RS}}")
@@ -75,7 +75,7 @@ q_derivative = section.claim(
 
 pull = section.define(
     "pull",
-    P(q, kappa),
+    T(q, kappa),
     sqrt(2 / pi) * sqrt(1 - q) * Dz(ratio * (kappa * sqrt(q) - z), z),
     given=overlapping,
     why="How hard one patient pulls the replicas together.",
@@ -93,7 +93,7 @@ saddle_q = section.claim(
     checks=that(
         sqrt(q) * (1 - q) ** 2 * slope,
         "==",
-        q * sqrt(q) - alpha * P(q, kappa),
+        q * sqrt(q) - alpha * T(q, kappa),
         given=overlapping,
         by=q_derivative,
     ),
@@ -107,7 +107,7 @@ tail_mean = m(sqrt(2) * u)
 by_parts = section.claim(
     "by-parts",
     that(
-        P(q, kappa),
+        T(q, kappa),
         "==",
         sqrt(q) * (1 - q) * Dz(tail_mean**2, z),
         given=overlapping,
@@ -119,7 +119,7 @@ by_parts = section.claim(
 section.define(
     "load",
     load(q, kappa),
-    q * sqrt(q) / P(q, kappa),
+    q * sqrt(q) / T(q, kappa),
     given=[overlapping, kappa >= 0],
     counterpart=replica.load,
     at=typical,

@@ -1,6 +1,18 @@
 """The replica-symmetric ansatz, and its matrices for any n."""
 
-from sympy import Determinant, Expr, Identity, Inverse, Limit, Ne, OneMatrix, Symbol, Trace
+from sympy import (
+    Determinant,
+    Expr,
+    Identity,
+    Inverse,
+    Limit,
+    MatAdd,
+    MatMul,
+    Ne,
+    OneMatrix,
+    Symbol,
+    Trace,
+)
 
 from numerics._counterparts import replica
 from stepcheck import algebra, extremum, quantity, that
@@ -30,7 +42,7 @@ def determinant(diagonal: Expr, off: Expr, size: Expr = n) -> Expr:
 section.define(
     "rs-overlaps",
     overlaps(q, n),
-    symmetric(self_overlap(), q),
+    MatAdd(MatMul(self_overlap() - q, identity), q * ones),  # plain + would write q₀ out
     why="Any two replicas have the same overlap q.",
 )
 section.define(

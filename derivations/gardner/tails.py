@@ -1,6 +1,6 @@
 """Bounds on the tail of a Gaussian. They let limits and derivatives pass under ∫Dz."""
 
-from sympy import Abs, Derivative, Integral, Max, Symbol, erfc, log, oo, pi, sqrt
+from sympy import Abs, Derivative, Expr, Integral, Max, Symbol, erfc, log, oo, pi, sqrt
 
 from stepcheck import algebra, antiderivative, cases, keep, quantity, that
 
@@ -21,8 +21,8 @@ at_zero = sqrt(2 / pi)
 v = Symbol("v", real=True)
 
 
-def excess(place):
-    return erfc(place / sqrt(2)) / 2 - density(place) / (place + at_zero)
+def excess(place: Expr) -> Expr:
+    return H(place) - density(place) / (place + at_zero)
 
 
 slope = density(v) * (1 - at_zero * (v + at_zero)) / (v + at_zero) ** 2

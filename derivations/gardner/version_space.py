@@ -86,7 +86,7 @@ section.define(
 )
 
 V = volume(kappa, N, p)
-theta_squared = sum_over(mu, of=theta[mu, 0] ** 2)
+theta_squared = (theta.T * theta)[0, 0]
 classified = product_over(j, of=Heaviside(distance(j, theta) - kappa))
 
 section.define(

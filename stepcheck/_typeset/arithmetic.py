@@ -18,7 +18,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.constructs import LOOPS
 from stepcheck._model.inert import is_random_symbol
-from stepcheck._model.nodes import Average, Draw
+from stepcheck._model.nodes import Average, Draw, FormalIntegral
 from stepcheck._model.nodes import Root as Solution
 from stepcheck._typeset.boxes import (
     ONE,
@@ -238,9 +238,14 @@ def _quotient(coefficient: _Ratio, above: list[_Factor], below: list[_Factor]) -
         share = Fraction(number(coefficient.numerator), number(coefficient.denominator))
         return _product([share, _side(1, above)])
     bottom = _side(coefficient.denominator, below)
-    if above and _is_operator(above[-1].base) and above[-1].exponent is S.One:
+    if above and _is_long(above[-1].base) and above[-1].exponent is S.One:
         return Product((Fraction(_side(coefficient.numerator, above[:-1]), bottom), above[-1].box))
     return Fraction(_side(coefficient.numerator, above), bottom)
+
+
+def _is_long(factor: Expr) -> bool:
+    """Whether a fraction reads better in front of it: (1/p) log ∫…, and not log(∫…)/p."""
+    return _is_operator(factor) or bool(factor.has(FormalIntegral))
 
 
 def _is_bulky(factor: Expr, coefficient: _Ratio) -> bool:

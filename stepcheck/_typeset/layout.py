@@ -6,6 +6,7 @@ from functools import lru_cache
 import sympy
 from sympy import Basic, S
 
+from stepcheck._model.quantity import is_formal
 from stepcheck._typeset import boxes
 from stepcheck._typeset.arithmetic import AS_WRITTEN, sum_box
 from stepcheck._typeset.boxes import Box, Glyph, Power, words
@@ -48,7 +49,12 @@ def layout(term: Basic) -> Box:
 
 def together(given: tuple[Basic, ...]) -> list[Box]:
     """Conditions that all hold, as the items of a list."""
-    return conditions.together(given, layout)
+    return conditions.together(spelt_out(given), layout)
+
+
+def spelt_out(given: tuple[Basic, ...]) -> tuple[Basic, ...]:
+    """A formal one is the line before in a calculation, which is named and not repeated."""
+    return tuple(condition for condition in given if not is_formal([condition]))
 
 
 @lru_cache(maxsize=20_000, typed=True)

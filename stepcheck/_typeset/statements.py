@@ -8,7 +8,7 @@ from stepcheck._model.quantity import Definition
 from stepcheck._model.statement import Statement
 from stepcheck._model.steps import StepRecord
 from stepcheck._typeset.boxes import COMMA, RELATIONS, Box, Glyph, Phrase, joined, words
-from stepcheck._typeset.layout import layout, together
+from stepcheck._typeset.layout import layout, spelt_out, together
 from stepcheck._typeset.subjects.calculus import approach, bounded
 
 _DEFINED_AS = Glyph(" := ", " := ", " := ")
@@ -71,7 +71,7 @@ def _chain_box(chain: list[Claim], shared: tuple[Basic, ...]) -> Box:
 
 
 def _if(given: tuple[Basic, ...], known: tuple[Basic, ...]) -> list[Box]:
-    further = tuple(hypothesis for hypothesis in given if hypothesis not in known)
+    further = tuple(hypothesis for hypothesis in spelt_out(given) if hypothesis not in known)
     return [words(" if "), joined(together(further), COMMA)] if further else []
 
 

@@ -1,1 +1,1 @@
-"""Equations between integrals that need not converge, which are compared under the integral sign."""
+"""Equations between formal integrals or extrema, which are compared and never evaluated."""

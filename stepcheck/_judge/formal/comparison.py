@@ -62,6 +62,8 @@ def equations(statement: Statement, unfold: Unfolder) -> Iterator[Statement]:
     if statement.relation is not Relation.EQUAL and is_formal(statement.parts):
         raise Unsupported("a formal integral or extremum has no value", "use it in equations only")
     statement = differing_parts(statement)
+    if unfold.is_quoted(statement):
+        return
     if not is_formal(statement.parts):
         yield _with_arbitrary_data(statement)
         return

@@ -1,4 +1,4 @@
-"""Set aside what two sides have in common: if the parts that are left are equal, so are the sides."""
+"""Set aside what two sides have in common: if what is left is equal, so are the sides."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from sympy import Add, Eq, Expr, Limit, Mul, Q, Subs
 from stepcheck._model.constructs import variables_of
 from stepcheck._model.meanings.averages import is_mean
 from stepcheck._model.nodes import FormalIntegral
-from stepcheck._model.quantity import is_formal
+from stepcheck._model.quantity import is_formal, mentions
 from stepcheck._model.statement import Statement
 
 
@@ -55,7 +55,7 @@ def without_common_terms(statement: Statement) -> Statement:
 def under(statement: Statement, variables: Iterable[Expr], left: Expr, right: Expr) -> Statement:
     """A hypothesis on a namesake says nothing of a bound variable."""
     variables = list(variables)
-    given = [h for h in statement.given if not any(map(h.has, variables))]
+    given = [h for h in statement.given if not mentions(h, variables)]
     given += [Q.real_elements(each) for each in variables if each.is_Matrix]
     return replace(statement, lhs=left, rhs=right, given=tuple(given))
 
@@ -65,5 +65,5 @@ def _peeled(integral: FormalIntegral, outer: list[Expr]) -> Expr:
     if not (inner := [each for each in integral.variables if each not in outer]):
         return integral.body
     factors = Mul.make_args(integral.body)
-    moving = [factor for factor in factors if factor.has(*inner)]
+    moving = [factor for factor in factors if mentions(factor, inner)]
     return Mul(*(f for f in factors if f not in moving), FormalIntegral(Mul(*moving), inner))

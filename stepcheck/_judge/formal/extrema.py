@@ -9,6 +9,7 @@ from sympy.assumptions import AppliedPredicate
 from stepcheck._model import inert
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.nodes import Extremum
+from stepcheck._model.quantity import mentions
 from stepcheck._model.statement import Relation, Statement
 
 
@@ -26,7 +27,7 @@ def without_extrema(statement: Statement) -> Iterator[Statement]:
             f"{variable} cannot be taken out of the extremum",
             "take out real symbols only, and leave none of them on the right",
         )
-    given = [h for h in statement.given if _is_open(h) or not h.has(*mine)]
+    given = [h for h in statement.given if _is_open(h) or not mentions(h, mine)]
     given += [Eq(Derivative(left, variable), 0) for variable in gone]
     yield replace(statement, lhs=left, rhs=right, given=tuple(given))
     if gone:
@@ -42,7 +43,11 @@ def _opened(side: Expr) -> tuple[Expr, tuple[Expr, ...]]:
     extremum = next(iter(found)) if len(found) == 1 else None
     outer = side if extremum is None else inert.replaced(side, {extremum: mark})
     slope = outer.diff(mark)
-    if extremum is None or not (slope.is_number and slope != 0) or outer.has(*extremum.variables):
+    if (
+        extremum is None
+        or not (slope.is_number and slope != 0)
+        or mentions(outer, extremum.variables)
+    ):
         raise Unsupported(
             "an extremum has no value, and can only be compared with another",
             "write each side as a + b*extremum(...), with a number b",

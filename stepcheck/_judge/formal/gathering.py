@@ -40,7 +40,7 @@ class Gathered(NamedTuple):
 
 @dataclass(frozen=True)
 class Gatherer:
-    """An ordinary integral moves too if a formal one, on either side, has a variable of its name."""
+    """An ordinary integral moves too, if a formal one on either side has its variable."""
 
     formal: Mapping[str, Expr]  # by name; those of the other side prevail
     kept: frozenset[str]  # the variables of the other side, which no δ is to remove
@@ -101,9 +101,7 @@ class Gatherer:
             wanted = getattr(like, "shape", ())
             way = -1 if size != count and wanted == (size, count) else 1
             new = MatrixSymbol(like.name, *(count, size)[::way])
-            body = _with_entries(
-                body, old, lambda row, _, new=new, way=way: new[(index, row)[::way]]
-            )
+            body = _with_entries(body, old, partial(_of_copy, new, index, way))
             variables.append(new)
         return Gathered(tuple(variables), inert.Product(body, (index, 0, count - 1)))
 
@@ -161,6 +159,10 @@ def _fixed_by(factor: Expr, variable: Expr) -> Entries | None:
                 if not value.has(variable):
                     return partial(_at, value, places)
     return None
+
+
+def _of_copy(matrix: Expr, copy: Expr, way: int, row: Expr, _: Expr) -> Expr:
+    return matrix[(copy, row)[::way]]
 
 
 def _at(value: Expr, places: tuple[Expr, ...], *indices: Expr) -> Expr:

@@ -37,6 +37,12 @@ class Unfolder:
         parts = [self(part, within) for part in inert.parts_of(term)]
         return term if parts == list(inert.parts_of(term)) else inert.held(term, parts)
 
+    def is_quoted(self, statement: Statement) -> bool:
+        """Whether a lemma says just this."""
+        bare, known = replace(statement, given=()), set(statement.given)
+        lemmas = (lemma for group in self.lemmas.values() for lemma in group)
+        return any(replace(each, given=()) == bare and known >= set(each.given) for each in lemmas)
+
     def by_definitions(self, term: Basic) -> Basic:
         return replace(self, lemmas={})(term)
 
@@ -77,7 +83,7 @@ def _is_at_the_jump(condition: Basic, term: Expr) -> bool:
 
 
 def _is_any_real(symbol: Symbol) -> bool:
-    return symbol.assumptions0 == Symbol("x", real=True).assumptions0
+    return bool(symbol.assumptions0 == Symbol("x", real=True).assumptions0)
 
 
 def _put(body: Expr, values: Mapping[Expr, Expr]) -> Expr:

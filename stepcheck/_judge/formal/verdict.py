@@ -1,4 +1,4 @@
-"""The verdict on a claim that has formal integrals, from those on the equations that it rests on."""
+"""The verdict on a formal claim, from those on the ordinary equations that it rests on."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,8 @@ from stepcheck._model.statement import Statement
 from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
 from stepcheck._typeset import drawing, formula, latex
 
-METHOD = "formal integration"
+METHOD = "formal comparison"
+ALIKE = "with the quoted steps and the definitions put in, the sides are the same"
 Hear = Callable[[Claim, Context], tuple[Result, Observation]]
 
 
@@ -37,8 +38,9 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
         if result.status is not Status.PASS:
             return _objection(blank, result)
         shown = formula(equation), latex(equation), drawing(equation)
-        line = ProofLine(0, "under the integral signs, it remains to show", *shown)
+        line = ProofLine(0, "it is enough that", *shown)
         results.append(replace(result, proof=(line, *result.proof) * context.settings.detail))
+    alike = (ProofLine(0, ALIKE),) * context.settings.detail
     digits = [result.digits for result in results if result.digits is not None]
     methods = (part for result in results for part in result.method.split(", ") if part)
     return replace(
@@ -48,7 +50,7 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
         method=", ".join(dict.fromkeys([METHOD, *methods])),
         points=sum(result.points for result in results),
         digits=min(digits, default=None),
-        proof=tuple(line for result in results for line in result.proof),
+        proof=tuple(line for result in results for line in result.proof) or alike,
     )
 
 
@@ -59,10 +61,12 @@ def _own_symbols(statement: Statement) -> frozenset[Symbol]:
 def _objection(blank: Result, result: Result) -> Result:
     """Two different integrands may have one integral, so that is no failure."""
     if result.status is not Status.FAIL:
-        return replace(blank, reason=f"under the integral signs, {result.reason}", hint=result.hint)
+        return replace(
+            blank, reason=f"it needs {result.statement}, and {result.reason}", hint=result.hint
+        )
     return replace(
         blank,
-        reason="the sides differ under the integral signs",
-        hint="formal integrals are equal only if their integrands are",
+        reason=f"it needs {result.statement}, which is false",
+        hint="formal sides are compared part by part, so change one thing at a time",
         counterexample=result.counterexample,
     )

@@ -41,7 +41,7 @@ def local_form(scope: Scope, term: Quantity) -> Expr | None:
     return None
 
 
-def _without(applied: Quantity, position: int) -> Quantity:
+def _without(applied: Quantity, position: int) -> Expr:
     return applied.func(*(S.Zero if j == position else x for j, x in enumerate(applied.args)))
 
 

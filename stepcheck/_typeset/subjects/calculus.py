@@ -35,6 +35,7 @@ def box(term: Basic, layout: Layout) -> Box | None:
         case sympy.Sum() | sympy.Product():
             shown = layout(term.function)
             for limit in term.limits:
+                upper: Box | None
                 index, lower, upper = map(layout, limit)
                 if limit[1] == 0 and (size := limit[2] + 1).is_Symbol and _has_matrices(term):
                     lower, upper = layout(size), None
@@ -46,7 +47,7 @@ def box(term: Basic, layout: Layout) -> Box | None:
         case VectorIntegral():
             return _over_space(layout(term.body), term.variables[0], layout)
         case FormalIntegral():
-            measures = [Phrase((_D, layout(variable))) for variable in term.variables]
+            measures: list[Box] = [Phrase((_D, layout(variable))) for variable in term.variables]
             return Operator("formal", joined(measures, _SPACE), None, None, layout(term.body))
         case sympy.Limit():
             body, variable, target, direction = term.args

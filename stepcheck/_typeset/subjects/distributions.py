@@ -29,11 +29,12 @@ def law_boxes(terms: Iterable[Basic], layout: Layout) -> list[Box]:
     shown: list[Box] = []
     apart: dict[Basic, Box] = {}
     tied: dict[Basic, Box] = {}
+    are_families = len(found) > 1 and all(n and _law(v, layout) is not None for v, n in found)
     for variable, count in sorted(found, key=lambda each: (each[0].symbol.name, each[1])):
         law = _law(variable, layout)
         name = layout(_copy(variable, count) if count else variable)
         if law is not None:
-            tail = [words(", independent")] if count else []
+            tail = [words(", independent")] if count and not are_families else []
             shown.append(Phrase((name, RELATIONS["~"], law, *tail)))
         elif count:
             shown.append(Phrase((name, words(" independent copies of "), layout(variable))))
@@ -43,7 +44,9 @@ def law_boxes(terms: Iterable[Basic], layout: Layout) -> list[Box]:
     if tied:  # variables without a law may depend on one another
         names = tuple(tied.values())
         groups.append(Fenced("()", names) if names[1:] else names[0])
-    if groups[1:]:
+    if are_families:
+        shown.append(words("all independent"))
+    elif groups[1:]:
         shown.append(Phrase((listed(groups), words(" independent"))))
     return shown
 

@@ -4,6 +4,7 @@ import sympy
 from sympy import Basic, Dummy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from stepcheck._model.binding import substitute
 from stepcheck._typeset.arithmetic import Layout
 from stepcheck._typeset.boxes import Box, Fenced, Glyph, Grid, Indexed, Phrase, Power, joined
 from stepcheck._typeset.names import name_box
@@ -58,6 +59,9 @@ def box(term: Basic, layout: Layout) -> Box | None:
 def _entry(entry: MatrixElement, layout: Layout) -> Box:
     """A vector's entry has one index, and that of uᵀAv none."""
     matrix, *indices = entry.args
+    if isinstance(matrix, sympy.FunctionMatrix):
+        places = dict(zip(matrix.lamda.variables, indices, strict=True))
+        return Fenced("()", (layout(substitute(matrix.lamda.expr, places)),))
     needed = [i for i, size in zip(indices, matrix.shape, strict=True) if (i, size) != (0, 1)]
     if isinstance(matrix, sympy.MatrixSymbol) and needed:
         return Indexed(name_box(matrix.name.replace("bold", "")), tuple(map(layout, needed)))
