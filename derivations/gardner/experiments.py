@@ -1,18 +1,23 @@
-"""The capacity against random data: signs are drawn, and the best plane is found."""
+"""The theory against random data: the best plane is found, and the version space is measured."""
 
-from sympy import floor
+from sympy import E, Expr, O, Rational, erfc, floor, gamma, log, oo, pi, sqrt
 
-from numerics._counterparts import experiments
+from numerics._counterparts import experiments, version_space
 from stepcheck import quantity, that
 
 from ..separability.null_model import c
 from .capacity import alpha_c
 from .notation import N, half, kappa, p, slides
+from .saddle import twice_F
 
 section = slides.section("8", "Theory against experiment")
 
 chance = quantity("chance", text="P_{#1}(N = #2)", latex="P_{#1}(N = #2)")
 margin = quantity("margin", text="κ_{#1}(N = #2)", latex=r"\kappa_{#1}(N = #2)")
+F_sampled = quantity(
+    "F_sampled", text="F_{#1}(N = #2, κ = #3)", latex=r"F_{#1}(N = #2, \kappa = #3)"
+)
+correction = quantity("correction", text="ΔF_{#1}", latex=r"\Delta F_{#1}")
 
 section.define(
     "signs-sampled",
@@ -50,4 +55,76 @@ section.claim(
     at=[{p: 50, kappa: half}, {p: 60, kappa: 1}],
     why="At the load α_c(κ), the best margin of random data is κ.",
     note="The tolerance covers a bias that shrinks as p grows.",
+)
+
+section.define(
+    "volume-sampled",
+    F_sampled(p, N, kappa),
+    given=[p >= N, p <= 40],
+    counterpart=version_space.median_entropy,
+    rests_on=["version-space"],
+    why="The median of log(V)/p over such data sets. Each V is sampled on the sphere itself.",
+    note=[
+        "The mean of log V is −∞ at every p, since two patients may clash.",
+        "The error bar is rigorous for the spread between data sets. What it allows for the bias "
+        "of the logarithm of a sampled V is only measured.",
+    ],
+)
+
+# V with no patients, and the limit of its log(V)/p.
+sphere = pi ** (p / 2) * p ** (p / 2 - 1) / gamma(p / 2)
+free = log(2 * pi * E) / 2
+
+section.define(
+    "finite-size",
+    correction(p),
+    log(sphere) / p - free,
+    implies=that(correction(p), "==", -log(4 * pi * p) / (2 * p) + O(p**-2, (p, oo))),
+    why="At finite p the whole sphere falls short of its limit, and V with it.",
+)
+
+GENES = 20
+# α and κ at which V is sampled, and the remainder that is allowed there, in units of 1/p.
+loads = [(Rational(1), Rational(0), half), (half, half, Rational(5, 4))]
+# At both loads the saddle lies within this of q = 0.59, where f is too flat for that to matter.
+overlap, nearby = Rational(59, 100), Rational(1, 50)
+
+
+def annealed(alpha: Expr, kappa: Expr) -> Expr:
+    """F as it would be if each patient took the share H(κ) of whatever volume is left."""
+    return free + alpha * log(erfc(kappa / sqrt(2)) / 2)
+
+
+section.claim(
+    "entropy-sampled",
+    *(
+        that(
+            F_sampled(GENES, alpha * GENES, kappa),
+            "~=",
+            twice_F(overlap, alpha, kappa) / 2 + correction(GENES),
+            within=remainder / GENES,
+        )
+        for alpha, kappa, remainder in loads
+    ),
+    checks=[
+        that(twice_F(overlap, alpha, kappa), "<", twice_F(overlap + shift, alpha, kappa))
+        for alpha, kappa, _ in loads
+        for shift in (-nearby, nearby)
+    ],
+    covers="p = 20, two loads",
+    why="F is half of f at its minimum, and gives the volume that a typical data set leaves.",
+    note="The tolerance is for a remainder of order 1/p, which is measured and not derived: "
+    "about 0.4/p at the first load and 1/p at the second, for p from 10 to 40.",
+)
+
+section.claim(
+    "below-annealed",
+    *(
+        that(
+            F_sampled(GENES, alpha * GENES, kappa), "<", annealed(alpha, kappa) + correction(GENES)
+        )
+        for alpha, kappa, _ in loads
+    ),
+    covers="p = 20, two loads",
+    why="Rare data sets with a large V dominate its mean, so log V must be averaged, and not V.",
 )
