@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from sympy import Abs, Eq, Expr, Piecewise, Rational, Symbol, sign, symbols
+from sympy import Abs, Eq, Expr, MatrixSymbol, Piecewise, Q, Rational, Symbol, sign
 
 from numerics._counterparts import pairs
-from stepcheck import algebra, quantity, that
+from stepcheck import Step, algebra, quantity, that
 
 from .notation import half, n, paper, q, rho, s
 from .single_points import cover_step
@@ -13,8 +13,9 @@ from .structure import ensemble, psi2
 
 section = paper.section("6.2", "Mean-field approach for pairs of points")
 
-Q = quantity("Q", text="Q_{#1,#2}", latex="Q_{#1,#2}")
-R = quantity("R", text="R_{#1,#2}", latex="R_{#1,#2}")
+extended = quantity("extended", text="Q_{#1,#2}", latex="Q_{#1,#2}")
+orthogonal = quantity("orthogonal", text="R_{#1,#2}", latex="R_{#1,#2}")
+tilted = quantity("w", text="w", latex="w")
 counted = quantity("counted", text="Ĉ_{#1,#2}", latex=r"\hat C_{#1,#2}")
 mean_count = quantity("mean_count", text="⟨Ĉ_{#1,#2}⟩", latex=r"\langle \hat C_{#1,#2} \rangle")
 Chat = quantity("Chat", text="Ĉ_{#1,#2}", latex=r"\hat C_{#1,#2}")
@@ -22,7 +23,20 @@ chat2 = quantity("chat_pairs", text="ĉ_{#1,#2}", latex=r"\hat c_{#1,#2}")
 
 psi_2 = Symbol("psi_2", real=True)
 left = Symbol("d", integer=True, nonnegative=True)
-field, epsilon, sigma = symbols("h epsilon sigma", real=True)
+epsilon = Symbol("epsilon", positive=True)
+# The label that the dichotomy ϕ gives to ξ̄.
+phi = Symbol("phi_xibar", real=True)
+# The new point, any other point, and a weight vector.
+xi, x, w_0 = (MatrixSymbol(name, n, 1) for name in ("xi", "x", "w_0"))
+# The counts, averaged over the ensemble; those of q pairs by the dimension that is left.
+C_next, Q_mean, R_mean = (
+    Symbol(name, real=True) for name in ("Chat_{n,q+1}", "Q_{n,q}", "R_{n,q}")
+)
+C_mean = {
+    n: Symbol("Chat_{n,q}", real=True),
+    n - 1: Symbol("Chat_{n-1,q}", real=True),
+    n - 2: Symbol("Chat_{n-2,q}", real=True),
+}
 
 configurations = [{n: 3, q: 4, s: 1}, {n: 4, q: 5, s: 2}, {n: 4, q: 6, s: 3}, {n: 3, q: 5, s: 5}]
 
@@ -37,14 +51,14 @@ section.define(
 )
 section.define(
     "pairs-extended",
-    Q(n, q, s),
+    extended(n, q, s),
     given=n >= 2,
     counterpart=pairs.extended,
     why="The same count with one point of the next pair added, under a label of its own.",
 )
 section.define(
     "pairs-orthogonal",
-    R(n, q, s),
+    orthogonal(n, q, s),
     given=n >= 2,
     counterpart=pairs.extended_orthogonally,
     why="The same, for a w that is orthogonal to the pair's other point.",
@@ -60,7 +74,7 @@ section.define(
 
 pair_step = section.claim(
     "pair-step",
-    Q(n, q, s),
+    extended(n, q, s),
     "==",
     counted(n, q, n, s) + counted(n - 1, q, n, s),
     given=n >= 2,
@@ -69,27 +83,41 @@ pair_step = section.claim(
     why="Adding one free point is Cover's step.",
 )
 
-tilted = field + epsilon * sigma * rho
+
+def dot(first: Expr, second: Expr) -> Expr:
+    return (first.T * second)[0, 0]
+
+
+section.define(
+    "tilted",
+    tilted(w_0, xi, epsilon, phi),
+    w_0 + epsilon * phi * xi,
+    given=n >= 1,
+    why="A weight vector w₀, tilted towards the new point ξ or away from it, according to the "
+    "label that the dichotomy ϕ gives to its partner.",
+)
+
+w = tilted(w_0, xi, epsilon, phi)
+labelled = [n >= 1, Q.real_elements(w_0), Q.real_elements(xi), Eq(phi**2, 1)]
 
 tilt = section.claim(
     "eq21",
     that(
-        sign(tilted.subs({field: 0, rho: 1})),
+        sign(dot(w, xi)),
         "==",
-        sigma,
-        given=[Eq(sigma**2, 1), epsilon > 0],
+        phi,
+        given=[labelled, Eq(dot(w_0, xi), 0), Eq(dot(xi, xi), 1)],
         by=algebra(),
     ),
     that(
-        sign(tilted),
+        sign(dot(w, x)),
         "==",
-        sign(field),
-        given=[Eq(sigma**2, 1), epsilon > 0, Abs(rho) <= 1, epsilon < Abs(field)],
+        sign(dot(w_0, x)),
+        given=[labelled, Q.real_elements(x), epsilon * Abs(dot(xi, x)) < Abs(dot(w_0, x))],
         by=algebra(),
     ),
-    covers="the signs when w tilts by εσξ",
-    why="Add εσξ to a w that is orthogonal to ξ. A point with field h and overlap ρ with ξ keeps "
-    "its sign, and ξ itself gets whichever sign σ is wanted.",
+    why="Let w₀ realise ϕ and be orthogonal to ξ. Then the tilt alone decides the sign of ξ. For a "
+    "small enough ε each of the finitely many other points x keeps its sign, so w realises ϕ too.",
 )
 
 mean_field = section.assume(
@@ -100,34 +128,19 @@ mean_field = section.assume(
     "From k = 3 on it is measurably off: see the conic derivation.",
 )
 
-orthogonal = Chat(n - 1, q - 1, psi_2) + Chat(n - 2, q - 1, psi_2)
-extended = Chat(n, q - 1, psi_2) + Chat(n - 1, q - 1, psi_2)
-
-section.define(
+eq22 = section.given(
     "eq22",
-    Chat(n, q, psi_2),
-    Piecewise(
-        (0, n <= 0),
-        (2 * psi_2, Eq(q, 1) & Eq(n, 1)),
-        (2, Eq(q, 1)),
-        (orthogonal + psi_2 * (extended - orthogonal), True),
-    ),
-    implies=that(
-        mean_count(n, q, rho),
-        "==",
-        Chat(n, q, psi2(rho)),
-        given=[n >= 2, rho > -1, rho < 1],
-        at=[{n: 3, q: 4, rho: half}, {n: 2, q: 2, rho: -Rational(9, 10)}, {n: 5, q: 3, rho: -half}],
-    ),
-    covers="(22) with (23) put in",
-    rests_on=[mean_field, pair_step, tilt, "eq23"],
-    why="Of the Q dichotomies, R always extend, and the rest do so with the chance ψ₂. "
-    "The values at q = 1 are the appendix's.",
+    C_next,
+    "==",
+    R_mean + psi_2 * (Q_mean - R_mean),
+    rests_on=[mean_field, tilt],
+    why="Of the Q dichotomies, R always extend, and the rest do so with the chance ψ₂.",
+    note="These are averages over the ensemble. The paper writes Q out as its two terms.",
 )
 
-section.claim(
+eq23 = section.claim(
     "eq23",
-    R(n, q, s),
+    orthogonal(n, q, s),
     "==",
     counted(n - 1, q, n, s) + counted(n - 2, q, n, s),
     given=n >= 2,
@@ -136,14 +149,46 @@ section.claim(
     why="It is Cover's step again, in the n − 1 dimensions that are left to w.",
 )
 
+
+def averaged(step: Step) -> Eq:
+    """An equation that is linear in the counts of each data set holds for their averages."""
+    means = {counted(d, q, n, s): mean for d, mean in C_mean.items()}
+    means |= {extended(n, q, s): Q_mean, orthogonal(n, q, s): R_mean}
+    return Eq(step.lhs, step.rhs).xreplace(means)
+
+
 eq24 = section.claim(
     "eq24",
-    Chat(n, q + 1, psi_2),
+    C_next,
     "==",
-    psi_2 * Chat(n, q, psi_2) + Chat(n - 1, q, psi_2) + (1 - psi_2) * Chat(n - 2, q, psi_2),
-    given=n >= 1,
+    psi_2 * C_mean[n] + C_mean[n - 1] + (1 - psi_2) * C_mean[n - 2],
+    given=[averaged(pair_step), averaged(eq23)],
+    follows_from=eq22,
     by=algebra(),
-    why="Collect the terms of (22), with R from (23).",
+    rests_on=[pair_step, eq23],
+    why="Put Q and R into (22), and collect the terms.",
+)
+
+one_fewer = {mean: Chat(d, q - 1, psi_2) for d, mean in C_mean.items()}
+
+section.define(
+    "pairs-solved",
+    Chat(n, q, psi_2),
+    Piecewise(
+        (0, n <= 0),
+        (2 * psi_2, Eq(q, 1) & Eq(n, 1)),
+        (2, Eq(q, 1)),
+        (eq24.rhs.xreplace(one_fewer), True),
+    ),
+    implies=that(
+        mean_count(n, q, rho),
+        "==",
+        Chat(n, q, psi2(rho)),
+        given=[n >= 2, rho > -1, rho < 1],
+        at=[{n: 3, q: 4, rho: half}, {n: 2, q: 2, rho: -Rational(9, 10)}, {n: 5, q: 3, rho: -half}],
+    ),
+    rests_on=[eq24],
+    why="Run (24) from the appendix's values at q = 1. The result is the sampled average.",
 )
 
 
@@ -161,7 +206,7 @@ eq25 = section.define(
         "==",
         pair_recurrence(lambda dimension: chat2(dimension, q, psi_2), psi_2),
         given=n >= 1,
-        by=eq24,
+        by=algebra(),
     ),
     why="Divide (24) by the number of admissible labellings.",
 )

@@ -144,7 +144,7 @@ section.claim(
         given=[n >= 3, rho > -half, rho < 1],
         at={rho: Rational(1, 5), n: 10},
     ),
-    covers="triplets",
+    covers="triplets with equal overlaps",
     why="For a Gaussian w the fields w·ξ are Gaussian with covariance ρ, whatever n is.",
 )
 

@@ -128,6 +128,7 @@ def test_wrong_physics_reaches_the_capacity(tmp_path, belief):
     ("file", "right", "wrong", "broken", "later"),
     [
         ("separability/moments.py", "2 * (k - 1) * Psi1(k)", "2 * k * Psi1(k)", "eq55", "eq57"),
+        ("separability/pairs.py", "(Q_mean - R_mean)", "(Q_mean + R_mean)", "eq24", "eq25"),
         ("separability/scaling.py", "(1 - 1 / (k - 1))", "(1 - 1 / k)", "eq62", "eq65"),
         (
             "gardner/saddle.py",
