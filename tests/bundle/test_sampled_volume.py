@@ -42,6 +42,14 @@ WRONG = {
 
 
 @pytest.mark.parametrize("load", loads)
+def test_the_steps_overlap_is_as_good_as_the_saddle(load):
+    alpha, kappa, _ = load
+    for q, status in ((overlap, "pass"), (overlap - Rational(1, 20), "fail")):
+        excess = entropy(alpha, kappa, q) - entropy(alpha, kappa)
+        assert check(abs(excess), "<", Rational(1, 10_000)).status == status
+
+
+@pytest.mark.parametrize("load", loads)
 def test_the_theory_stands(load):
     assert not is_refuted(load, lambda *point: entropy(*point) + correction(GENES))
 
