@@ -1,14 +1,15 @@
 """The theory against random data: the best plane is found, and the version space is measured."""
 
-from sympy import E, Expr, O, Rational, erfc, floor, gamma, log, oo, pi, sqrt
+from sympy import Eq, Expr, O, Rational, erfc, floor, log, oo, pi, sqrt
 
 from numerics._counterparts import experiments, version_space
 from stepcheck import quantity, that
 
 from ..separability.null_model import c
 from .capacity import alpha_c
-from .notation import N, half, kappa, p, slides
-from .saddle import twice_F
+from .functional import twice_F
+from .notation import N, half, kappa, overlapping, p, q, slides
+from .saddle import empty_volume, free, load
 
 section = slides.section("13", "Theory against experiment")
 
@@ -71,14 +72,10 @@ section.define(
     ],
 )
 
-# V with no patients, and the limit of its log(V)/p.
-sphere = pi ** (p / 2) * p ** (p / 2 - 1) / gamma(p / 2)
-free = log(2 * pi * E) / 2
-
 section.define(
     "finite-size",
     correction(p),
-    log(sphere) / p - free,
+    log(empty_volume) / p - free / 2,
     implies=that(correction(p), "==", -log(4 * pi * p) / (2 * p) + O(p**-2, (p, oo))),
     why="At finite p the whole sphere falls short of its limit, and V with it.",
 )
@@ -86,13 +83,11 @@ section.define(
 GENES = 20
 # α and κ at which V is sampled, and the remainder that is allowed there, in units of 1/p.
 loads = [(Rational(1), Rational(0), half), (half, half, Rational(5, 4))]
-# The saddle at both loads, to two digits: f is stationary there, so that gives F to about four.
-overlap = Rational(59, 100)
 
 
 def annealed(alpha: Expr, kappa: Expr) -> Expr:
     """F as it would be if each patient took the share H(κ) of whatever volume is left."""
-    return free + alpha * log(erfc(kappa / sqrt(2)) / 2)
+    return free / 2 + alpha * log(erfc(kappa / sqrt(2)) / 2)
 
 
 section.claim(
@@ -101,14 +96,14 @@ section.claim(
         that(
             F_sampled(GENES, alpha * GENES, kappa),
             "~=",
-            twice_F(overlap, alpha, kappa) / 2 + correction(GENES),
+            twice_F(q, alpha, kappa) / 2 + correction(GENES),
             within=remainder / GENES,
+            given=[overlapping, Eq(load(q, kappa), alpha)],
         )
         for alpha, kappa, remainder in loads
     ),
     covers="p = 20, two loads",
-    why="F is half of f at the saddle, which at both loads is near q = 0.59. It gives the volume "
-    "that a typical data set leaves.",
+    why="F is half of f at the saddle. It gives the volume that a typical data set leaves.",
     note="The tolerance is for a remainder of order 1/p, which is measured and not derived: "
     "about 0.4/p at the first load and 1/p at the second, for p from 10 to 40.",
 )

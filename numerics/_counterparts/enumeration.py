@@ -1,11 +1,7 @@
 """Small families listed member by member."""
 
-from collections.abc import Mapping
 from itertools import combinations, product
 
-import mpmath
-
-from numerics._arguments import Number, exact
 from numerics._counterparts import geometry
 
 # The slides' example: each patient's genes, and the true and the shuffled outcomes.
@@ -53,15 +49,3 @@ def predictive_genes(shuffled: int) -> int:
 def realisable_outcomes() -> int:
     """The realisable labellings of the patients, read as vectors of ±1."""
     return geometry.dichotomies_of([[1 if bit == "1" else -1 for bit in row] for row in PATIENTS])
-
-
-def mean_phase(M: int, A: Mapping[int, Number], p: Number, digits: int) -> mpmath.mpc:
-    """The mean of exp(−i Σ s_j A_j/√p) over all choices of the signs s_1..s_M."""
-    fields, size = [exact(A[j], "A") for j in range(1, M + 1)], exact(p, "p")
-    choices = list(product((-1, 1), repeat=M))
-    # The terms are of modulus one, and may cancel.
-    with mpmath.workdps(2 * digits):
-        root = mpmath.sqrt(mpmath.mpf(size.numerator) / size.denominator)
-        totals = (sum(s * a for s, a in zip(signs, fields, strict=True)) for signs in choices)
-        phases = (mpmath.expj(-mpmath.mpf(t.numerator) / t.denominator / root) for t in totals)
-        return mpmath.fsum(phases) / len(choices)

@@ -177,8 +177,6 @@ def outline(step: StepRecord) -> Outline:
     ]
     reaching = sorted(kind.defined_in for kind in reached(formulas(step)))
     uses = [identifier for identifier in (*defining, *lemmas, *reaching) if identifier]
-    sides = [side for claim in step.claims for side in (claim.statement.lhs, claim.statement.rhs)]
-    sides += step.definition.parts if step.definition else ()
     name = step.id.partition(".")[2]
     numbered = re.fullmatch(r"eq([A-Z]?\d+[a-z]?)", name)
     return Outline(
@@ -193,6 +191,6 @@ def outline(step: StepRecord) -> Outline:
         uses=tuple(identifier for identifier in dict.fromkeys(uses) if identifier != step.id),
         covers=step.covers,
         is_premise=step.is_premise,
-        is_formal=is_formal(sides),
+        is_formal=is_formal(formulas(step)),
         follows_from=tuple(dict.fromkeys(premises)),
     )

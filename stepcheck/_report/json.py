@@ -58,6 +58,7 @@ def _step(step: StepResult) -> dict[str, Any]:
         "why": outline.why or None,
         "notes": list(dict.fromkeys((*outline.notes, *own["notes"]))),
         "covers": outline.covers or None,
+        "formal": outline.is_formal,
         "depends": outline.depends,
         "uses": outline.uses,
         "assumes": step.assumes,

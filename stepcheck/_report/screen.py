@@ -40,7 +40,7 @@ _BEFORE_SIGN = re.compile(f" {_SIGN.pattern} ")
 # How many empty columns at the end of a line it is worth to break at each joint of a formula.
 _JOINTS = (
     (re.compile(r"(?<=;) "), 70),
-    (re.compile(r" +(?:attained|given|\[from|\[covers|\[roots) "), 60),
+    (re.compile(r" +(?:attained|given|\[from|\[formal|\[covers|\[roots) "), 60),
     (re.compile(r"(?<!attained) (?:if|as|within) "), 50),
     (re.compile(r"(?<=,) "), 38),
     (re.compile(r" [=<>≤≥≈∼~:]+ "), 30),

@@ -20,6 +20,7 @@ from stepcheck._results import (
 )
 from stepcheck._results.report import Report
 
+FORMAL = "Its integrals need not converge. They and extr are compared, and never evaluated."
 VERDICTS = {
     Status.FAIL: "is false",
     Status.UNDECIDED: "is undecided",

@@ -192,7 +192,7 @@ class Outline:
     uses: tuple[str, ...] = ()  # the steps whose definitions it reaches, and the lemmas
     covers: str = ""  # how much of the source's statement this one is
     is_premise: bool = False  # it is an equation to work from
-    is_formal: bool = False  # it has integrals that are never evaluated, and need not converge
+    is_formal: bool = False  # it has integrals or extrema that are compared, and never evaluated
     follows_from: tuple[str, ...] = ()  # the lemmas that stand among its hypotheses
 
     @property

@@ -14,7 +14,7 @@ from stepcheck._evaluate.observe.observation import Finding
 from stepcheck._manuscript.parse import vocabulary
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import CONSTRUCTS, FUNCTIONS, variables_of
-from stepcheck._model.nodes import Average, Gradient, Remainder, VectorIntegral
+from stepcheck._model.nodes import Average, Formal, Gradient, Remainder, VectorIntegral
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove import prove
@@ -44,9 +44,11 @@ SAMPLES = [
     (Gradient(a * form, [u], u), u, a * (A + A.T) * u, ()),
     (bound := every(j, sympy.Eq(entries[j], a)), j, a, (bound,)),
 ]
+# The witnesses never meet a formal one; see test_formal.
+EVALUABLE = [row for row in CONSTRUCTS if row.kind is not Formal]
 
 
-@pytest.mark.parametrize("row", CONSTRUCTS, ids=lambda row: row.kind.__name__)
+@pytest.mark.parametrize("row", EVALUABLE, ids=lambda row: row.kind.__name__)
 def test_a_construct(row):
     ((term, variable, value, given),) = [s for s in SAMPLES if isinstance(s[0], row.kind)]
     assert list(variables_of(term)) == [variable]

@@ -1,0 +1,215 @@
+"""Integrals and extrema that are compared, and never evaluated."""
+
+import pytest
+from sympy import (
+    Derivative,
+    DiracDelta,
+    Eq,
+    Heaviside,
+    I,
+    Integral,
+    Limit,
+    MatrixSymbol,
+    Ne,
+    Product,
+    Subs,
+    Sum,
+    cos,
+    exp,
+    log,
+    oo,
+    pi,
+    sqrt,
+    symbols,
+)
+from sympy.stats import Expectation, Rademacher
+
+from stepcheck import Derivation, extremum, iid, quantity
+from stepcheck import formal_integral as formal
+from stepcheck._judge.step import judge_step
+from stepcheck._model.derivation import collecting
+from stepcheck._model.steps import outline
+from stepcheck._results import Settings
+from stepcheck._results.errors import MalformedStatement
+from stepcheck._typeset import formula
+
+x, y, k, h, s, F = symbols("x y k h s F", real=True)
+a = symbols("a", positive=True)
+n, N = symbols("n N", integer=True, positive=True)
+j = symbols("j", integer=True)
+xs = MatrixSymbol("x", n, 1)
+signs = iid(Rademacher("t"))
+wave = exp(I * h * x)
+
+
+def each(term):
+    return Product(term, (j, 0, n - 1))
+
+
+def fourier(notes):
+    plane = Integral(exp(I * k * s) / (2 * pi), (k, -oo, oo))
+    return notes.claim("fourier", DiracDelta(s), "==", plane)
+
+
+def verdict(left, right, relation="==", quoting=None, **options):
+    with collecting() as steps:
+        notes = Derivation("notes")
+        by = quoting(notes) if quoting else ()
+        notes.claim("last", left, relation, right, by=by, **options)
+    return judge_step(steps[-1], {step.id: step for step in steps}, Settings()).verdict
+
+
+TWINS = {
+    "under the sign": (
+        formal(wave * exp(-I * x), x),
+        formal(exp(I * (h - 1) * x), x),
+        formal(exp(I * (h + 1) * x), x),
+    ),
+    "a factor": (formal(a * wave, x), a * formal(wave, x), a**2 * formal(wave, x)),
+    "a product": (
+        formal(wave, x) * formal(cos(y), y),
+        formal(wave * cos(y), x, y),
+        formal(wave * cos(x), x, y),
+    ),
+    "a power": (
+        formal(wave, x) ** n,
+        formal(exp(I * h * Sum(xs[j, 0], (j, 0, n - 1))), xs),
+        formal(exp(I * h * n * xs[0, 0]), xs),
+    ),
+    "a δ": (
+        formal(wave, x),
+        formal(exp(I * y) * DiracDelta(y - h * x), x, y),
+        formal(exp(I * y) * DiracDelta(y + h * x), x, y),
+    ),
+    "a step": (
+        formal(Heaviside(x - h) * exp(x), x),
+        Integral(exp(x), (x, h, oo)),
+        Integral(exp(x), (x, -h, oo)),
+    ),
+    "a step that is zero at most points": (
+        formal(2 * DiracDelta(x - h), x),
+        2 * formal(DiracDelta(x - h), x),
+        2 * formal(DiracDelta(2 * x - h), x),
+    ),
+    "an average": (
+        Expectation(formal(exp(I * signs[0] * x), x)),
+        formal(cos(x), x),
+        formal(cos(2 * x), x),
+    ),
+    "a logarithm": (
+        formal(wave, x) ** n,
+        exp(n * log(formal(wave, x))),
+        exp(log(formal(wave, x)) / n),
+    ),
+    "a continued limit": (
+        Limit(log(formal(wave, x) ** n) / n, n, 0),
+        Limit(log(formal(each(exp(I * h * xs[j, 0])), xs)) / n, n, 0),
+        Limit(log(formal(each(exp(I * h * xs[j, 0])), xs)) / n, n, 1),
+    ),
+    "a size that follows another": (
+        Limit(Subs(formal(exp(N * x), x), N, a * n), n, oo),
+        Limit(Subs(formal(exp(a * n * x), x), N, a * n), n, oo),
+        Limit(Subs(formal(exp(n * x), x), N, a * n), n, oo),
+    ),
+    "a derivative": (Derivative(a * h + log(formal(cos(x), x)), h), a, 2 * a),
+    "a constant beside an extremum": (
+        extremum(2 * x**2 + 2 * h * x + a, x),
+        a + 2 * extremum(x**2 + h * x, x),
+        2 * a + 2 * extremum(x**2 + h * x, x),
+    ),
+    "a variable less": (
+        extremum(y**2 - 2 * x * y + x**3, x, y),
+        extremum(x**3 - x**2, x),
+        extremum(x**3 + x**2, x),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_twins(name):
+    left, right, wrong = TWINS[name]
+    assert verdict(left, right).evidence == "proved"
+    assert verdict(left, wrong).status == "undecided"
+
+
+def test_a_quoted_lemma_brings_in_a_variable():
+    left = formal(DiracDelta(a - x**2), x)
+    right, wrong = (formal(exp(I * k * (a + c * x**2)) / (2 * pi), k, x) for c in (-1, 1))
+    assert verdict(left, right, quoting=fourier).evidence == "proved"
+    assert verdict(left, wrong, quoting=fourier).status == "undecided"
+    assert "differ in k" in verdict(left, right).reason
+
+
+def test_a_quoted_lemma_keeps_its_hypotheses():
+    def root(notes):
+        return notes.claim("root", Heaviside(s), "==", 1, given=s > 0)
+
+    assert verdict(formal(Heaviside(a) * x, x), formal(x, x), quoting=root).status == "pass"
+    assert verdict(formal(Heaviside(x) * x, x), formal(x, x), quoting=root).status == "undecided"
+
+
+def test_different_integrands_are_no_failure():
+    result = verdict(formal(exp(-(x**2)), x), formal(exp(-((x - 1) ** 2)), x))
+    assert result.status == "undecided"
+    assert result.counterexample
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "given"),
+    [
+        (formal(sqrt(x**2) * wave, x), formal(x * wave, x), x > 0),
+        (extremum(x**2 - x, x), extremum(x**2 - 1, x), Eq(x, 1)),
+        # A multiplier fixes the other variable, and not itself.
+        (extremum(x**2 + y * (x - 1), x, y), extremum(x**2, x), ()),
+        (extremum(x**2 + 1, x) ** 2, extremum((x**2 + 1) ** 2, x), ()),
+        (sqrt(formal(-exp(-(x**2)), x) ** 2), formal(-exp(-(x**2)), x), ()),
+        (Derivative(h + formal(wave, x), h), 1, ()),
+        (formal(wave, x) - formal(2 * wave, x), 0, ()),
+        (h, 1, Eq(formal(wave, x), h)),
+        (h, 1, Ne(formal(wave, x), h)),
+    ],
+)
+def test_what_must_not_pass(left, right, given):
+    assert verdict(left, right, given=given).status == "undecided"
+
+
+def test_a_formal_integral_has_no_order():
+    assert "has no value" in verdict(formal(exp(-(x**2)), x), 0, ">").reason
+
+
+def test_a_definition_cannot_hide_the_variable():
+    energy, ys = quantity("E"), MatrixSymbol("y", n, 1)
+    Derivation("other").define("energy", energy(), (ys.T * ys)[0, 0])
+    left = formal(energy() * xs[0, 0], xs, ys)
+    assert verdict(left, formal(xs[0, 0] * energy(), ys, xs)).status == "pass"
+    outside = formal(energy() * xs[0, 0] * formal(1, ys), xs)
+    assert verdict(left, outside).status == "undecided"
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, "pass"), (2, "undecided")])
+def test_a_line_follows_from_the_one_before(factor, status):
+    with collecting() as steps:
+        notes = Derivation("notes")
+        start = notes.assume("start", F, "==", log(formal(wave**2, x)))
+        right = log(formal(exp(2 * factor * I * h * x), x))
+        notes.claim("next", F, "==", right, follows_from=start)
+    result = judge_step(steps[-1], {step.id: step for step in steps}, Settings()).verdict
+    assert result.status == status
+    assert result.given == ()
+    assert outline(steps[-1]).is_formal
+    assert outline(steps[-1]).uses == ("notes.start",)
+
+
+def test_notation():
+    bold = MatrixSymbol("qbold", n, n)
+    term = Limit(Subs(log(formal(each(bold[j, j]), bold)) / n, N, a * n), n, oo)
+    assert formula(term).text == "lim_{n→∞,N=an} (1/n) log(∫d𝐪 Π_{j<n} q_{j,j})"
+    assert "qbold" in formula(term).ascii
+    assert r"\mathbf{q}" in formula(term).latex
+    assert formula(extremum(x * y, x, y)).text == "extr_{x,y} xy"
+
+
+@pytest.mark.parametrize("variables", [(), (x, xs), (j,), (2 * x,)])
+def test_bad_variables(variables):
+    with pytest.raises(MalformedStatement):
+        formal(x, *variables)
