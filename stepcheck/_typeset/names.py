@@ -41,7 +41,8 @@ def name_box(name: str) -> Box:
     bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)
     bare = _ACCENT_AFTER.sub(_accented, re.sub(r"[\\{}]", "", explicit_scripts(bare)))
     parts = _PARTS.fullmatch(bare.replace("__", "^"))
-    if parts is None or (parts[3] and len(parts[1]) > 2 and parts[1] not in GREEK):
+    # Det_k has an index, and learning_rate has none.
+    if parts is None or (len(parts[3] or "") > 1 and len(parts[1]) > 2 and parts[1] not in GREEK):
         plain = re.fullmatch(r"[^\W\d]\w*", name)
         return _letters(name) if plain else Fenced("()", (_letters(name),))
     box: Box = _letters(parts[1])

@@ -139,6 +139,11 @@ def _environment(name: str, rows: list[str]) -> str:
     return rf"\begin{{{name}}} " + r" \\ ".join(rows) + rf" \end{{{name}}}"
 
 
+def _is_call(box: Box) -> bool:
+    is_exp = isinstance(box, b.Power) and box.base is b.E and is_tall(box.exponent)
+    return is_exp or isinstance(box, b.Call)
+
+
 def _product(factors: tuple[Box, ...], small: bool) -> str:
     written = ""
     for i, factor in enumerate(factors):
@@ -146,7 +151,7 @@ def _product(factors: tuple[Box, ...], small: bool) -> str:
         if i and starts_with_number(factor):
             written += r" \cdot "
         elif i:
-            spaced = isinstance(factor, b.Call) or isinstance(factors[i - 1], b.Call)
+            spaced = _is_call(factor) or _is_call(factors[i - 1])
             written += r" \, " if spaced else " "
         # A slash in a script would take in the factors after it.
         slashed = small and not isinstance(factor, b.Fraction)

@@ -64,6 +64,7 @@ replica = (1 - q) * sp.Identity(n) + q * sp.OneMatrix(n, n)
         (Sum(psi[twin] * l, (twin, 1, l)), "Σⱼ₌₁ˡ lψⱼ"),
         (Symbol("thetahat_0"), "θ̂₀"),
         (Symbol("xprime"), "x′"),
+        (Symbol("Det_k"), "Detₖ"),
         (Symbol("learning_rate") * x, "learning_rate x"),
         (sp.Integer(10) ** 5000 + 1, "1" + "0" * 4999 + "1"),
         (sp.Integer(10) ** -2000, "10⁻²⁰⁰⁰"),
