@@ -40,14 +40,16 @@ _BEFORE_SIGN = re.compile(f" {_SIGN.pattern} ")
 # How many empty columns at the end of a line it is worth to break at each joint of a formula.
 _JOINTS = (
     (re.compile(r"(?<=;) "), 70),
-    (re.compile(r" +(?:attained|given|\[from|\[covers|\[roots) "), 60),
+    (re.compile(r" +(?:attained|given|where|\[from|\[covers|\[roots) "), 60),
     (re.compile(r"(?<!attained) (?:if|as|within) "), 50),
     (re.compile(r"(?<=,) "), 38),
     (re.compile(r" [=<>≤≥≈∼~:]+ "), 30),
     (_BEFORE_SIGN, 14),
 )
+_OPERATOR = re.compile(r"(?:^|[ (])(?:[ΣΠ∫]|lim_)\S*$")  # it belongs with what follows
 _PER_BRACKET = 28
 _BESIDE_SIGN = 12
+_AFTER_OPERATOR = 60
 
 
 @dataclass
@@ -176,6 +178,7 @@ def _best_break(
             depth += sum(map(word[0].count, "([{")) - sum(map(word[0].count, ")]}"))
             joints = (worth for joint, worth in _JOINTS if joint.match(text, word.end()))
             merit += next(joints, 0) - _PER_BRACKET * max(depth, 0)
+            merit -= _AFTER_OPERATOR if _OPERATOR.search(word[0]) else 0
         elif _BEFORE_SIGN.match(text, word.end()):
             merit -= _BESIDE_SIGN
         breaks.append((used + care * merit, word.end(), depth))
