@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from stepcheck._cli.options import add_common_options, open_session
-from stepcheck._lesson.gather import expositions, figures
+from stepcheck._lesson.gather import expositions, figures, lectures
 from stepcheck._lesson.records import Lesson
 from stepcheck._lesson.site.folder import require_writable, write_site
 from stepcheck._lesson.site.pages import FIXED_FILES, site_files
@@ -38,10 +38,11 @@ def main(argv: list[str]) -> int:
         with Progress() as progress:
             session.load(arguments.selectors)
             names = with_dependencies(set(session.selected), session.outlines)
+            lines = lectures(session, [name for name in session.outlines if name in names])
             report = session.check(names, progress=progress)
         stated = expositions(session, list(report.by_id))
         with Progress(title="Drawing") as progress:
-            lesson = Lesson(report, stated, figures(session, stated, progress))
+            lesson = Lesson(report, stated, figures(session, stated, progress), lines)
     write_site(folder, site_files(lesson))
     return _tell(lesson, folder)
 

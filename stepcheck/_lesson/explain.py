@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
+from stepcheck._lesson.conditions import conditions, in_brief
 from stepcheck._lesson.records import Exposition, Lesson, path_to
 from stepcheck._report import wording
 from stepcheck._report.findings import given, show_checks, show_erratum, show_failure, show_sample
@@ -44,7 +45,7 @@ def explain(screen: Screen, names: list[str], lesson: Lesson, from_start: bool =
                 show_values(screen, step.outcome.values, both=True)
         if step.outcome.erratum is not None:
             _heading(screen, "Erratum", MAGENTA)
-            show_erratum(screen, step, indent=2)
+            show_erratum(screen, step, indent=2, hypotheses=lesson.exposition(step).corrected_given)
         if notes := wording.notes(step):
             _heading(screen, "Notes" if notes[1:] else "Note")
         for note in notes:
@@ -81,12 +82,7 @@ def _show_statement(screen: Screen, exposition: Exposition) -> None:
     for display in exposition.displays:
         screen.blank()
         _show_formula(screen, display.formula, display.drawing, indent=4)
-    spans: list[Span] = []
-    for symbols, kind in exposition.domain:
-        spans += [("; " if spans else "where ", DIM), (symbols, PLAIN), (f" {kind}", DIM)]
-    for number, hypothesis in enumerate(exposition.given):
-        spans += [(", " if number else "; given " if spans else "given ", DIM), (hypothesis, PLAIN)]
-    if spans:
+    if spans := conditions(exposition):
         screen.blank()
         screen.say(*spans, indent=2, hang=4)
 
@@ -124,7 +120,7 @@ def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool)
             said: list[Span] = []
             if other is not None:
                 said = [
-                    (other.outcome.verdict.statement, PLAIN),
+                    *in_brief(other, lesson),
                     (f"  [{wording.word(other)}]", STYLES[other.status]),
                 ]
             screen.say((f"{label}  ", BOLD), *said, indent=2, hang=4)
@@ -171,5 +167,5 @@ def _show_example(screen: Screen, step: StepResult) -> None:
         assert result.example is not None
         several = len(step.stated_links) > 1
         if several:
-            screen.say((result.statement, DIM), indent=2, hang=4)
+            screen.say((result.statement, DIM), *given(result), indent=2, hang=4)
         show_sample(screen, result.example, 2 + 2 * several, wording.sides(step))

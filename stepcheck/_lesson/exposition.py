@@ -1,10 +1,12 @@
 """Set a step out in full: its formulas, its hypotheses, and what its symbols range over."""
 
+from collections.abc import Mapping
+
 from sympy import Basic, MatrixSymbol, Symbol
 
-from stepcheck._lesson.records import Exposition, SetFormula
+from stepcheck._lesson.records import Domain, Exposition, SetFormula
 from stepcheck._model.binding import free_variables, sequences
-from stepcheck._model.steps import StepRecord
+from stepcheck._model.steps import StepRecord, corrected_statement
 from stepcheck._results import Formula
 from stepcheck._typeset import boxes_of, formula, hypotheses, laws, written
 from stepcheck._typeset.boxes import COMMA, joined
@@ -22,8 +24,15 @@ _PLURALS = {"matrix": "matrices"} | {
 
 def exposition(step: StepRecord) -> Exposition:
     displays = tuple(SetFormula(written(box), draw(box)) for box in boxes_of(step))
-    given = laws(*_parts(step)) + hypotheses(shared_hypotheses(step))
-    return Exposition(step.words, displays, given, _domain(step), len(step.figures))
+    given = stated_given(step, shared_hypotheses(step))
+    corrected = stated_given(step, corrected_statement(step).given) if step.erratum else ()
+    figures = len(step.figures)
+    return Exposition(step.words, displays, given, domain(kinds(step)), figures, corrected)
+
+
+def stated_given(step: StepRecord, given: tuple[Basic, ...]) -> tuple[Formula, ...]:
+    """The laws of its random variables, and these of its hypotheses."""
+    return laws(*_parts(step)) + hypotheses(given)
 
 
 def _parts(step: StepRecord) -> list[Basic]:
@@ -31,7 +40,8 @@ def _parts(step: StepRecord) -> list[Basic]:
     return [*defining, *(part for claim in step.stated_claims for part in claim.statement.parts)]
 
 
-def _domain(step: StepRecord) -> tuple[tuple[Formula, str], ...]:
+def kinds(step: StepRecord) -> dict[Basic, str]:
+    """Its free variables, each with what it is: "positive integer"."""
     variables: set[Basic] = set()
     for claim in step.stated_claims:
         variables |= claim.statement.variables
@@ -39,9 +49,13 @@ def _domain(step: StepRecord) -> tuple[tuple[Formula, str], ...]:
         variables |= free_variables(step.definition.head)
     for part in _parts(step):
         variables |= sequences(part) | part.atoms(MatrixSymbol)
+    return {variable: _kind(variable) for variable in variables}
+
+
+def domain(variables: Mapping[Basic, str]) -> Domain:
     groups: dict[str, list[Basic]] = {}
     for variable in sorted(variables, key=str):
-        groups.setdefault(_kind(variable), []).append(variable)
+        groups.setdefault(variables[variable], []).append(variable)
     return tuple(
         (written(joined(list(map(layout, group)), COMMA)), _numbered(kind, len(group)))
         for kind, group in groups.items()
@@ -59,8 +73,8 @@ def _kind(variable: Basic) -> str:
         return "noncommuting operator"
     entry = variable if isinstance(variable, Symbol) else variable[0]
     words = [
-        next((word for word in kinds if getattr(entry, f"is_{word}")), "")
-        for kinds in (_SIGNS, _INTEGERS)
+        next((word for word in choices if getattr(entry, f"is_{word}")), "")
+        for choices in (_SIGNS, _INTEGERS)
     ]
     noun = next(
         (word for word in ("integer", "rational", "real") if getattr(entry, f"is_{word}")),

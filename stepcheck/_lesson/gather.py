@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from stepcheck._lesson.records import DrawnFigure, Exposition
+from stepcheck._lesson.records import DrawnFigure, Exposition, Lecture
 from stepcheck._report.progress import Progress
 from stepcheck._run.session import Session
 from stepcheck._run.workers.job import Lost, Provisional, Task
@@ -25,6 +25,20 @@ class SetOut(Task[Exposition]):
 
 
 @dataclass(frozen=True)
+class SetOutLines(Task[tuple[Lecture, ...]]):
+    names: tuple[str, ...]
+    on_the_way: bool
+
+    def run(self, provisional: Provisional) -> tuple[Lecture, ...]:
+        from stepcheck._lesson.main_lines import ending_at, leading_to, lecture
+        from stepcheck._run.in_worker import loaded
+
+        steps, outlines = loaded.steps(), loaded.current().load.outlines
+        lines = (leading_to if self.on_the_way else ending_at)(self.names, steps, outlines)
+        return tuple(lecture(line, steps) for line in lines)
+
+
+@dataclass(frozen=True)
 class Draw(Task[DrawnFigure]):
     name: str
     number: int
@@ -40,6 +54,12 @@ def expositions(session: Session, names: list[str]) -> dict[str, Exposition]:
     """Each step as it is stated. One that is too large to set out is left out."""
     answers = session.run(map(SetOut, names))
     return {names[index]: answer for index, answer in answers if not isinstance(answer, Lost)}
+
+
+def lectures(session: Session, names: list[str], on_the_way: bool = False) -> tuple[Lecture, ...]:
+    """The main lines that end at these steps; `on_the_way`, also those that pass through them."""
+    ((_, answer),) = session.run([SetOutLines(tuple(names), on_the_way)])
+    return () if isinstance(answer, Lost) else answer
 
 
 def figures(

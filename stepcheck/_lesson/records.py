@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from stepcheck._results import Formula, ProofLine, StepResult
+from stepcheck._results.graph import is_root
 from stepcheck._results.report import Report
+
+Domain = tuple[tuple[Formula, str], ...]  # symbols, and "are positive integers"
 
 
 @dataclass(frozen=True)
@@ -12,7 +15,8 @@ class SetFormula:
     """One displayed formula."""
 
     formula: Formula
-    drawing: str
+    drawing: str = ""
+    continues: Formula | None = None  # the left side of the running equation, which it leaves out
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,41 @@ class Exposition:
     words: str = ""
     displays: tuple[SetFormula, ...] = ()
     given: tuple[Formula, ...] = ()
-    domain: tuple[tuple[Formula, str], ...] = ()  # symbols, and "are positive integers"
+    domain: Domain = ()
     figures: int = 0
+    corrected_given: tuple[Formula, ...] = ()  # the hypotheses of the part that has an erratum
+
+
+@dataclass(frozen=True)
+class LectureStep:
+    """A step of a main line, less what the line has said before."""
+
+    name: str
+    exposition: Exposition
+    premises: tuple[str, ...] = ()  # the earlier steps of the line that are among its hypotheses
+
+
+@dataclass(frozen=True)
+class Lecture:
+    """A main line, set out."""
+
+    title: str
+    steps: tuple[LectureStep, ...]
+    domain: Domain  # a step has its own only where that is another
+
+    @property
+    def opening(self) -> str:
+        """The words that introduce its domain."""
+        varies = any(step.exposition.domain for step in self.steps)
+        return "Unless a step says otherwise, " if varies else "Throughout, "
+
+    @property
+    def names(self) -> list[str]:
+        return [step.name for step in self.steps]
+
+    @property
+    def result(self) -> str:
+        return self.steps[-1].name
 
 
 @dataclass(frozen=True)
@@ -69,11 +106,22 @@ class Lesson:
     report: Report
     expositions: Mapping[str, Exposition]
     figures: Mapping[str, tuple[DrawnFigure, ...]] = field(default_factory=dict)
+    lectures: tuple[Lecture, ...] = ()
 
     def exposition(self, step: StepResult) -> Exposition:
         """How `step` is stated; failing that, the report's line for it."""
-        fallback = Exposition(words=step.outcome.verdict.statement.text)
+        verdict = step.outcome.verdict
+        fallback = Exposition(words=verdict.statement.text, given=verdict.given)
         return self.expositions.get(step.outline.id, fallback)
+
+    def beside(self, lecture: Lecture) -> Report:
+        """The steps that its result rests on, and that it does not show."""
+        path = path_to([lecture.result], self.report)
+        return Report(tuple(step for step in path if step.outline.id not in lecture.names))
+
+    def broken_under(self, lecture: Lecture) -> list[StepResult]:
+        """The faults that keep its result from passing, on the line or off it."""
+        return list(filter(is_root, path_to([lecture.result], self.report)))
 
     def quoted(self, step: StepResult, line: ProofLine) -> str | None:
         """The id of the lemma that a line of the proof of `step` applies."""

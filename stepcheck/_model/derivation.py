@@ -17,6 +17,7 @@ from stepcheck._model.chain import Chain, Claim, LinkOptions, checked_counterpar
 from stepcheck._model.figures import Panel, checked_figure
 from stepcheck._model.general import generalised
 from stepcheck._model.handle import Step
+from stepcheck._model.main_lines import checked_main_line
 from stepcheck._model.meanings.averages import randoms
 from stepcheck._model.moves import step_id
 from stepcheck._model.quantity import Counterpart, Definition, MatrixQuantity, Quantity
@@ -146,14 +147,27 @@ class Derivation(Displayable):
 
         With `sliders`, a panel is also given their values, and its lines and title follow them.
         """
+        beside = self._stated(step, "The figure belongs to")
+        beside.figures.append(checked_figure(caption, panels, sliders or {}))
+
+    def main_line(self, title: str, *steps: Step | str) -> None:
+        """Name the steps that a lecture would show, in its order. The last is the result."""
+
+        def full_id(step: object) -> str:
+            foreign = isinstance(step, str) and "." in step  # it may be stated later
+            return step_id(step) if foreign else self._stated(step, "The main line names").id
+
+        line = checked_main_line(title, steps, full_id)
+        self._stated(steps[-1], "The main line ends at").main_lines.append(line)
+
+    def _stated(self, step: object, opening: str) -> StepRecord:
         try:
-            beside = step if isinstance(step, Step) else self[step_id(step)]
+            return (step if isinstance(step, Step) else self[step_id(step)])._record
         except KeyError:
             raise malformed(
-                f"The figure belongs to {step}, and no such step has been stated yet.",
+                f"{opening} {step}, and no such step has been stated yet.",
                 "Check the name, or import the module that states it first.",
             ) from None
-        beside._record.figures.append(checked_figure(caption, panels, sliders or {}))
 
     def _add_relations(
         self, name: str, kind: Kind, chain: tuple[Any, ...], options: dict[str, Any], **content: Any

@@ -12,6 +12,7 @@ from stepcheck._model import terms
 from stepcheck._model.caller import malformed
 from stepcheck._model.chain import Chain, Claim, Premise, rounded
 from stepcheck._model.figures import Figure
+from stepcheck._model.main_lines import MainLine
 from stepcheck._model.moves import Exchange, Use
 from stepcheck._model.quantity import Definition, quantities, reached
 from stepcheck._model.statement import Relation, Statement
@@ -94,6 +95,11 @@ class StepRecord:
     @cached_property
     def figures(self) -> list[Figure]:
         """Not a field: figures are declared later, and bear on no verdict."""
+        return []
+
+    @cached_property
+    def main_lines(self) -> list[MainLine]:
+        """Those that end at this step. Like its figures, they are no field."""
         return []
 
     def shown(self) -> list[Statement]:

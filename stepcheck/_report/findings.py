@@ -5,7 +5,7 @@ from dataclasses import replace
 from stepcheck._report import wording
 from stepcheck._report.matrices import show_table, table
 from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, PLAIN, STYLES, Screen, Span
-from stepcheck._results import BROKEN, Diagnosis, Result, Sample, Status, StepResult
+from stepcheck._results import BROKEN, Diagnosis, Formula, Result, Sample, Status, StepResult
 from stepcheck._results.report import Report
 
 # The steps that a failure blocks are named up to this many; --json has them all.
@@ -20,7 +20,7 @@ def show_failure(screen: Screen, step: StepResult, report: Report) -> None:
         (title, STYLES[step.status]), (f" · {wording.place(outline.location)}", PLAIN), hang=2
     )
     if step.status is Status.BLOCKED:
-        screen.say((verdict.statement, PLAIN), indent=2, hang=4)
+        screen.say((verdict.statement, PLAIN), *given(verdict), indent=2, hang=4)
         screen.say(
             (f"It rests on {step.caused_by}, which is broken: mend that first.", PLAIN), indent=2
         )
@@ -39,8 +39,12 @@ def show_failure(screen: Screen, step: StepResult, report: Report) -> None:
 
 def given(result: Result) -> list[Span]:
     """The hypotheses, to follow a statement."""
+    return _given(result.given)
+
+
+def _given(hypotheses: tuple[Formula, ...]) -> list[Span]:
     spans: list[Span] = []
-    for hypothesis in result.given:
+    for hypothesis in hypotheses:
         spans += [(", " if spans else "  given ", DIM), (hypothesis, DIM)]
     return spans
 
@@ -135,12 +139,16 @@ def _show_diagnosis(screen: Screen, diagnosis: Diagnosis, indent: int) -> None:
         )
 
 
-def show_erratum(screen: Screen, step: StepResult, indent: int) -> None:
+def show_erratum(
+    screen: Screen, step: StepResult, indent: int, hypotheses: tuple[Formula, ...] = ()
+) -> None:
     """The printed form, the point that refutes it, and what the author of the step says."""
     erratum = step.outcome.erratum
     assert erratum is not None
     screen.say(("printed  ", DIM), (erratum.printed, PLAIN), indent=indent, hang=11)
-    screen.say(("correct  ", DIM), (erratum.corrected, PLAIN), indent=indent, hang=11)
+    screen.say(
+        ("correct  ", DIM), (erratum.corrected, PLAIN), *_given(hypotheses), indent=indent, hang=11
+    )
     if erratum.counterexample is None:
         screen.say(("The printed form was not refuted.", PLAIN), indent=indent)
     else:

@@ -39,7 +39,7 @@ GIVEN = "given"
 SUPPORTING = "check: "
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
-_VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+)|(\d+)|\[([-\d]+)\])?")
+_VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+|[-+])|(\d+)|\[([-\d]+)\])?")
 _POWER = re.compile(r"\*\*(?:(\d+)(?![\d.])|\((−\d+)\))")
 
 
@@ -67,6 +67,11 @@ def heading(section: Section) -> tuple[str, str]:
 def word(step: StepResult) -> str:
     """The word for a step's status. An equation to work from is given, and not assumed."""
     return GIVEN if step.outline.is_premise and step.status is Status.ASSUMED else step.status
+
+
+def strength(step: StepResult) -> str:
+    """The same, but a pass goes by its evidence."""
+    return step.evidence if step.status is Status.PASS and step.evidence else word(step)
 
 
 def headline(step: StepResult, name: str = "") -> str:
@@ -200,6 +205,14 @@ def tally(report: Report) -> list[tuple[Status, str]]:
             text += f" ({', '.join(kinds)})"
         counts.append((status, text))
     return counts
+
+
+def support(further: Report) -> str:
+    """What stands behind a main line."""
+    if not further.steps:
+        return "No further step supports this line."
+    steps = count(len(further.steps), "further step supports", "further steps support")
+    return f"{steps} this line: {', '.join(text for _, text in tally(further))}."
 
 
 def sentence(text: str) -> str:

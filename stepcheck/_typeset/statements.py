@@ -11,7 +11,7 @@ from stepcheck._typeset.boxes import COMMA, RELATIONS, Box, Glyph, Phrase, joine
 from stepcheck._typeset.layout import layout, together
 from stepcheck._typeset.subjects.calculus import approach, bounded
 
-_DEFINED_AS = Glyph(" := ", " := ", " := ")
+DEFINED_AS = Glyph(" := ", " := ", " := ")
 
 
 def statement_box(statement: Statement) -> Box:
@@ -25,7 +25,7 @@ def statement_box(statement: Statement) -> Box:
 def definition_box(definition: Definition) -> Box:
     if definition.body is None:
         return Phrase((layout(definition.head), words(", computed directly")))
-    return Phrase((layout(definition.head), _DEFINED_AS, layout(definition.body)))
+    return Phrase((layout(definition.head), DEFINED_AS, layout(definition.body)))
 
 
 def shared_hypotheses(step: StepRecord) -> tuple[Basic, ...]:

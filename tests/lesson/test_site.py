@@ -9,7 +9,7 @@ import pytest
 from sympy import Symbol
 
 from stepcheck import Derivation, Step, StepcheckError
-from stepcheck._lesson.markup import maths, prose
+from stepcheck._lesson.markup import maths, plot_title, prose
 from stepcheck._lesson.plots import draw
 from stepcheck._lesson.site.folder import MANIFEST, write_site
 from stepcheck._lesson.site.pages import Site, site_files
@@ -63,6 +63,27 @@ def test_failures_come_first(pages):
 def test_what_a_user_typed_stays_text(pages):
     assert "A <script>alert(1)</script> [bold]title" in pages["index.html"].text
     assert "<script>alert(2)</script>, [bold]markup[/bold]" in pages["demo.html"].text
+    assert "The <b>mean</b> square" in pages["index.html"].text
+
+
+def test_a_statement_keeps_its_conditions_on_every_page(project):
+    project.derive(
+        "p.py",
+        """
+        d.assume("a", x**2, ">", x, given=x > 17, covers="large x")
+        d.claim("b", Abs(x), "==", x, given=x > 23, rests_on="a", erratum=misprint(-x, "A sign."))
+        d.claim("c", Abs(x), "==", x, ">", 99, given=x > 31)
+        """,
+    )
+    project.command("html", "site", "p.py")
+    text = {f.stem: Page(f.read_text("utf-8")).text for f in project.folder.glob("site/*.html")}
+    for name in ("p", "graph", "index", "assumptions"):
+        assert re.search(r"x2>x\s+where x is real; given x>17\s+\[?covers large x", text[name])
+    assert re.search(r"Corrected\s+\|x\|=x\s+where x is real; given x>23", text["errata"])
+    assert re.search(r"pass \|x\|=x given x>31", text["index"])
+    told = project.command("explain", "p.py", "p.b").out
+    assert "a  x² > x  where x is real; given x > 17  [covers large x]" in told
+    assert "correct  |x| = x  given x > 23" in told
 
 
 def test_no_latex_shows(pages):
@@ -84,6 +105,12 @@ def test_unreadable_latex_gives_way_to_the_plain_line(latex):
 def test_prose_lowers_indices_and_leaves_names_alone():
     assert prose("α_c, c_{n,p}, x^(3/2)") == "α<sub>c</sub>, c<sub>n,p</sub>, x<sup>3/2</sup>"
     assert prose("rests_on a_long_name x_train") == "rests_on a_long_name x_train"
+    assert prose("Det_q = q_-, my_x") == "Det<sub>q</sub> = q<sub>−</sub>, my_x"
+
+
+def test_a_title_has_mathematics_between_dollar_signs():
+    assert Page(str(plot_title(r"<i> at $\alpha_c = 2$, for \$3"))).text == "<i> at αc=2, for $3"
+    assert plot_title("It costs $3") == "It costs $3"
 
 
 def test_a_derivation_cannot_take_the_name_of_another_page(report):
@@ -127,7 +154,7 @@ def test_a_file_is_no_folder(tmp_path, below):
 
 def test_sliders_hold_a_frame_for_each_setting(lesson):
     (plot,) = lesson.figures["demo.gaussian-tail"][0].plots
-    assert plot.frames[3].title.startswith("height 2 at rate 2")
+    assert plot.frames[3].title.startswith("height 2 at rate $2$")
     # The dot is at (1, 2): half way across, and two thirds of the way up to 3.
     left, top, width, height = plot.window
     dot = [float(number) for number in re.findall(r"[\d.]+", plot.frames[3].paths[1])[:2]]

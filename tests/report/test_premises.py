@@ -15,6 +15,6 @@ def test_the_report_names_the_premise_and_the_solutions_that_are_gained(project)
 def test_the_lesson_does_too(project):
     path = str(project.derive("p.py", STEPS))
     told = project.command("explain", "p.eq2", path).out
-    assert "Follows from\n  (1)  x − 1 = 1  [given]" in told
+    assert "Follows from\n  (1)  x − 1 = 1  where x is real  [given]" in told
     project.command("html", "site", path)
     assert "Follows from" in (project.folder / "site/p.html").read_text("utf-8")

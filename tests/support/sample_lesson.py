@@ -7,6 +7,7 @@ from sympy import Eq, IndexedBase, Integral, Rational, Sum, Symbol, erfc, exp, o
 
 from stepcheck import Derivation, Evidence, Result, Status, every, misprint, quantity, that
 from stepcheck._lesson.exposition import exposition
+from stepcheck._lesson.main_lines import lecture
 from stepcheck._lesson.records import Lesson
 from stepcheck._model.steps import corrected_statement, outline, printed_statement
 from stepcheck._results import (
@@ -34,7 +35,7 @@ half = Rational(1, 2)
 def decay(axes, rate, height):
     axes.plot([0, 1, 2], [height * 2 ** (-rate * t) for t in range(3)], label="decay")
     axes.plot([1], [height], "o")
-    axes.set(title=f"height {height} at rate {rate}, α_c <b>", ylim=(0, 3))
+    axes.set(title=f"height {height} at rate ${rate}$, α_c <b>", ylim=(0, 3))
     axes.legend()
 
 
@@ -68,6 +69,7 @@ def state():
     limits.skip("images", "The digits are not separable.")
     whole.figure(gaussian, "A decay.", decay, sliders={"rate": [1, 2, 3], "height": [1, 2]})
     whole.figure(mean, "A line.", lambda axes: axes.plot([0, 1], [0, 1]))
+    whole.main_line("The <b>mean</b> square", "eq1", mean, "eq5")
     return {step.id: step._record for step in whole._steps}
 
 
@@ -156,4 +158,6 @@ def lesson(steps, report):
     from stepcheck._lesson.plots import draw
 
     figures = {name: (draw(steps, name, 0),) for name, step in steps.items() if step.figures}
-    return Lesson(report, {name: exposition(step) for name, step in steps.items()}, figures)
+    lectures = tuple(lecture(line, steps) for step in steps.values() for line in step.main_lines)
+    stated = {name: exposition(step) for name, step in steps.items()}
+    return Lesson(report, stated, figures, lectures)

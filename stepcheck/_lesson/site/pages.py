@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from stepcheck._lesson.markup import prose
+from stepcheck._glyphs import to_ascii
+from stepcheck._lesson.markup import plot_title
 from stepcheck._lesson.records import DrawnFigure, Frame, Lesson, Plot
 from stepcheck._lesson.templates import FOLDER, environment
 from stepcheck._results import Section, Status, StepResult
 from stepcheck._results.report import Report
 
 FIXED_PAGES = {"graph": "Graph", "assumptions": "Assumptions", "errata": "Errata"}
-ASSETS = ("stepcheck.css", "stepcheck.js")
+ASSETS = ("stepcheck.css", "stepcheck.js", "stepcheck-breaks.js")
 FONT = "stepcheck-math.ttf"
 FIXED_FILES = (*(f"{name}.html" for name in ("index", *FIXED_PAGES)), *ASSETS, FONT)
 
@@ -66,6 +67,20 @@ class Site:
         return f"{self._files[name]}#{quote(name)}"
 
     @staticmethod
+    def names(step: StepResult) -> list[str]:
+        """For the search: what a reader may call the step."""
+        outline = step.outline
+        return [outline.id, outline.id.partition(".")[2], outline.label]
+
+    @staticmethod
+    def words(step: StepResult) -> str:
+        """For the search: all that is said of the step, also as a keyboard would spell it."""
+        outline, statement = step.outline, step.outcome.verdict.statement
+        said = [outline.id, outline.section.title, outline.why, *outline.notes, outline.covers]
+        text = " ".join([*said, statement.text])
+        return " ".join(dict.fromkeys(f"{text} {to_ascii(text)} {statement.ascii}".split()))
+
+    @staticmethod
     def first_frame(figure: DrawnFigure, plot: Plot) -> Frame:
         setting = 0
         for (_, values), position in zip(figure.sliders, figure.start, strict=True):
@@ -77,7 +92,10 @@ class Site:
         """For the script: each frame's title and paths. A path that recurs is stored once."""
         paths: dict[str, int] = {}
         frames = [
-            [str(prose(frame.title)), *(paths.setdefault(path, len(paths)) for path in frame.paths)]
+            [
+                str(plot_title(frame.title)),
+                *(paths.setdefault(path, len(paths)) for path in frame.paths),
+            ]
             for frame in plot.frames
         ]
         return {"frames": frames, "paths": list(paths)}

@@ -22,6 +22,6 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters.update(maths=markup.maths, prose=markup.prose)
+    jinja.filters.update(maths=markup.maths, prose=markup.prose, plot_title=markup.plot_title)
     jinja.globals.update(wording=wording, table=table, BROKEN=BROKEN)
     return jinja

@@ -4,6 +4,7 @@
 const ROW_HEIGHT = 34; // of the graph, roughly, in pixels
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const stepCount = (count) => `${count || "no"} step${count > 1 ? "s" : ""}`;
 
 function fragment() {
   try {
@@ -53,7 +54,47 @@ function explorer(figure) {
     }
   }
   figure.addEventListener("input", update);
+  addEventListener("pageshow", update); // after Back, the browser moves the sliders without an event
   update();
+}
+
+function search(form) {
+  const [box, status, list] = form.children;
+  const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("−", "-").toLowerCase();
+  // "55", "(55)" and "Eq. 55" all name (55).
+  const bare = (name) => folded(name).replace(/^eq(uation)?\.?\s*(?=\(?[a-z]?\d)|[()]/g, "");
+  const steps = all("li", list).map((row) => ({
+    row,
+    names: JSON.parse(row.dataset.names).map(bare),
+    words: folded(row.dataset.words),
+  }));
+  const links = () => all("li:not([hidden]) > a", list);
+
+  function update() {
+    const query = box.value.trim();
+    const words = folded(query).split(/\s+/);
+    const named = steps.filter((step) => step.names.includes(bare(query)));
+    const nearly = steps.filter((step) => step.names.some((name) => words.every((word) => name.includes(word))));
+    const mentioning = steps.filter((step) => words.every((word) => step.words.includes(word)));
+    const found = new Set(query ? [...named, ...nearly, ...mentioning] : []);
+    for (const step of steps) step.row.hidden = !found.has(step);
+    list.prepend(...[...found].map((step) => step.row));
+    status.textContent = query && `Found ${stepCount(found.size)}.`;
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    links()[0]?.click();
+  });
+  form.addEventListener("keydown", (event) => {
+    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    const stops = [box, ...links()];
+    stops[stops.indexOf(event.target) + move]?.focus();
+  });
+  box.addEventListener("input", update);
+  form.hidden = false;
 }
 
 function graph(root) {
@@ -65,6 +106,9 @@ function graph(root) {
     node.cites = JSON.parse(node.row.dataset.cites);
     for (const other of node.below) other.above.push(node);
   }
+  const bar = document.getElementById("chosen");
+  const caption = document.getElementById("chosen-text");
+  const unchosen = caption.textContent;
   let chosen;
 
   function reach(start, direction) {
@@ -100,9 +144,9 @@ function graph(root) {
     canvas.replaceChildren(arcs);
   }
 
-  function choose() {
-    const anchor = nodes.get(fragment().replace(/^from-/, "")) ?? chosen;
-    chosen = nodes.get(fragment().replace(/^from-/, ""));
+  function choose(node) {
+    chosen = node;
+    root.style.marginTop = "";
     const below = reach(chosen, "below");
     const above = reach(chosen, "above");
     for (const node of nodes.values()) {
@@ -112,16 +156,32 @@ function graph(root) {
       node.row.setAttribute("aria-current", node === chosen);
     }
     for (const section of all("section", root)) section.hidden = !section.querySelector(".node:not([hidden])");
-    document.getElementById("chosen").hidden = !chosen;
+    bar.classList.toggle("active", Boolean(chosen));
+    caption.textContent = unchosen;
     if (chosen) {
       const label = chosen.row.querySelector(".label").textContent;
-      const steps = (count) => `${count || "no"} step${count > 1 ? "s" : ""}`;
-      document.getElementById("chosen-text").textContent =
-        `${label} rests on ${steps(below.size)} and supports ${steps(above.size)}.`;
+      caption.textContent = `${label} rests on ${stepCount(below.size)} and supports ${stepCount(above.size)}.`;
       document.getElementById("chosen-link").href = chosen.row.href;
     }
     draw();
-    anchor?.row.scrollIntoView({ block: "center" });
+  }
+
+  // The row stays under the pointer, so that a second click meets the same step.
+  function chooseInPlace(node) {
+    const top = () => node.row.getBoundingClientRect().top;
+    const before = top();
+    choose(node);
+    scrollBy(0, top() - before);
+    // Too few rows may be left above it for scrolling alone.
+    if (before - top() >= 1) root.style.marginTop = `${before - top()}px`;
+  }
+
+  function followAddress() {
+    const node = nodes.get(fragment().replace(/^from-/, ""));
+    if (node === chosen) return;
+    const anchor = node ?? chosen;
+    choose(node);
+    anchor.row.scrollIntoView({ block: "center" });
   }
 
   for (const [id, node] of nodes) {
@@ -129,6 +189,7 @@ function graph(root) {
     node.row.addEventListener("click", (event) => {
       if (node === chosen || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
+      chooseInPlace(node);
       location.hash = `from-${encodeURIComponent(id)}`;
     });
     const light = (on) => () => node.arcs?.forEach((arc) => arc.classList.toggle("lit", on));
@@ -138,13 +199,14 @@ function graph(root) {
   const showAll = () => (location.hash = "all");
   document.getElementById("show-all").addEventListener("click", showAll);
   addEventListener("keydown", (event) => event.key === "Escape" && chosen && showAll());
-  addEventListener("hashchange", choose);
+  addEventListener("hashchange", followAddress);
   new ResizeObserver(draw).observe(root);
-  choose();
+  followAddress();
 }
 
 forward();
 addEventListener("hashchange", forward);
 folding();
 all("figure.explorer").forEach(explorer);
+all("#search").forEach(search);
 all("#graph").forEach(graph);
