@@ -46,7 +46,7 @@ section.define(
     k * Delta_q(n, moment(1, k), sqrt(variance(k))),
     given=[n >= 1, probabilities],
     counterpart=moments.width,
-    why="The width is rescaled in the same way.",
+    why="The width in points is k times the width in multiplets.",
 )
 
 section.define(
@@ -153,5 +153,5 @@ eq39 = section.claim(
     "==",
     theta_ft(k, t) ** (q - 1),
     by=[induction(q), eq38, eq34, keep(theta_ft)],
-    why="It starts at 1, and each multiplet brings one factor.",
+    why="The transform turns (33) into a product, with one factor for each further multiplet.",
 )

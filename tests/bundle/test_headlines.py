@@ -62,6 +62,12 @@ def test_the_whole_report(tmp_path):
     assert len(report(tmp_path, "-q").splitlines()) <= 6
 
 
+def test_the_way_to_the_capacity_fits_one_lecture(tmp_path):
+    lines = report(tmp_path, "explain", "capacity-zero", "--from-start").splitlines()
+    assert 100 <= len(lines) <= 200
+    assert max(map(cell_len, lines)) <= 80
+
+
 def edited(folder, *edits):
     shutil.copytree(ROOT / "derivations", folder / "derivations")
     for file, right, wrong in edits:
