@@ -25,7 +25,8 @@ _PLURALS = {"matrix": "matrices"} | {
 def exposition(step: StepRecord) -> Exposition:
     displays = tuple(SetFormula(written(box), draw(box)) for box in boxes_of(step))
     given = stated_given(step, shared_hypotheses(step))
-    corrected = stated_given(step, corrected_statement(step).given) if step.erratum else ()
+    in_formula = step.erratum is not None and step.erratum.words is None
+    corrected = stated_given(step, corrected_statement(step).given) if in_formula else ()
     figures = len(step.figures)
     return Exposition(step.words, displays, given, domain(kinds(step)), figures, corrected)
 

@@ -189,7 +189,7 @@ function graph(root) {
     node.row.addEventListener("click", (event) => {
       if (node === chosen || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      chooseInPlace(node);
+      if (event.detail) chooseInPlace(node); // a key has no pointer
       location.hash = `from-${encodeURIComponent(id)}`;
     });
     const light = (on) => () => node.arcs?.forEach((arc) => arc.classList.toggle("lit", on));
