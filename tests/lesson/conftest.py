@@ -24,8 +24,10 @@ def browser():
 def page(browser, tmp_path_factory):
     page = browser.new_page()
     trouble, requests = [], []
-    for event in ("console", "pageerror", "requestfailed"):
+    for event in ("console", "pageerror"):
         page.on(event, lambda what: trouble.append(what))
+    # Leaving a page aborts whatever it is still loading.
+    page.on("requestfailed", lambda lost: "ABORTED" in lost.failure or trouble.append(lost))
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: requests.append(request.url))
     yield page
