@@ -184,7 +184,8 @@ class Data:
             shaped = self._shaped(owner, height, width)
             for i, j in product(*map(range, shaped.shape)):
                 self.drawn[owner, (i, j)] = self._fixed.get((owner, (i, j)), shaped.rows[i][j])
-        return tabulate(height, width, lambda i, j: self.entry(owner, [fmpq(i), fmpq(j)]))
+        read = self._read if meter.symbolic else lambda key: loose(self._read(key))
+        return tabulate(height, width, lambda *at: read((owner, at)))
 
     def _shaped(self, owner: Any, height: int, width: int) -> Matrix:
         if owner in self._drawing:

@@ -20,9 +20,8 @@ def differing_parts(statement: Statement) -> Statement:
     if isinstance(left, FormalIntegral) and isinstance(right, FormalIntegral):
         if not (shared := [each for each in left.variables if each in right.variables]):
             return statement
-        return differing_parts(
-            under(statement, shared, *(_peeled(x, shared) for x in (left, right)))
-        )
+        inner = under(statement, shared, _peeled(left, shared), _peeled(right, shared))
+        return differing_parts(without_common_terms(inner))
     if (smaller := without_common_terms(statement)) != statement:
         return differing_parts(smaller)
     is_plain = left.is_Pow or left.is_Function or is_mean(left) or isinstance(left, Limit | Subs)
