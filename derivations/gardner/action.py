@@ -174,7 +174,7 @@ collected = section.define(
         follows_from=genes,
         by=algebra(),
     ),
-    why="With N = αp everything is a p-th power, and Ψ is the logarithm of the base.",
+    why="Make the overlaps variables 𝐪, with conjugates 𝐪̂. Then the genes factorise too, and all is a p-th power.",
 )
 
 steepest_descent = section.assume(

@@ -47,7 +47,7 @@ transition = section.assume(
     "==",
     Limit(load(q, kappa), q, 1, "-"),
     given=kappa >= 0,
-    why="When any two solutions coincide, the volume is about to vanish.",
+    why="As q → 1 the solutions shrink to a point.",
 )
 
 near_capacity = section.claim(
@@ -100,7 +100,7 @@ transition_rescaled = section.claim(
     given=kappa >= 0,
     by=transition_equation,
     at={kappa: half},
-    why="Put γ = 1/√(2(1 − q)), and reflect z, which leaves Dz as it is.",
+    why="Take q → 1 under ∫Dz. Then put γ = 1/√(2(1 − q)), and reflect z.",
 )
 
 erf_asymptotic = section.claim(

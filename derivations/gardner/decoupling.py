@@ -70,7 +70,7 @@ section.define(
         at={z: 0, K: Rational(5, 9), **typical},
         gives="0.45943",
     ),
-    why="Complete the square; what remains is a Gaussian tail, and erfc is 1 − Erf.",
+    why="Complete the square; erfc is 1 − Erf.",
     note="Our copy does not show how far the root over q reaches: it covers q alone.",
 )
 
@@ -97,8 +97,7 @@ decoupling = section.define(
         given=overlapping,
         by=[inverse, linearisation],
     ).then("==", L(n, q, kappa), by=algebra()),
-    why="The only coupling is the square of the sum of the y. Linearised, it leaves n equal "
-    "integrals.",
+    why="𝐪_RS⁻¹ is r off its diagonal, so only (Σy)² couples the replicas. A Gaussian z undoes that square.",
 )
 
 section.claim(
@@ -129,7 +128,7 @@ rs_action = section.define(
         given=[saddle_region, n * k + K - k > 0],
         by=[determinants, decoupling],
     ),
-    why="Put the ansatz into Ψ̃. Then ζ drops out, and n is no longer the size of anything.",
+    why="Put in the ansatz. ζ drops out, and n is no longer the size of anything.",
 )
 
 continuation = section.assume(

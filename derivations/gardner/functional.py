@@ -47,7 +47,7 @@ functional = section.define(
         by=[near_one, small_n_exchange],
     ),
     rests_on=[small_n],
-    why="Each logarithm in Ψ_RS is of order n, so the limit is finite.",
+    why="Each logarithm in Ψ_RS is of order n.",
 )
 
 by_K = 1 + k / (K - k) ** 2 - 1 / (K - k)
@@ -84,8 +84,7 @@ saddle = section.claim(
         for v in (K, k)
     ],
     rests_on=[stationarity],
-    why="The two equations add up to K − k = 1/(1 − q). So there is no other solution, and "
-    "this is one.",
+    why="∂g/∂K = ∂g/∂k = 0 has just this solution.",
 )
 
 g_reduced = in_one(q, alpha, kappa)
@@ -109,6 +108,6 @@ section.define(
     log(pi) + (1 - 2 * alpha) * log(2) + 1 / (1 - q) + log(1 - q) + 2 * alpha * Dz(log(erfc(u)), z),
     given=below_one,
     implies=that(2 * F, "==", extremum(f, q), follows_from=reduced, by=algebra()),
-    why="The z² in log W averages to one, and cancels a term in α.",
+    why="Put in W; its z² averages to one.",
     note=["That extremum is a minimum, and above the capacity there is none.", K_FOR_KAPPA],
 )

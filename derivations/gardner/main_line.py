@@ -11,6 +11,6 @@ slides.main_line(
     *("conjugate", "field-integral", "reorganise", "unit-diagonal"),
     *("rs-overlaps", "rs-conjugates", "rs-ansatz", "u", "inner-integral", "rs-decoupling"),
     *("rs-action", "continuation", "rs-functional", "rs-saddle", "erf-functional"),
-    *("saddle-q", "transition", "transition-rescaled", "tail-limit", "capacity"),
+    *("saddle-q", "load", "transition", "transition-rescaled", "tail-limit", "capacity"),
     capacity_zero,
 )

@@ -48,7 +48,7 @@ section.define(
     "conjugate",
     conjugate(k_, zeta_),
     FunctionMatrix(n, n, Lambda((a, b), -I * k_[a, b] / 2 - zeta_[a, 0] * KroneckerDelta(a, b))),
-    why="The saddle lies at imaginary 𝐪̂. A new matrix 𝐤 takes its place, and absorbs ζ.",
+    why="The saddle has imaginary 𝐪̂, so pass to 𝐤.",
 )
 
 Psi = action(zeta_, q_, conjugate(k_, zeta_), alpha, kappa)

@@ -97,5 +97,5 @@ opened = section.claim(
     typical(opened_volume),
     follows_from=spherical,
     by=field_delta,
-    why="With every constraint in Fourier form, the data stand in an exponent only.",
+    why="Write δ and Θ as Fourier integrals. The data then stand in an exponent only.",
 )

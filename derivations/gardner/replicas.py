@@ -77,7 +77,7 @@ section.define(
     "replica-weight",
     A,
     sum_over(a, of=yhat[a, j] * theta[a, mu]),
-    why="All that the replicas together ask of gene μ of patient j.",
+    why="The weight with which one datum enters.",
 )
 
 S, B = on_spheres(zeta_, theta), above_margins(y, yhat, kappa)
@@ -162,6 +162,6 @@ gaussian_data = section.assume(
     by_replicas(over_replicas(product_over(j, mu, of=bell(A)))),
     follows_from=cosines,
     by=cosine_expansion,
-    why="Np remainders of order 1/p² add up to order one, which F does not see.",
+    why="For large p each cosine is a Gaussian: Np remainders of order 1/p² do not show in F.",
     note="That holds where A is of order one, but the integral runs over all ŷ.",
 )

@@ -98,7 +98,7 @@ saddle_q = section.claim(
         by=q_derivative,
     ),
     rests_on=[du_dq],
-    why="Insert ∂u/∂q, and multiply by √q(1 − q)².",
+    why="The saddle in q. Differentiate under ∫Dz, and multiply by √q(1 − q)².",
     note="That factor gives the equation the false root q = 0.",
 )
 
@@ -137,7 +137,7 @@ section.define(
         given=[is_saddle, kappa >= 0],
         by=[saddle_q, by_parts, q_derivative],
     ),
-    why="The equation for q is linear in α. At this load, and at no other, q is the saddle.",
+    why="The equation for q is linear in α, and T is its factor. At this load q is the saddle.",
 )
 
 satisfiable = kappa >= 0

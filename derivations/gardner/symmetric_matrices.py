@@ -49,7 +49,7 @@ section.define(
     "rs-conjugates",
     conjugates(K, k, n),
     symmetric(K, k),
-    why="𝐤 has the same form, with K on its diagonal and k elsewhere.",
+    why="𝐤 is taken to have the same form.",
 )
 
 q_RS, k_RS = overlaps(q, n), conjugates(K, k, n)

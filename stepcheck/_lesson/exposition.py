@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from dataclasses import replace
+
 from sympy import Basic, MatrixSymbol, Symbol
 
 from stepcheck._lesson.records import Domain, Exposition, SetFormula
@@ -10,7 +12,7 @@ from stepcheck._model.steps import StepRecord, corrected_statement
 from stepcheck._results import Formula
 from stepcheck._typeset import boxes_of, formula, hypotheses, laws, written
 from stepcheck._typeset.boxes import COMMA, joined
-from stepcheck._typeset.layout import layout
+from stepcheck._typeset.layout import layout, spelt_out
 from stepcheck._typeset.picture import draw
 from stepcheck._typeset.statements import shared_hypotheses
 
@@ -38,7 +40,9 @@ def stated_given(step: StepRecord, given: tuple[Basic, ...]) -> tuple[Formula, .
 
 def _parts(step: StepRecord) -> list[Basic]:
     defining = (step.definition.head, *step.definition.parts) if step.definition else ()
-    return [*defining, *(part for claim in step.stated_claims for part in claim.statement.parts)]
+    stated = (claim.statement for claim in step.stated_claims)
+    shown = (replace(each, given=spelt_out(each.given)) for each in stated)
+    return [*defining, *(part for statement in shown for part in statement.parts)]
 
 
 def kinds(step: StepRecord) -> dict[Basic, str]:
