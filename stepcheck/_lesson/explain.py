@@ -1,19 +1,12 @@
 """One step told in the terminal: what it says, why it holds, and how that was checked."""
 
-from dataclasses import replace
-
-from rich.cells import cell_len
-
+from stepcheck._lesson.proofs import show_formula, show_proof
 from stepcheck._lesson.records import Exposition, Lesson, path_to
 from stepcheck._report import wording
-from stepcheck._report.findings import given, show_checks, show_erratum, show_failure, show_sample
+from stepcheck._report.findings import show_checks, show_erratum, show_failure, show_sample
 from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, STYLES, Screen, Span
 from stepcheck._report.values import show_values
-from stepcheck._results import BROKEN, Formula, ProofLine, Status, StepResult
-
-# Deeper parts of a proof are not indented further, or no room would be left for them.
-DEEPEST = 5
-ACTION_COLUMN = 30
+from stepcheck._results import BROKEN, StepResult
 
 
 def explain(screen: Screen, names: list[str], lesson: Lesson, from_start: bool = False) -> None:
@@ -34,7 +27,7 @@ def explain(screen: Screen, names: list[str], lesson: Lesson, from_start: bool =
             screen.blank()
             show_failure(screen, step, lesson.report)
         elif step.outline.id in chosen:
-            _show_proof(screen, step, lesson)
+            show_proof(screen, step, lesson)
             _show_example(screen, step)
             if step.supporting_links:
                 _heading(screen, "Supporting checks")
@@ -80,7 +73,7 @@ def _show_statement(screen: Screen, exposition: Exposition) -> None:
         screen.say((exposition.words, PLAIN), indent=4)
     for display in exposition.displays:
         screen.blank()
-        _show_formula(screen, display.formula, display.drawing, indent=4)
+        show_formula(screen, display.formula, display.drawing, indent=4)
     spans: list[Span] = []
     for symbols, kind in exposition.domain:
         spans += [("; " if spans else "where ", DIM), (symbols, PLAIN), (f" {kind}", DIM)]
@@ -89,15 +82,6 @@ def _show_statement(screen: Screen, exposition: Exposition) -> None:
     if spans:
         screen.blank()
         screen.say(*spans, indent=2, hang=4)
-
-
-def _show_formula(screen: Screen, formula: Formula, drawing: str, indent: int) -> None:
-    """In two dimensions where the terminal has the characters and the room."""
-    fits = all(cell_len(row) <= screen.width - indent for row in drawing.split("\n"))
-    if screen.unicode and drawing and fits:
-        screen.verbatim(drawing, indent=indent)
-    else:
-        screen.say((formula, PLAIN), indent=indent, hang=4)
 
 
 def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool) -> None:
@@ -128,39 +112,6 @@ def _show_grounds(screen: Screen, step: StepResult, lesson: Lesson, brief: bool)
                     (f"  [{wording.word(other)}]", STYLES[other.status]),
                 ]
             screen.say((f"{label}  ", BOLD), *said, indent=2, hang=4)
-
-
-def _show_proof(screen: Screen, step: StepResult, lesson: Lesson) -> None:
-    results = step.stated_links
-    if step.status is not Status.PASS:
-        return
-    _heading(screen, "Proof" if any(result.proof for result in results) else "Evidence")
-    for result in results:
-        several = len(results) > 1
-        if several:
-            screen.say((result.statement, BOLD), *given(result), indent=2, hang=4)
-        for line in result.proof:
-            if quoted := lesson.quoted(step, line):
-                line = replace(line, action=f"by {lesson.report.label(quoted, step)}")
-            _show_line(screen, line, 2 + 2 * several)
-        if not result.proof:
-            screen.say((wording.without_proof(result), PLAIN), indent=2 + 2 * several)
-        screen.blank()
-
-
-def _show_line(screen: Screen, line: ProofLine, margin: int) -> None:
-    indent = margin + 2 * min(line.depth, DEEPEST)
-    column = max(ACTION_COLUMN - indent, cell_len(screen.text(line.action)) + 2)
-    flat = screen.text(line.formula or "")
-    # What is short reads well enough on one line, and keeps the argument in sight.
-    if line.formula is not None and indent + column + cell_len(flat) <= screen.width:
-        screen.say((screen.text(line.action).ljust(column), CYAN), (flat, PLAIN), indent=indent)
-        return
-    screen.say((line.action, CYAN), indent=indent, hang=2)
-    if line.formula is not None:
-        _show_formula(screen, line.formula, line.drawing, indent + 4)
-        if "\n" in line.drawing and screen.unicode:
-            screen.blank()
 
 
 def _show_example(screen: Screen, step: StepResult) -> None:
