@@ -18,6 +18,7 @@ from stepcheck._judge.disagreement import sympy_disagreements
 from stepcheck._judge.domination import prove_by_domination
 from stepcheck._judge.long_ranges import endless
 from stepcheck._judge.readings import with_solutions_compared, with_symmetry_in_mind
+from stepcheck._judge.telling import tell
 from stepcheck._model.chain import Claim
 from stepcheck._model.faults import Fault, coupling_fault, find_fault, shape_fault
 from stepcheck._model.meanings.predicates import with_implied
@@ -26,10 +27,10 @@ from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, reached
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Point
-from stepcheck._prove import Attempt, Survey, TraceLine, prove, readable, survey
-from stepcheck._results import Evidence, Location, ProofLine, Result, Settings, Status
+from stepcheck._prove import Attempt, Survey, prove, readable, survey
+from stepcheck._results import Evidence, Location, Result, Settings, Status
 from stepcheck._time_limit import OutOfTime, limited
-from stepcheck._typeset import drawing, formula, hypotheses, latex, laws
+from stepcheck._typeset import formula, hypotheses, laws
 
 # The numeric witness leaves the prover the rest of the time.
 NUMERIC_SHARE = 0.8
@@ -38,6 +39,8 @@ UNHINTED_SECONDS = 1.5
 # No proof can pass what the numeric witness doubts. It is tried for the points that it suspects.
 DOUBTED_SECONDS = 0.5
 SURVEY_SECONDS = 1.0
+# For shortening the formulas of a proof. The share leaves the step's other links their time.
+TELLING_SECONDS, TELLING_SHARE = 3.0, 0.1
 MAX_FORMULA_LENGTH = 400
 
 Provisional = Callable[[Result], None]
@@ -100,13 +103,15 @@ def hear_claim(
     if claim.premises:
         provisional(result)
         result = with_solutions_compared(result, claim, watching)
-    if context.settings.detail and attempt.proved:
-        result = replace(
-            result, proof=tuple(map(_proof_line, filter(_says_something, attempt.trace)))
-        )
-    if context.settings.audit and attempt.proved and result:
+    if attempt.proved and (context.settings.detail or context.settings.audit):
         provisional(result)
-        result = audited(result, list(attempt.lines), context)
+        seconds = min(TELLING_SECONDS, TELLING_SHARE * context.seconds_left)
+        told = tell(attempt.trace, statement, seconds)
+        if context.settings.detail:
+            result = replace(result, proof=told.lines)
+        if context.settings.audit and result:
+            provisional(result)
+            result = audited(result, [*dict.fromkeys([*attempt.lines, *told.claims])], context)
     return result, seen
 
 
@@ -292,23 +297,3 @@ def _doubt_about_proof(
 
 def _clipped(text: str) -> str:
     return text if len(text) <= MAX_FORMULA_LENGTH else text[:MAX_FORMULA_LENGTH] + " ..."
-
-
-def _says_something(line: TraceLine) -> bool:
-    """A rewrite may change only the prover's own form of a term, as that of f′(x)."""
-    if line.action != "differentiate" or not isinstance(line.shows, Statement):
-        return True
-    return bool(readable(line.shows.lhs) != readable(line.shows.rhs))
-
-
-def _proof_line(line: TraceLine) -> ProofLine:
-    shows = line.shows
-    if shows is None:
-        return ProofLine(line.depth, line.action)
-    if isinstance(shows, Statement):
-        shows = replace(shows, lhs=readable(shows.lhs), rhs=readable(shows.rhs))
-    else:
-        shows = readable(shows)
-    return ProofLine(
-        line.depth, line.action, formula(shows), latex(shows), drawing(shows), line.lemma
-    )

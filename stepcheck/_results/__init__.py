@@ -83,6 +83,11 @@ class ProofLine:
     latex: str = ""
     drawing: str = ""  # set out in two dimensions
     lemma: str = ""  # the step that it applies, as the author named it
+    # The quantities whose definitions it applies, each with the id of its step. They end `action`.
+    defined: tuple[tuple[Formula, str], ...] = ()
+    where: tuple[Formula, ...] = ()  # the range of a variable that runs
+    grounds: tuple[Formula, ...] = ()  # the facts from which it was decided
+    by_solver: bool = False  # z3 decided it, and gives no reason
 
 
 @dataclass(frozen=True)
@@ -232,6 +237,12 @@ class StepResult:
         """The results that were each proved or evaluated by themselves, supporting checks aside."""
         links = tuple(link for link in self.outcome.links if not link.supporting)
         return links or (self.outcome.verdict,)
+
+    @property
+    def first_by_solver(self) -> ProofLine | None:
+        """The line beside which the author's reason is shown, since z3 gives none."""
+        lines = (line for result in self.stated_links for line in result.proof)
+        return next((line for line in lines if line.by_solver), None)
 
     @property
     def supporting_links(self) -> tuple[Result, ...]:

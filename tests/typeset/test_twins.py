@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from twins import rows, stated
 
-from stepcheck._judge.claim import _proof_line
+from stepcheck._judge.telling import tell
 from stepcheck._lesson.mathml import mathml
 from stepcheck._model.problem import Problem
 from stepcheck._prove import prove
@@ -44,6 +44,7 @@ def test_a_statement_and_its_twin_differ_in_every_notation(row):
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row.startswith("P")])
 def test_the_lines_of_a_proof_are_typeset(row):
-    for line in map(_proof_line, prove(Problem(twins(row)[0]), (), {}).trace):
+    statement = twins(row)[0]
+    for line in tell(prove(Problem(statement), (), {}).trace, statement, seconds=3).lines:
         if line.formula is not None:
             assert_typeset(line.formula)

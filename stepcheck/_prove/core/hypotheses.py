@@ -23,6 +23,7 @@ def assume(scope: Scope, given: Iterable[Boolean]) -> tuple[Scope, list[Boolean]
             # A hypothesis holds, so what it speaks of is defined.
             normal = condition if _stays(condition) else scope.unchecked.condition(condition)
             scope = scope.assuming(normal)
+            scope.work.written.setdefault(normal, condition)
         except Stuck:
             left_out.append(condition)
     return scope, left_out

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from sympy import Basic, Contains, Expr, S, Symbol
 from sympy.core.relational import Relational
@@ -26,6 +27,23 @@ MAX_NESTING = 80
 Unshown = tuple[Facts, Boolean]
 # Some facts, and what was concluded from them.
 Claimed = tuple[tuple[Boolean, ...], Boolean]
+
+
+class Role(Enum):
+    """What a line of the trace is to the proof."""
+
+    PART = auto()  # it opens a case, or another part
+    RULE = auto()
+    DEFINITION = auto()
+    LEMMA = auto()
+    SIDES = auto()  # the goal in normal form
+    IDENTITY = auto()  # this and the next two decide the goal
+    ELIMINATION = auto()
+    Z3 = auto()
+
+
+# What was done, to what effect, and by which lemma; and the facts under which it holds.
+Note = tuple[str, Basic | Statement, str, Role, Facts]
 
 
 @dataclass(frozen=True)
@@ -74,7 +92,8 @@ class Work:
     forks: list[Fork] = field(default_factory=list)
     trusts: dict[str, None] = field(default_factory=dict)
     methods: dict[str, None] = field(default_factory=dict)
-    notes: dict[tuple[str, Basic | Statement, str], None] = field(default_factory=dict)
+    notes: dict[Note, None] = field(default_factory=dict)
+    written: dict[Boolean, Boolean] = field(default_factory=dict)  # each fact, as it was stated
     claims: dict[Claimed, None] = field(default_factory=dict)
     suspects: list[Unshown] = field(default_factory=list)
     sound: set[type[Quantity]] = field(default_factory=set)
@@ -209,13 +228,15 @@ class Scope:
         """Rely on something that only the numeric witness can confirm."""
         self.work.trusts[what] = None
 
-    def note(self, action: str, shows: Basic | Statement, method: str = "") -> None:
-        self.work.notes[action, shows, ""] = None
+    def note(
+        self, action: str, shows: Basic | Statement, method: str = "", role: Role = Role.RULE
+    ) -> None:
+        self.work.notes[action, shows, "", role, self.facts] = None
         if method:
             self.work.methods[method] = None
 
     def cite(self, lemma: str, shows: Basic | Statement) -> None:
-        self.work.notes[f"by {lemma}", shows, lemma] = None
+        self.work.notes[f"by {lemma}", shows, lemma, Role.LEMMA, self.facts] = None
 
     def under(self, facts: Facts) -> "Scope":
         return replace(self, facts=facts)

@@ -112,7 +112,7 @@ def _by_antiderivative(
             )
             parts = ratio * Derivative(function, variable) + remainder
             split = Statement(tidy(integrand), Relation.EQUAL, parts)
-            scope.note("the integrand holds a derivative", split, "an antiderivative")
+            inside.note("the integrand holds a derivative", split, "an antiderivative")
             scope.note("which adds only its values at the ends", ratio * (last - first))
             return closed + ratio * (last - first)
     return None

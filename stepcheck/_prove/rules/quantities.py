@@ -12,7 +12,7 @@ from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Every
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.facts import Facts
-from stepcheck._prove.core.scope import Scope, Work
+from stepcheck._prove.core.scope import Role, Scope, Work
 from stepcheck._prove.core.vocabulary import Stuck, negation
 from stepcheck._prove.rules import lemmas
 
@@ -75,7 +75,8 @@ def _require_domain(
 
 
 def _unfolded(scope: Scope, term: Quantity, body: Expr, values: lemmas.Values) -> Expr:
-    scope.note("by definition", Statement(term, Relation.EQUAL, substitute(body, values)))
+    shown = Statement(term, Relation.EQUAL, substitute(body, values))
+    scope.note("by definition", shown, role=Role.DEFINITION)
     return scope.at(body, values)
 
 

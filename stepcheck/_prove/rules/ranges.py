@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from sympy import Expr, Mul, S, Symbol
+from sympy import Expr, Lambda, Mul, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -35,7 +35,7 @@ def changed(
     ends = [
         sign * end if end in INFINITIES else tidy((end - offset) / slope) for end in (low, high)
     ]
-    scope.note("change the variable", relation(named, "==", image), "a change of variable")
+    scope.note("change the variable", Lambda(named, image), "a change of variable")
     body = Mul(sign * slope, scope.put(body, {bound: offset + slope * bound}), evaluate=False)
     return (body, ends[0], ends[1]) if sign > 0 else (body, ends[1], ends[0])
 

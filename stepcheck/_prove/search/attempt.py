@@ -7,6 +7,8 @@ from sympy import Basic
 
 from stepcheck._model.statement import Statement
 from stepcheck._model.terms import Point
+from stepcheck._prove.core.facts import Facts
+from stepcheck._prove.core.scope import Role, Work
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,10 @@ class TraceLine:
     action: str
     shows: Basic | Statement | None = None
     lemma: str = ""  # the one that it applies
+    role: Role = Role.PART
+    facts: Facts | None = None  # under which it holds
+    work: Work | None = None  # on the goal that it belongs to
+    goal: Statement | None = None
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from sympy import Dummy, Expr, S, Symbol
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
 from stepcheck._prove.core.algebra import coefficients, tidy, vanishes
+from stepcheck._prove.core.facts import Facts
 from stepcheck._prove.core.field import Field, Polynomial, in_order, split_offset
-from stepcheck._prove.core.scope import Scope
+from stepcheck._prove.core.scope import Role, Scope
 from stepcheck._prove.core.vocabulary import INFINITIES, is_local, outermost, relation
 from stepcheck._prove.rules.sums import narrowed
 
@@ -29,10 +30,10 @@ def decide(scope: Scope, gap: Expr, symbol: str, pointwise: Pointwise) -> bool:
     if symbol == "==" and gap.has(sympy.sin, sympy.cos):
         scope = replace(scope, exponential_form=True)
         if vanishes(scope.unchecked.normal(gap)):
-            scope.note("write sines and cosines through exponentials", condition)
+            scope.note("by Euler's formula", condition, role=Role.IDENTITY)
             return True
-    if symbol == "==" and _follows_from_equations(scope, gap):
-        scope.note("insert the known equations", condition)
+    if symbol == "==" and follows_from_equations(scope.facts, gap):
+        scope.note("algebra gives", condition, role=Role.ELIMINATION)
         return True
     evident = symbol != "==" and facts.entails(condition)
     if not evident and any(
@@ -40,25 +41,25 @@ def decide(scope: Scope, gap: Expr, symbol: str, pointwise: Pointwise) -> bool:
     ):
         return True
     if evident or facts.entails(condition) or facts.entails_with_effort(condition):
-        scope.note("the hypotheses leave no room for the contrary (z3)", condition, "z3")
+        scope.note("z3 shows that", condition, "z3", Role.Z3)
         return True
     return False
 
 
-def _follows_from_equations(scope: Scope, gap: Expr) -> bool:
+def follows_from_equations(facts: Facts, gap: Expr) -> bool:
     """Eliminate one atom with each known equation that is linear in it, and divide by the rest."""
-    learnt = (fact for atom in Field([gap]).atoms for fact in scope.facts.learnt(atom))
-    known = [c.lhs - c.rhs for c in (*scope.facts.plain, *learnt) if isinstance(c, sympy.Eq)]
+    learnt = (fact for atom in Field([gap]).atoms for fact in facts.learnt(atom))
+    known = [c.lhs - c.rhs for c in (*facts.plain, *learnt) if isinstance(c, sympy.Eq)]
     if not known:
         return False
     field = Field([gap, *known])
     goal, *equations = (field.quotient(term)[0] for term in (gap, *known))
     while equations and not goal.is_zero():
-        equation = _without_units(scope, field, equations.pop())
+        equation = _without_units(facts, field, equations.pop())
         linear = [i for i, degree in enumerate(equation.degrees()) if degree == 1]
         # Atoms are eliminated before symbols, which other atoms may still hide.
         for i in sorted(linear, key=lambda i: (field.atoms[i].is_Atom, field.atoms[i].is_Pow)):
-            if scope.facts.nonzero(field.polynomial(equation.derivative(i))):
+            if facts.nonzero(field.polynomial(equation.derivative(i))):
                 goal, *equations = (
                     field.reduced((p.resultant(equation, i), field.one))[0]
                     if p.degrees()[i] > 0
@@ -71,12 +72,10 @@ def _follows_from_equations(scope: Scope, gap: Expr) -> bool:
     return bool(goal.is_zero())
 
 
-def _without_units(scope: Scope, field: Field, equation: Polynomial) -> Polynomial:
+def _without_units(facts: Facts, field: Field, equation: Polynomial) -> Polynomial:
     """Without repeated factors, and those that are not zero."""
     parts = [factor for factor, _ in field.factors(equation)[1]]
-    kept = [
-        part for part in parts if len(parts) == 1 or not scope.facts.nonzero(field.polynomial(part))
-    ]
+    kept = [part for part in parts if len(parts) == 1 or not facts.nonzero(field.polynomial(part))]
     return reduce(mul, kept) if kept else equation
 
 

@@ -9,7 +9,7 @@ from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import hypotheses
 from stepcheck._prove.core.algebra import tidy, vanishes
 from stepcheck._prove.core.facts import Facts
-from stepcheck._prove.core.scope import Lemma, Scope, Work
+from stepcheck._prove.core.scope import Lemma, Role, Scope, Work
 from stepcheck._prove.core.vocabulary import INFINITIES, Stuck, is_local, relation
 from stepcheck._prove.rules import lemmas, matrices
 from stepcheck._prove.rules.instances import instances
@@ -144,7 +144,8 @@ def _gaps(scope: Scope, goal: Goal) -> list[tuple[Expr, str]]:
         return []
     left, right = replace(scope, changes=goal.changes).normal(lhs), scope.normal(rhs)
     if left != lhs or right != rhs:
-        scope.note("that leaves", Statement(left, kind, right, tolerance=statement.tolerance))
+        sides = Statement(left, kind, right, tolerance=statement.tolerance)
+        scope.note("that leaves", sides, role=Role.SIDES)
     if kind is Relation.EQUAL:
         return [(left - right, "==")]
     scope.checked.require_real(tidy(left), tidy(right))

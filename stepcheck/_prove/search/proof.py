@@ -26,7 +26,7 @@ from stepcheck._prove.search.strategy import SPLITTING, Proof
 MAX_SUSPECTS = 6
 SYMPY = "SymPy's closed form"
 # SymPy raises these on building a formula that has no value, such as nan > 0.
-_UNBUILDABLE = (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError)
+UNBUILDABLE = (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError)
 
 
 def prove(
@@ -119,7 +119,7 @@ def _attempt(
         proof.prove(problem.statement, lemmas)
     except Stuck as obstacle:
         return _failure(obstacle, proof)
-    except _UNBUILDABLE as error:
+    except UNBUILDABLE as error:
         return _failure(Stuck(f"SymPy cannot build a formula ({type(error).__name__})"), proof)
     methods = [*proof.methods] or ["algebra"]
     if proof.trusts:
@@ -155,6 +155,6 @@ def _failure(obstacle: Stuck, proof: Proof) -> Attempt:
 def _points(unshown: Iterable[Unshown]) -> Iterator[Point]:
     """They are looked for only once every attempt has failed."""
     for facts, condition in dict.fromkeys(unshown):
-        with suppress(Stuck, *_UNBUILDABLE):
+        with suppress(Stuck, *UNBUILDABLE):
             if point := facts.witness(condition, holds=False):
                 yield point

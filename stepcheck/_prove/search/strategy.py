@@ -184,7 +184,9 @@ class Proof:
                 if not work.left_folded:
                     raise
             else:
-                self.trace[before:before] = [TraceLine(self._depth, *note) for note in work.notes]
+                self.trace[before:before] = [
+                    TraceLine(self._depth, *note, work, goal.statement) for note in work.notes
+                ]
                 self.trusts |= work.trusts
                 self.claims |= work.claims
                 self.methods |= work.methods
@@ -194,7 +196,7 @@ class Proof:
         statement = Statement(body, Relation(symbol), S.Zero, wherever_defined=True)
         before = len(self.trace)
         try:
-            with self._part("term by term", statement):
+            with self._part("term by term", statement, scope=scope):
                 self._split(Goal(statement, outer.lemmas, scope.facts), CASE_BUDGET // 2)
         except Stuck:
             del self.trace[before:]
@@ -213,9 +215,14 @@ class Proof:
 
     @contextmanager
     def _part(
-        self, action: str, shows: Basic | Statement | None = None, is_case: bool = False
+        self,
+        action: str,
+        shows: Basic | Statement | None = None,
+        is_case: bool = False,
+        scope: Scope | None = None,
     ) -> Iterator[None]:
-        self.trace.append(TraceLine(self._depth, action, shows))
+        line = TraceLine(self._depth, action, shows)
+        self.trace.append(replace(line, facts=scope.facts, work=scope.work) if scope else line)
         self._depth += 1
         try:
             yield
