@@ -111,7 +111,7 @@ def hear_claim(
             result = replace(result, proof=told.lines)
         if context.settings.audit and result:
             provisional(result)
-            result = audited(result, [*dict.fromkeys([*attempt.lines, *told.claims])], context)
+            result = audited(result, [*dict.fromkeys([*told.claims, *attempt.lines])], context)
     return result, seen
 
 

@@ -34,6 +34,8 @@ def tell(trace: Sequence[TraceLine], statement: Statement, seconds: float) -> Te
 def _claims(line: Line) -> Iterator[Statement]:
     facts = line.source.facts
     if facts is None:
+        if isinstance(line.shows, Statement):
+            yield replace(line.shows, wherever_defined=True)
         return
     said = [Statement(old, Relation.EQUAL, new) for old, new in line.rewritten if old != new]
     # Near a limit, "here" has no formula. That a side kept its value can still be tested.

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 
-from sympy import Basic, Function, Integral, Product, Sum, Symbol, Tuple
+from sympy import Basic, Function, IndexedBase, Integral, MatrixSymbol, Product, Sum, Symbol, Tuple
 
 from stepcheck._judge.telling.line import Line, sides, text_of
 from stepcheck._model import inert
+from stepcheck._model.binding import free_variables
 from stepcheck._model.constructs import OPERATIONS
 from stepcheck._model.quantity import Quantity
 from stepcheck._model.statement import Relation, Statement
@@ -27,16 +28,13 @@ def with_plain_variables(line: Line, statement: Statement) -> Line:
     if not (variables := terms.atoms(Local)):
         return line
     outer = Tuple(*statement.parts, *sides(line.source.goal))
-    taken = {
-        each.name
-        for each in (terms.atoms(Symbol) - variables) | outer.free_symbols
-        if hasattr(each, "name")
-    }
-    functions = {type(each).__name__ for each in (terms + outer).atoms(Function)}
+    taken = {symbol.name for symbol in (terms.atoms(Symbol) - variables) | free_variables(outer)}
+    taken |= {str(named.name) for named in (terms + outer).atoms(IndexedBase, MatrixSymbol)}
+    taken |= {type(applied).__name__ for applied in (terms + outer).atoms(Function)}
     names = {}
     for variable in sorted(variables, key=lambda each: each.name):
         usual = _FOR_INTEGERS if variable.is_integer else _FOR_OTHERS
-        free = (n for n in chain(_parameters(variable, terms), usual) if n not in taken | functions)
+        free = (name for name in chain(_parameters(variable, terms), usual) if name not in taken)
         if (name := next(free, None)) is not None:
             taken.add(name)
             names[variable] = Symbol(name, **variable.assumptions0)
@@ -44,7 +42,7 @@ def with_plain_variables(line: Line, statement: Statement) -> Line:
 
 
 def _parameters(variable: Symbol, terms: Basic) -> list[str]:
-    """The names of those for which it is put in, where the notation does not show them."""
+    """The names of those for which it is put in."""
     return sorted(
         parameter.name
         for applied in terms.atoms(Quantity)

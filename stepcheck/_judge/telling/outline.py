@@ -126,11 +126,12 @@ class _Goal:
         assert isinstance(note.shows, Relational)
         assert note.facts is not None
         facts, asked = note.facts, note.shows
-        forms = [Statement(asked.lhs, Relation(asked.rel_op), S.Zero)]
         assert self._goal is not None
+        forms = [Statement(asked.lhs, Relation(asked.rel_op), S.Zero)]
         if self._goal.relation is not Relation.CLOSE:
-            forms[:0] = [each.shows for each in self._with(Role.SIDES)][-1:] or [self._goal]
-        forms = forms if note.role is Role.Z3 else forms[:1]
+            normal = (each.shows for each in reversed(self._with(Role.SIDES)))
+            both = next((each for each in normal if isinstance(each, Statement)), self._goal)
+            forms = [both, *forms] if note.role is Role.Z3 else [both]
         line = min((self._shortened(note, each) for each in forms), key=lambda n: len(_text(n)))
         if len(_text(line)) > self._longest:
             line = Line(note, note.action, self._goal)

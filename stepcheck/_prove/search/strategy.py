@@ -146,8 +146,9 @@ class Proof:
             checked, **_sides(*(inert.Subs(Derivative(side, x), [x], [y]) for side in sides))
         )
         between = Or(And(start <= y, y <= x), And(x <= y, y <= start))
-        with self._part("the derivatives agree on the way", slopes):
-            self._follow(replace(goal, statement=slopes).assuming(between), plan)
+        on_the_way = replace(goal, statement=slopes).assuming(between)
+        with self._part("the derivatives agree on the way", on_the_way.statement):
+            self._follow(on_the_way, plan)
 
     def _split(self, goal: Goal, budget: int) -> None:
         """Try the goal whole, and then on each side of a question that stood in the way."""
