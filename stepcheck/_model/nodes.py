@@ -14,6 +14,8 @@ class BoundVariable(Symbol):  # type: ignore[misc]
 class BoundMatrix(MatrixSymbol):  # type: ignore[misc]
     """The same for a matrix."""
 
+    level = 0  # of one that a witness has made, which an audit puts through admission
+
 
 class Binder(Basic):  # type: ignore[misc]
     """Its variables are bound in its first part, and not in those that follow them."""

@@ -3,11 +3,15 @@
 import pytest
 from sympy import (
     Derivative,
+    Determinant,
     Eq,
     Function,
     IndexedBase,
     Integral,
     Limit,
+    MatrixSymbol,
+    Order,
+    Q,
     S,
     Sum,
     binomial,
@@ -146,6 +150,19 @@ def test_unneeded_derivatives_of_a_hypothesis_are_left_out(notes):
     energy = u(t).diff(t) ** 2 / 2 - cos(u(t))
     notes.claim("energy", Derivative(energy, t), "==", 0, given=motion, by=algebra())
     assert len(told(notes)["differentiate"]) == 1
+
+
+def test_an_expansion_names_the_side_on_which_it_holds(notes):
+    notes.claim("kink", abs(x), "==", x + Order(x**2), given=x > 0, by=algebra())
+    assert texts(told(notes)["expand in a series"])[0].endswith("as x → 0 from above")
+
+
+def test_the_differentials_of_a_matrix_can_be_audited(notes):
+    U = MatrixSymbol("U", n, n)
+    given = [Q.real_elements(U), Q.invertible(U)]
+    slope = Derivative(log(Determinant(U) ** 2), U)
+    notes.claim("slope", slope, "==", 2 * U.T**-1, given=given, by=algebra())
+    assert len(told(notes)["differentiate"]) > 1
 
 
 def test_the_audit_tests_the_lines_as_they_are_shown(notes, monkeypatch):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
-from sympy import Expr, Limit, Mul, Order, Rational, S, Symbol
+from sympy import Expr, Limit, Mul, Rational, S, Symbol
 
 from stepcheck._model.nodes import Remainder
 from stepcheck._model.statement import Relation, Statement
@@ -59,7 +59,7 @@ def remainder(scope: Scope, term: Remainder) -> Expr:
         expander, around = _approaching(scope, bound, scope.end(target), sign)
         function = around.tidy(scope.put(ratio, {bound: expander.variable}))
         _refined(expander, function, _require_bounded, LENGTHS + LONGER)
-    shown = Statement(difference, Relation.EQUAL, Order(order, (bound, target)))
+    shown = Statement(term, Relation.EQUAL, S.Zero)
     scope.note("expand in a series", shown, "series expansion")
     return S.Zero
 
