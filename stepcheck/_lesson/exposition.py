@@ -1,7 +1,6 @@
 """Set a step out in full: its formulas, its hypotheses, and what its symbols range over."""
 
 from collections.abc import Mapping
-
 from dataclasses import replace
 
 from sympy import Basic, MatrixSymbol, Symbol

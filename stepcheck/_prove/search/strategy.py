@@ -146,8 +146,9 @@ class Proof:
             checked, **_sides(*(inert.Subs(Derivative(side, x), [x], [y]) for side in sides))
         )
         between = Or(And(start <= y, y <= x), And(x <= y, y <= start))
-        with self._part("the derivatives agree on the way", slopes):
-            self._follow(replace(goal, statement=slopes).assuming(between), plan)
+        on_the_way = replace(goal, statement=slopes).assuming(between)
+        with self._part("the derivatives agree on the way", on_the_way.statement):
+            self._follow(on_the_way, plan)
 
     def _split(self, goal: Goal, budget: int) -> None:
         """Try the goal whole, and then on each side of a question that stood in the way."""
@@ -184,7 +185,9 @@ class Proof:
                 if not work.left_folded:
                     raise
             else:
-                self.trace[before:before] = [TraceLine(self._depth, *note) for note in work.notes]
+                self.trace[before:before] = [
+                    TraceLine(self._depth, *note, work, goal.statement) for note in work.notes
+                ]
                 self.trusts |= work.trusts
                 self.claims |= work.claims
                 self.methods |= work.methods
@@ -194,7 +197,7 @@ class Proof:
         statement = Statement(body, Relation(symbol), S.Zero, wherever_defined=True)
         before = len(self.trace)
         try:
-            with self._part("term by term", statement):
+            with self._part("term by term", statement, scope=scope):
                 self._split(Goal(statement, outer.lemmas, scope.facts), CASE_BUDGET // 2)
         except Stuck:
             del self.trace[before:]
@@ -213,9 +216,14 @@ class Proof:
 
     @contextmanager
     def _part(
-        self, action: str, shows: Basic | Statement | None = None, is_case: bool = False
+        self,
+        action: str,
+        shows: Basic | Statement | None = None,
+        is_case: bool = False,
+        scope: Scope | None = None,
     ) -> Iterator[None]:
-        self.trace.append(TraceLine(self._depth, action, shows))
+        line = TraceLine(self._depth, action, shows)
+        self.trace.append(replace(line, facts=scope.facts, work=scope.work) if scope else line)
         self._depth += 1
         try:
             yield
