@@ -174,7 +174,8 @@ collected = section.define(
         follows_from=genes,
         by=algebra(),
     ),
-    why="Make the overlaps variables 𝐪, with conjugates 𝐪̂. Then the genes factorise too, and all is a p-th power.",
+    why="Make the overlaps variables 𝐪, with conjugates 𝐪̂. Then the genes factorise too, and all "
+    "is a p-th power.",
 )
 
 steepest_descent = section.assume(

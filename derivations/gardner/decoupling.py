@@ -97,7 +97,8 @@ decoupling = section.define(
         given=overlapping,
         by=[inverse, linearisation],
     ).then("==", L(n, q, kappa), by=algebra()),
-    why="𝐪_RS⁻¹ is r off its diagonal, so only (Σy)² couples the replicas. A Gaussian z undoes that square.",
+    why="𝐪_RS⁻¹ is r off its diagonal, so only (Σy)² couples the replicas. A Gaussian z undoes "
+    "that square.",
 )
 
 section.claim(

@@ -4,7 +4,7 @@ from stepcheck._lesson.conditions import conditions, in_brief
 from stepcheck._lesson.proofs import show_formula, show_proof
 from stepcheck._lesson.records import Exposition, Lesson, path_to
 from stepcheck._report import wording
-from stepcheck._report.findings import show_checks, show_erratum, show_failure, show_sample
+from stepcheck._report.findings import given, show_checks, show_erratum, show_failure, show_sample
 from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, STYLES, Screen, Span
 from stepcheck._report.values import show_values
 from stepcheck._results import BROKEN, StepResult
