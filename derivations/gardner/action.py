@@ -178,11 +178,13 @@ collected = section.define(
     "is a p-th power.",
 )
 
+saddle_value = extremum(Psi, zeta_, q_, qhat_)
+
 steepest_descent = section.assume(
     "steepest-descent",
     F,
     "==",
-    Limit(extremum(Psi, zeta_, q_, qhat_) / n, n, 0),
+    Limit(saddle_value / n, n, 0),
     follows_from=collected,
     why="For large p the integral is its saddle point. That takes p → ∞ before n → 0.",
 )

@@ -8,13 +8,13 @@ from .notation import K, alpha, density, half, k, kappa, n, nu, overlapping, q, 
 from .order_parameters import orthant, reorganised
 from .overfitting import y
 from .symmetric_matrices import (
-    ansatz,
     determinant,
     determinants,
     inverse,
     q_RS,
     r,
     symmetric_action,
+    symmetric_entropy,
 )
 from .version_space import F
 
@@ -138,7 +138,7 @@ continuation = section.assume(
     "==",
     extremum(Limit(2 * Psi_RS / nu, nu, 0), K, k, q),
     given=saddle_region,
-    follows_from=ansatz,
+    follows_from=symmetric_entropy,
     why="The formula for whole n is taken to hold for real n, and its saddle to follow it to 0.",
 )
 

@@ -17,7 +17,7 @@ from sympy import (
 from numerics._counterparts import replica
 from stepcheck import algebra, extremum, quantity, that
 
-from .action import steepest_descent
+from .action import saddle_value, steepest_descent
 from .notation import K, alpha, k, kappa, n, nu, q, slides, zeta_
 from .order_parameters import real_action, reorganise, self_overlap
 from .version_space import F
@@ -54,16 +54,26 @@ section.define(
 
 q_RS, k_RS = overlaps(q, n), conjugates(K, k, n)
 symmetric_action = real_action(zeta_, q_RS, k_RS, alpha, kappa)
+symmetric_saddle = extremum(symmetric_action, K, k, q)
 
 ansatz = section.assume(
     "rs-ansatz",
-    F,
+    saddle_value,
     "==",
-    Limit(extremum(symmetric_action, K, k, q) / n, n, 0),
-    follows_from=steepest_descent,
+    symmetric_saddle,
     by=reorganise,
     why="The solutions form one convex body, so no pair of replicas should be special.",
     note="For κ < 0 they do not, and near capacity this saddle is unstable.",
+)
+
+symmetric_entropy = section.claim(
+    "rs-entropy",
+    F,
+    "==",
+    Limit(symmetric_saddle / n, n, 0),
+    follows_from=steepest_descent,
+    by=ansatz,
+    why="Three numbers are left to vary.",
 )
 
 centring = identity - ones / n

@@ -18,7 +18,7 @@ def explain(screen: Screen, names: list[str], lesson: Lesson, from_start: bool =
         screen.blank()
         _show_head(screen, step, lesson, f"{number}/{len(steps)}  " if from_start else "")
         _show_statement(screen, lesson.exposition(step))
-        for limit in wording.scope(step):
+        for limit in wording.scope(step, in_full=True):
             screen.say((limit, DIM), indent=2, hang=2)
         if step.outline.why and step.outline.why != step.outcome.verdict.reason:
             _heading(screen, "Why")

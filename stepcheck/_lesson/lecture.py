@@ -77,6 +77,8 @@ def _show_idea(screen: Screen, step: StepResult, label: str) -> None:
 def _show_support(screen: Screen, lecture: Lecture, lesson: Lesson) -> None:
     report = lesson.report
     result = report.by_id[lecture.result]
+    if legend := wording.legend(report.by_id[name] for name in lecture.names):
+        screen.say((legend, DIM), hang=2)
     screen.say((wording.support(lesson.beside(lecture)), PLAIN), hang=2)
     if not result.assumes:
         screen.say(("The result inherits no assumption.", PLAIN))

@@ -32,14 +32,16 @@ from stepcheck._model.statement import Statement
 
 
 def admit(problem: Problem) -> Problem:
-    definitions = {
-        kind: each
-        if is_always_written_out(each, problem.definitions)
-        else _definition(with_paths_shown(each, problem.definitions, admitted))
-        for kind, each in problem.definitions.items()
-    }
-    statement = admit_statement(problem.statement, problem.definitions)
+    stated = problem.definitions
+    definitions = {kind: admit_definition(each, stated) for kind, each in stated.items()}
+    statement = admit_statement(problem.statement, stated)
     return replace(problem, statement=statement, definitions=definitions)
+
+
+def admit_definition(definition: Definition, definitions: Definitions) -> Definition:
+    if is_always_written_out(definition, definitions):
+        return definition
+    return _definition(with_paths_shown(definition, definitions, admitted))
 
 
 def admit_statement(statement: Statement, definitions: Definitions) -> Statement:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TypedDict, Unpack
 
-from sympy import Basic, Expr, Rational, Symbol
+from sympy import Basic, Expr, Rational, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._model import terms
 from stepcheck._model.caller import caller, malformed
 from stepcheck._model.general import generalised
 from stepcheck._model.moves import Move, as_moves
+from stepcheck._model.nodes import Extremum
 from stepcheck._model.quantity import Counterpart
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._results import Location
@@ -26,6 +27,12 @@ class Premise:
     step_id: str
     relations: tuple[Boolean, ...]  # what it says
     conditions: tuple[Boolean, ...]  # its hypotheses, but for those that were its own premises
+
+    def passed_on(self, sides: list[Expr]) -> tuple[Boolean, ...]:
+        """Its conditions, but for those on variables of an extremum that are gone from `sides`."""
+        bound = {v for each in Tuple(*self.relations).atoms(Extremum) for v in each.variables}
+        gone = bound - Tuple(*sides).atoms(Symbol)
+        return tuple(c for c in self.conditions if not (c.free_symbols and c.free_symbols <= gone))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +99,9 @@ def that(*chain: object, **options: Unpack[LinkOptions]) -> Chain:
     statements = [_link(left, symbol, right, options) for left, symbol, right in links]
     _require_use(options, statements)
     premises = _premises(options.get("follows_from", ()))
-    relations = {relation: p.conditions for p in premises for relation in p.relations}
-    given = terms.hypotheses([*relations, *relations.values(), options.get("given", ())])
     sides = [side for statement in statements for side in (statement.lhs, statement.rhs)]
+    relations = {relation: p.passed_on(sides) for p in premises for relation in p.relations}
+    given = terms.hypotheses([*relations, *relations.values(), options.get("given", ())])
     statements = [replace(s, given=generalised(given, sides, relations)) for s in statements]
     claims = [Claim(statement, location, by, at=at, premises=premises) for statement in statements]
     if "counterpart" in options:

@@ -153,6 +153,14 @@ class Gradient(Binder, _Matrix):
         return (variable if variable.is_Matrix else self.body).shape  # type: ignore[no-any-return]
 
 
+class Basis(MatrixExpr):  # type: ignore[misc]
+    """(size, index): the column with a single 1, so that an entry is a product too."""
+
+    @property
+    def shape(self) -> tuple[Expr, Expr]:
+        return self.args[0], S.One
+
+
 class Provided(_Number):
     """(value, condition): it has no value where the condition fails."""
 

@@ -80,8 +80,8 @@ def _show_legend(screen: Screen, report: Report) -> None:
         "assumptions": any(step.assumes for step in steps),
     }
     conditional = any(step.assumes and step.status is Status.PASS for step in steps)
-    if any(step.outline.is_formal for step in steps):
-        screen.say((f"[formal] {wording.FORMAL}", DIM), hang=2)
+    if legend := wording.legend(steps):
+        screen.say((legend, DIM), hang=2)
     if kinds := [kind for kind, present in more.items() if present]:
         marked = f"{ASSUMING} rests on assumptions. " if conditional else ""
         screen.say((f"{marked}-v shows the {', '.join(kinds)}.", DIM), hang=2)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from stepcheck._results import (
 )
 from stepcheck._results.report import Report
 
-FORMAL = "Its integrals need not converge. They and extr are compared, and never evaluated."
+FORMAL = "compared and never evaluated, so the integrals need not converge"
 VERDICTS = {
     Status.FAIL: "is false",
     Status.UNDECIDED: "is undecided",
@@ -112,15 +113,19 @@ def evidence(result: Result, brief: bool = False) -> str:
     return " · ".join(filter(None, [f"{result.evidence}{method}", agreement(result, statistical)]))
 
 
-def scope(step: StepResult) -> list[str]:
-    """What narrows a step's claim, besides its hypotheses."""
+def scope(step: StepResult, in_full: bool = False) -> list[str]:
+    """What narrows a step's claim, besides its hypotheses. In brief, it needs the `legend`."""
     covers, searched = step.outline.covers, step.outcome.verdict.searched
     limits = {
-        "formal": step.outline.is_formal,
+        f"formal: {FORMAL}" if in_full else "formal": step.outline.is_formal,
         f"covers {covers}": covers,
         f"roots sought in {searched}": searched,
     }
     return [words for words, applies in limits.items() if applies]
+
+
+def legend(steps: Iterable[StepResult]) -> str:
+    return f"[formal] {sentence(FORMAL)}" if any(step.outline.is_formal for step in steps) else ""
 
 
 def audit(report: Report) -> str:

@@ -28,7 +28,11 @@ def run(folder, *selectors):
 def report(folder, *options):
     command = [sys.executable, "-m", "stepcheck", *options]
     environment = os.environ | {"COLUMNS": "80", "PYTHONIOENCODING": "utf-8"}
-    return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def used_by(name, steps):
@@ -39,6 +43,7 @@ def used_by(name, steps):
 
 
 def test_the_whole_report(tmp_path):
+    assert len(report(tmp_path, "-q").splitlines()) <= 6
     steps = {step["id"]: step for step in json.loads(report(tmp_path, "--json"))["steps"]}
     for name in HEADLINES:
         assert steps[name]["evidence"] == "proved", name
@@ -54,15 +59,14 @@ def test_the_whole_report(tmp_path):
     assert {value["digits"] for step in steps.values() for value in step["values"]} == {50}
 
     text = report(tmp_path)
-    assert len(text.splitlines()) <= 450
+    assert len(text.splitlines()) <= 2.1 * len(steps)
     assert max(map(cell_len, text.splitlines())) <= 80
     assert "α_c(1) = 0.51957222960493796948765596486917372827095895773170" in text
     assert "q_* = 0.58531185179109835086369741842870605681241237818682" in text
-    assert len(report(tmp_path, "-q").splitlines()) <= 6
 
 
-def test_the_way_to_the_capacity_fits_one_lecture(tmp_path):
-    lines = report(tmp_path, "explain", "capacity-zero", "--from-start").splitlines()
+def test_the_way_to_the_capacity_fits_one_lecture(shared_folder):
+    lines = report(shared_folder, "explain", "capacity-zero", "--from-start").splitlines()
     assert 100 <= len(lines) <= 200
     assert max(map(cell_len, lines)) <= 80
 

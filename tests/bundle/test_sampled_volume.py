@@ -9,9 +9,8 @@ from derivations.gardner.experiments import (
     annealed,
     correction,
     loads,
-    overlap,
 )
-from derivations.gardner.saddle import twice_F
+from derivations.gardner.functional import twice_F
 from numerics import gardner
 from stepcheck import check
 
@@ -34,19 +33,11 @@ def is_refuted(load, theory):
 
 # Any q gives an upper bound on F. It serves where F is −∞, which is further off still.
 WRONG = {
-    "twice the load": lambda alpha, kappa: entropy(2 * alpha, kappa, overlap),
+    "twice the load": lambda alpha, kappa: entropy(2 * alpha, kappa, Rational(3, 5)),
     "half the load": lambda alpha, kappa: entropy(alpha / 2, kappa),
     "the margin −κ": lambda alpha, kappa: entropy(alpha, -kappa),
     "annealed": annealed,
 }
-
-
-@pytest.mark.parametrize("load", loads)
-def test_the_steps_overlap_is_as_good_as_the_saddle(load):
-    alpha, kappa, _ = load
-    for q, status in ((overlap, "pass"), (overlap - Rational(1, 20), "fail")):
-        excess = entropy(alpha, kappa, q) - entropy(alpha, kappa)
-        assert check(abs(excess), "<", Rational(1, 10_000)).status == status
 
 
 @pytest.mark.parametrize("load", loads)

@@ -30,7 +30,7 @@ Integral(x**4*exp(-x), (x, 0, oo))*a == «24|42»*a
 root(x*exp(x) - 1, x, (0, 1)) ~= '0.5«67|76»1'
 D(Trace(A*B), A) == B«.T|»
 D(Trace(A.T*B), A) == B«|.T»
-D((u.T*U*z)[0, 0], z) == U«.T|»*u
+D((u.T*A*v)[0, 0], v) == A«.T|»*u
 D(Trace(A*B*A.T), B) == A«.T|»*A
 D(u.T*A*u, u, 2) == A + A«.T|»
 D(Trace(A.T*B*C), A) == «B*C|C*B»

@@ -1,5 +1,7 @@
 """With every proof open, no formula reaches beyond its place, on a desk or on a phone."""
 
+from contextlib import chdir
+
 import pytest
 import sympy as sp
 from sympy import I, Integral, Limit, Product, Sum, exp, log, oo, pi, sin
@@ -61,8 +63,8 @@ def written(lesson, folder):
 
 
 @pytest.fixture(scope="module")
-def bundled(browser, tmp_path_factory):
-    with Session(Settings(detail=True), cache=False) as session:
+def bundled(browser, tmp_path_factory, shared_folder):
+    with chdir(shared_folder), Session(Settings(detail=True)) as session:
         names = [each.id for each in session.load([str(BUNDLE / "derivations")])]
         report = session.check()
         lesson = Lesson(report, expositions(session, names), lectures=lectures(session, names))

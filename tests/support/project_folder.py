@@ -115,3 +115,10 @@ def project(tmp_path, monkeypatch, capsys, pool):
     # An edit to the engine while these tests run must not look like a miss.
     monkeypatch.setattr(store, "environment", lambda: "0" * 64)
     return Project(tmp_path.resolve(), capsys)
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory, worker_id):
+    """New for each run and common to its workers, so that the bundled proofs are told once."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent

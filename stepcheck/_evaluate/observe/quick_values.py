@@ -25,7 +25,7 @@ from stepcheck._evaluate.observe.observation import ProbedPoint
 from stepcheck._evaluate.observe.witness import _LOCK
 from stepcheck._evaluate.sampling.domain import Domain, Probe
 from stepcheck._evaluate.sampling.styles import Style
-from stepcheck._model.admission import admit, admit_statement
+from stepcheck._model.admission import admit, admit_definition, admit_statement
 from stepcheck._model.inert import replaced
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.problem import Problem
@@ -151,7 +151,7 @@ class QuickValues:
             return
         stated = self._stated.definitions
         changed = {kind: new for kind, new in definitions.items() if new is not stated.get(kind)}
-        admitted = admit(Problem(_NOTHING, changed)).definitions
+        admitted = {kind: admit_definition(new, definitions) for kind, new in changed.items()}
         self._definitions = definitions
         if compiler.definitions is own:
             self._set_aside = compiler._quantities, compiler.memory, self._failures

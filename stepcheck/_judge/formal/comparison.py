@@ -48,7 +48,8 @@ def from_premises(claim: Claim) -> Statement:
     statement = claim.statement
     premises = [h for each in claim.premises for h in each.relations if is_formal([h])]
     earlier = (h.rhs for h in premises if isinstance(h, Eq) and h.lhs == statement.lhs)
-    given = tuple(h for h in statement.given if h not in premises)
+    regions = (h for each in claim.premises for h in each.conditions if h not in each.passed_on([]))
+    given = tuple(dict.fromkeys(h for h in (*statement.given, *regions) if h not in premises))
     return replace(statement, lhs=next(earlier, statement.lhs), given=given)
 
 

@@ -6,13 +6,14 @@ import sympy
 from sympy import BlockMatrix, Expr, Inverse, MatAdd, MatMul, S, Transpose
 
 from stepcheck._model.meanings.sorts import OPERATOR_SIZE
+from stepcheck._model.nodes import Basis
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import tidy
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck, relation
 from stepcheck._prove.core.words import add, scale
-from stepcheck._prove.rules.matrix_algebra import Algebra, Basis, written
+from stepcheck._prove.rules.matrix_algebra import Algebra, written
 
 METHOD = "matrix algebra"
 Blocks = list[list[Expr]]

@@ -10,7 +10,7 @@ from functools import reduce
 import sympy
 from sympy import Expr, ImmutableMatrix, KroneckerDelta, S
 
-from stepcheck._model.nodes import MatrixProvided
+from stepcheck._model.nodes import Basis, MatrixProvided
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import tidy
@@ -18,7 +18,6 @@ from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck, relation
 from stepcheck._prove.rules import general_matrices
 from stepcheck._prove.rules.lemmas import require
-from stepcheck._prove.rules.matrix_algebra import Basis
 from stepcheck._prove.rules.powers import power
 
 MAX_EXPLICIT_SIZE = 6

@@ -19,7 +19,6 @@ from sympy import (
     Inverse,
     MatAdd,
     MatMul,
-    MatrixExpr,
     MatrixSymbol,
     Mul,
     OneMatrix,
@@ -33,7 +32,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.meanings.predicates import subjects
 from stepcheck._model.meanings.sorts import OPERATOR_SIZE
-from stepcheck._model.nodes import MatrixProvided
+from stepcheck._model.nodes import Basis, MatrixProvided
 from stepcheck._prove.core import kinds
 from stepcheck._prove.core.algebra import tidy
 from stepcheck._prove.core.facts import Facts
@@ -46,14 +45,6 @@ from stepcheck._prove.rules.powers import power
 
 MAX_POWER = 8
 UNIT: Polynomial = {(): S.One}
-
-
-class Basis(MatrixExpr):  # type: ignore[misc]
-    """(size, index): the column with a single 1, so that an entry is a product too."""
-
-    @property
-    def shape(self) -> tuple[Expr, Expr]:
-        return self.args[0], S.One
 
 
 @dataclass

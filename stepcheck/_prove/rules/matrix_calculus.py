@@ -13,14 +13,14 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import OPERATIONS
-from stepcheck._model.nodes import BoundMatrix, Gradient, MatrixProvided, VectorIntegral
+from stepcheck._model.nodes import Basis, BoundMatrix, Gradient, MatrixProvided, VectorIntegral
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._prove.core.algebra import coefficients
 from stepcheck._prove.core.field import Field
 from stepcheck._prove.core.scope import Scope
 from stepcheck._prove.core.vocabulary import Stuck
 from stepcheck._prove.core.words import Polynomial, add, scale
-from stepcheck._prove.rules.matrix_algebra import MAX_POWER, Algebra, Basis, word_of, written
+from stepcheck._prove.rules.matrix_algebra import MAX_POWER, Algebra, word_of, written
 
 NUMBERS = (Trace, Determinant, MatrixElement)
 METHOD = "differentials"

@@ -5,6 +5,7 @@ from sympy import Basic, Dummy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.binding import substitute
+from stepcheck._model.nodes import Basis
 from stepcheck._typeset.arithmetic import Layout
 from stepcheck._typeset.boxes import Box, Fenced, Glyph, Grid, Indexed, Phrase, Power, joined
 from stepcheck._typeset.names import name_box
@@ -41,6 +42,8 @@ def box(term: Basic, layout: Layout) -> Box | None:
         case sympy.FunctionMatrix():
             indices = tuple(map(layout, term.lamda.variables))
             return Indexed(Fenced("[]", (layout(term.lamda.expr),)), indices)
+        case Basis():
+            return Indexed(name_box("ebold"), (layout(term.args[1]),))
         case sympy.MatrixBase():
             return Grid(tuple(tuple(map(layout, row)) for row in term.tolist()))
         case sympy.MatPow() | sympy.Pow():
