@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sympy import Abs, Add, Basic, Derivative, Dummy, Expr, Integral, Limit, Mul, S, Symbol, exp
+from sympy.utilities.iterables import sift
 
 from stepcheck._evaluate import observe
 from stepcheck._evaluate.observe.observation import Finding
@@ -37,6 +38,7 @@ class _Condition(NamedTuple):
     observable: Statement
     provable: Statement
     places: Places
+    is_told: bool = True
 
 
 def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) -> Attempt:
@@ -50,7 +52,7 @@ def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) 
         return Attempt(reason=refusal.reason, hint=refusal.remedy)
     exchanged = replace(problem.statement, lhs=lhs, rhs=rhs)
     quoted, trusted, trace = [each for each in by if isinstance(each, Use)], False, []
-    for condition, provable, places in exchange.conditions:
+    for condition, provable, places, is_told in exchange.conditions:
         seconds = context.seconds_left * SEARCH_SHARE
         seen = observe(Problem(condition, problem.definitions), context.settings, seconds=seconds)
         proof = prove(
@@ -68,16 +70,19 @@ def prove_by_domination(problem: Problem, by: Sequence[Move], context: Context) 
                 reason=f"the exchange needs {formula(condition)}, which {why}", hint=hint
             )
         trusted |= not is_proved
-        trace.append(TraceLine(0, "for dominated convergence", condition))
+        trace += [TraceLine(0, "for dominated convergence", condition)] * is_told
     rest = [each for each in by if each is not move]
     attempt = prove(replace(problem, statement=exchanged), rest, context.lemmas)
     if not (attempt.proved and exchange.conditions):
         return attempt
+    for before, after in exchange.swaps:
+        swap = Statement(before, Relation.EQUAL, after, problem.statement.given)
+        trace.append(TraceLine(0, "so it goes under the integral", swap))
     return replace(
         attempt,
         method=", ".join([METHOD, attempt.method, *[UNPROVED] * trusted]),
         trusts=(*attempt.trusts, *[UNPROVED] * trusted),
-        trace=(*trace, TraceLine(0, "so it goes under the integral", exchanged), *attempt.trace),
+        trace=(*trace, *attempt.trace),
     )
 
 
@@ -96,6 +101,7 @@ class _Exchange:
     move: Dominated
     problem: Problem
     conditions: list[_Condition] = field(default_factory=list)
+    swaps: list[tuple[Expr, Expr]] = field(default_factory=list)  # as a reader would write them
 
     def within(self, term: Basic) -> Basic:
         if isinstance(term, Limit | Derivative):
@@ -118,15 +124,25 @@ class _Exchange:
             near = [step > 0, step < distance]
         parts, plain = [], []
         for scale, integral in _terms(body, variable):
+            if isinstance(scale, Provided) and scale.args[0] == 0 and integral is None:
+                there = substitute(scale, {variable: moving}, inert.verbatim)
+                given = (*self.problem.statement.given, *near)
+                defined = Statement(there, Relation.EQUAL, S.Zero, given)
+                self.conditions.append(_Condition(defined, defined, {}, is_told=False))
+                continue
             if integral is None:
                 plain.append(scale)
                 continue
             x, integrand, ends = self._opened(integral, variable)
-            integrand = Mul(scale, integrand, evaluate=False)
+            integrand = _times(scale, integrand)
             moved = substitute(integrand, {variable: moving}, inert.verbatim)
             self._require(moved, x, ends, moving, near)
             parts.append(inert.Integral(Limit(integrand, *term.args[1:]), (x, *ends)))
-        return Add(Limit(Add(*plain, evaluate=False), *term.args[1:]), *parts, evaluate=False)
+            self.swaps.append(
+                (Limit(inert.Integral(integrand, (x, *ends)), *term.args[1:]), parts[-1])
+            )
+        rest = [Limit(Add(*plain, evaluate=False), *term.args[1:])] if plain else []
+        return Add(*rest, *parts, evaluate=False)
 
     def _derivative(self, body: Expr, term: Derivative) -> Expr:
         """To first order an integral is its value and its slope. The chain rule does the rest."""
@@ -135,7 +151,7 @@ class _Exchange:
             raise Unsupported(
                 "a dominating function serves one derivative by a real symbol", "take one at a time"
             )
-        moving = Dummy(variable.name, real=True)
+        moving = Dummy(f"{variable.name}'", real=True)
         usual = Abs(variable) / 2 if variable.is_nonzero else S.One
         distance = usual if self.move.within is None else self.move.within
         near = [moving > variable - distance, moving < variable + distance]
@@ -148,6 +164,8 @@ class _Exchange:
                 slope = inert.Subs(Derivative(integrand, variable), [variable], [moving])
                 self._require(slope, x, ends, moving, near)
                 rate = inert.Integral(Derivative(integrand, variable), (x, *ends))
+                whole = inert.Integral(integrand, (x, *ends))
+                self.swaps.append((Derivative(whole, variable), rate))
                 return Add(part, Mul(moving - variable, rate, evaluate=False), evaluate=False)
             if isinstance(part, BINDERS):
                 raise Unsupported("the integral stands inside another operation", "split the step")
@@ -192,7 +210,7 @@ class _Exchange:
         # To reach a normal form, the prover must show that the integral converges.
         finite = Statement(mass, Relation.LESS, S.Infinity, given)
         self.conditions += [
-            _Condition(above, unweighted, {x.name: x, moving.name: moving}),
+            _Condition(above, unweighted, {x.name: x, moving.name.removesuffix("'"): moving}),
             _Condition(finite, Statement(mass, Relation.EQUAL, mass, given), {}),
         ]
         distance = S.One if self.move.within is None else self.move.within
@@ -200,6 +218,16 @@ class _Exchange:
             if (small < large) is not S.true:
                 ordered = Statement(small, Relation.LESS, large, given)
                 self.conditions.append(_Condition(ordered, ordered, {}))
+
+
+def _times(*terms: Expr) -> Expr:
+    """Their product as it stands, but with the constants gathered."""
+    factors = list(terms)
+    while nested := next((each for each in factors if each.is_Mul), None):
+        factors.remove(nested)
+        factors += nested.args
+    numbers, others = sift(factors, lambda each: bool(each.is_number), binary=True)
+    return Mul(*(n for n in Mul.make_args(Mul(*numbers)) if n != 1), *others, evaluate=False)
 
 
 def _terms(body: Expr, variable: Symbol) -> Iterator[tuple[Expr, Integral | None]]:
