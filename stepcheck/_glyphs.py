@@ -44,6 +44,16 @@ _COLLISION = re.compile(
 )
 
 
+def in_bold(name: str) -> str:
+    """qbold as 𝐪."""
+
+    def bold(found: re.Match[str]) -> str:
+        case = "CAPITAL" if found[1].isupper() else "SMALL"
+        return unicodedata.lookup(f"MATHEMATICAL BOLD {case} {found[1].upper()}")
+
+    return re.sub(r"^([A-Za-z])bold", bold, name)
+
+
 def explicit_scripts(text: str) -> str:
     """Write raised and lowered characters as ^{...} and _{...}."""
 

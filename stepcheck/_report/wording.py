@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS
+from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, in_bold
 from stepcheck._results import (
     BROKEN,
     Evidence,
@@ -153,7 +153,8 @@ def variable(name: str) -> str:
     parts = _VARIABLE.fullmatch(name)
     if parts is None:
         return name
-    letter, index = GREEK.get(parts[1], parts[1]), parts[2] or parts[3] or parts[4] or ""
+    letter = in_bold(GREEK.get(parts[1], parts[1]))
+    index = parts[2] or parts[3] or parts[4] or ""
     for accent, mark in ACCENTS.items():
         bare = letter.removesuffix(accent)
         if bare != letter and (len(bare) == 1 or bare in GREEK):

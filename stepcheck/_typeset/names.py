@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from stepcheck._glyphs import ACCENTS, GREEK, explicit_scripts, to_ascii
+from stepcheck._glyphs import ACCENTS, GREEK, explicit_scripts, in_bold, to_ascii
 from stepcheck._typeset.boxes import Box, Fenced, Glyph, Indexed, Postfix, Power
 
 _ACCENT = "|".join(ACCENTS)
@@ -39,7 +39,7 @@ def name_box(name: str) -> Box:
     bare = _ACCENT_BEFORE.sub(r"\2\1", name)
     bare = re.sub(r"(?<=[^\W\d_])((?:prime)+)(.*)", lambda m: m[2] + "'" * m[1].count("p"), bare)
     bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)
-    bare = re.sub(r"^([A-Za-z])bold", _bold, bare)
+    bare = in_bold(bare)
     bare = _ACCENT_AFTER.sub(_accented, re.sub(r"[\\{}]", "", explicit_scripts(bare)))
     parts = _PARTS.fullmatch(bare.replace("__", "^"))
     # Det_k has an index, and learning_rate has none.
@@ -65,11 +65,6 @@ def _calligraphic(found: re.Match[str]) -> str:
         return unicodedata.lookup(f"MATHEMATICAL SCRIPT CAPITAL {found[1]}")
     except KeyError:  # the commonest were in Unicode before the rest, under another name
         return unicodedata.lookup(f"SCRIPT CAPITAL {found[1]}")
-
-
-def _bold(found: re.Match[str]) -> str:
-    case = "CAPITAL" if found[1].isupper() else "SMALL"
-    return unicodedata.lookup(f"MATHEMATICAL BOLD {case} {found[1].upper()}")
 
 
 def _accented(found: re.Match[str]) -> str:

@@ -91,3 +91,18 @@ def test_a_quoted_limit_does_not_say_how_fast_it_is_reached():
     problem = Problem(Statement(left, Relation.EQUAL, S.Zero), reached([left]))
     lemmas = {"lemma": (Statement(lemma[0], Relation.EQUAL, lemma[2]),)}
     assert not prove(problem, [Use("lemma")], lemmas).proved
+
+
+def test_a_quoted_limit_does_not_outweigh_a_logarithm():
+    slow = quantity("slow")
+    Derivation("other").define("slow", slow(a), 1 / log(a), given=a < 1)
+    left = Limit(slow(a) * log(a), a, 0)
+    problem = Problem(Statement(left, Relation.EQUAL, S.Zero), reached([left]))
+    lemmas = {"lemma": (Statement(Limit(slow(a), a, 0), Relation.EQUAL, S.Zero),)}
+    assert not prove(problem, [Use("lemma")], lemmas).proved
+
+
+def test_a_quantity_must_be_defined_as_far_as_the_bound_is_to_hold():
+    narrow = quantity("narrow")
+    Derivation("other").define("narrow", narrow(a), Integral(bell, line) + a, given=a > 1)
+    assert verdict(Limit(narrow(a), a, 0), sqrt(pi), bell).status != "pass"

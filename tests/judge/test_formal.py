@@ -29,6 +29,7 @@ from stepcheck import formal_integral as formal
 from stepcheck._judge.step import judge_step
 from stepcheck._model.derivation import collecting
 from stepcheck._model.steps import outline
+from stepcheck._report import wording
 from stepcheck._results import Settings
 from stepcheck._results.errors import MalformedStatement
 from stepcheck._typeset import formula
@@ -213,3 +214,7 @@ def test_notation():
 def test_bad_variables(variables):
     with pytest.raises(MalformedStatement):
         formal(x, *variables)
+
+
+def test_the_names_in_a_counterexample_are_typeset():
+    assert [wording.variable(name) for name in ("qbold", "qboldhat")] == ["𝐪", "𝐪̂"]

@@ -40,6 +40,8 @@ from stepcheck._typeset import formula
 # A step or a δ is zero at most points, where any two integrands would agree.
 _ARBITRARY = {Heaviside: Function("Theta"), DiracDelta: Function("delta")}
 
+STAND_IN = "X_"  # the start of the name of a number that stands for an integral
+
 Pair = tuple[Any, Any]  # an integral of each side, or None
 
 
@@ -123,7 +125,7 @@ def _with_arbitrary_integrals(statement: Statement, pairs: list[Pair]) -> Statem
     sides, given = Tuple(statement.lhs, statement.rhs), statement.given
     values: dict[Basic, Basic] = {}
     for number, pair in enumerate(pairs, start=1):
-        value, integrals = Dummy(f"X_{number}"), [each for each in pair if each is not None]
+        value, integrals = Dummy(f"{STAND_IN}{number}"), [each for each in pair if each is not None]
         logarithms = [each for each in sides.atoms(log) if each.has(*integrals)]
         if any(each.args[0] not in integrals for each in logarithms):
             given += (Ne(value, 0),)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Symbol, Tuple
+from sympy import Dummy, Symbol, Tuple
 
 from stepcheck._evaluate.observe.observation import Observation
 from stepcheck._judge.context import Context
-from stepcheck._judge.formal.comparison import equations, from_premises
+from stepcheck._judge.formal.comparison import STAND_IN, equations, from_premises
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model.chain import Claim
 from stepcheck._model.meanings.refusal import Unsupported
@@ -36,9 +36,9 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
     for equation in left:
         result, _ = hear(Claim(equation, claim.location, by), context)
         if result.status is not Status.PASS:
-            return _objection(blank, result)
+            return _objection(blank, result, _key(equation))
         shown = formula(equation), latex(equation), drawing(equation)
-        line = ProofLine(0, "it is enough that", *shown)
+        line = ProofLine(0, f"it is enough{_key(equation)} that", *shown)
         results.append(replace(result, proof=(line, *result.proof) * context.settings.detail))
     alike = (ProofLine(0, ALIKE),) * context.settings.detail
     digits = [result.digits for result in results if result.digits is not None]
@@ -58,15 +58,21 @@ def _own_symbols(statement: Statement) -> frozenset[Symbol]:
     return frozenset(Tuple(statement.lhs, statement.rhs).atoms(Symbol))
 
 
-def _objection(blank: Result, result: Result) -> Result:
+def _key(equation: Statement) -> str:
+    dummies = Tuple(*equation.parts).atoms(Dummy)
+    stands_in = any(each.name.startswith(STAND_IN) for each in dummies)
+    return ", with an X for each integral or its logarithm," * stands_in
+
+
+def _objection(blank: Result, result: Result, key: str) -> Result:
     """Two different integrands may have one integral, so that is no failure."""
     if result.status is not Status.FAIL:
         return replace(
-            blank, reason=f"it needs {result.statement}, and {result.reason}", hint=result.hint
+            blank, reason=f"it needs{key} {result.statement}, and {result.reason}", hint=result.hint
         )
     return replace(
         blank,
-        reason=f"it needs {result.statement}, which is false",
+        reason=f"it needs{key} {result.statement}, which is false",
         hint="formal sides are compared part by part, so change one thing at a time",
         counterexample=result.counterexample,
     )
