@@ -64,11 +64,19 @@ def limited(seconds: float, function: Callable[[], T]) -> T:
         finally:
             running = False  # before any call, at which an interrupt could arrive
             stop()
-    except Interrupt:
+    except (Interrupt, SystemError) as error:
+        # A library in C may go on after its callback is interrupted, and is then blamed for that.
+        if not isinstance(interrupt := _first_cause(error), Interrupt):
+            raise interrupt if isinstance(interrupt, _Interrupt) else error from None
         # It may have struck inside a library's clean-up.
         mpmath.mp.prec = precision
         global_parameters.evaluate, global_parameters.distribute = evaluate, distribute
         raise OutOfTime from None
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    cause = error.__cause__ if isinstance(error, SystemError) else None
+    return error if cause is None else _first_cause(cause)
 
 
 def silence_interrupted_destructors() -> None:

@@ -5,6 +5,7 @@ import sys
 
 import mpmath
 import pytest
+from flint import acb
 
 from stepcheck._time_limit import OutOfTime, limited, silence_interrupted_destructors
 
@@ -60,3 +61,12 @@ def test_an_interrupt_in_a_destructor_is_silent_and_is_sent_again(monkeypatch):
     with pytest.raises(OutOfTime):
         limited(0.05, run)
     assert [raised.exc_type for raised in reported] == [ValueError]
+
+
+def test_an_interrupt_inside_a_callback_of_flint():
+    def endless(*_):
+        while True:
+            pass
+
+    with pytest.raises(OutOfTime):
+        limited(0.05, lambda: acb.integral(endless, 0, 1))

@@ -1,4 +1,4 @@
-"""One Gaussian variable decouples the replicas. Then n may be real, and can tend to 0."""
+"""One Gaussian variable decouples the replicas. Then their number ν may be real and tend to 0."""
 
 from sympy import Expr, Integral, Limit, Rational, asin, erfc, exp, log, oo, pi, sqrt
 
@@ -139,7 +139,9 @@ continuation = section.assume(
     extremum(Limit(2 * Psi_RS / nu, nu, 0), K, k, q),
     given=saddle_region,
     follows_from=symmetric_entropy,
-    why="The formula for whole n is taken to hold for real n, and its saddle to follow it to 0.",
+    why="The formula for whole n is taken to hold for real ν, and its saddle to follow it to 0.",
+    note="For q ≥ ½ the saddle has kn + K − k ≤ 0 at every whole n, so only the continued formula "
+    "reaches it.",
 )
 
 chance = erfc(u) / 2
@@ -156,7 +158,7 @@ small_n_exchange = section.define(
         given=overlapping,
         by=exchange(dominated_by=-log(chance) * density(z)),
     ),
-    why="For 0 < s < 1, (1 − sⁿ)/n stays below its limit −log s.",
+    why="For 0 < s < 1, (1 − s^ν)/ν stays below its limit −log s.",
 )
 
 near_one = section.claim(
@@ -166,7 +168,7 @@ near_one = section.claim(
     (2 * pi * (1 - q)) ** (nu / 2) * (1 + nu * Delta(nu, q, kappa)) / narrowing,
     given=overlapping,
     by=change_variable(z, z / narrowing),
-    why="Rescale z, so that the z² of Wⁿ joins that of Dz.",
+    why="Rescale z, so that the z² of W^ν joins that of Dz.",
 )
 
 mean_log = Dz(log(W(q, z, kappa)), z)
@@ -194,5 +196,5 @@ small_n = section.claim(
         given=overlapping,
         by=[near_one, small_n_exchange],
     ),
-    why="Each of the three is 1 at n = 0, so its logarithm is of order n.",
+    why="Each of the three is 1 at ν = 0, so its logarithm is of order ν.",
 )

@@ -47,7 +47,7 @@ functional = section.define(
         by=[near_one, small_n_exchange],
     ),
     rests_on=[small_n],
-    why="Each logarithm in Ψ_RS is of order n.",
+    why="Each logarithm in Ψ_RS is of order ν.",
 )
 
 by_K = 1 + k / (K - k) ** 2 - 1 / (K - k)

@@ -17,7 +17,7 @@ half = S.Half
 
 n, p, N = symbols("n p N", integer=True, positive=True)
 # The number of replicas, once it is continued to the reals.
-nu = Symbol("n", positive=True)
+nu = Symbol("nu", positive=True)
 alpha = Symbol("alpha", positive=True)
 K, k, q, kappa, z = symbols("K k q kappa z", real=True)
 s = Symbol("s", real=True)  # any number, in a lemma

@@ -26,7 +26,7 @@ from .notation import a, alpha, b, k_, kappa, n, product_over, q_, slides, sum_o
 
 section = slides.section("5", "Order parameter equations")
 
-conjugate = quantity("qhat", text="𝐪̂", latex=r"\hat{\mathbf{q}}")
+conjugate = quantity("qhat", text="𝐪̂(#1)", latex=r"\hat{\mathbf{q}}(#1)")
 orthant = quantity("L", text="L(#1)", latex="L(#1)")
 real_action = quantity("Psi_k", text="Ψ̃(#1, #2, #3)", latex=r"\tilde{\Psi}(#1, #2, #3)")
 self_overlap = quantity("q_self", text="q_{0}", latex="q_0")

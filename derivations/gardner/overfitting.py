@@ -36,7 +36,7 @@ random_data = section.assume(
     F,
     "==",
     typical(V),
-    why="For random genes and outcomes, F is taken to be the same for almost all data sets.",
+    why="F is taken to be the same for almost all random data. E omits the rare V = 0.",
     note="At any finite p the average is −∞, since two patients can contradict each other; F must "
     "be read as a limit in probability. Our copy has lost the bars that mark averages.",
 )

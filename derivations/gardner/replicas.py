@@ -50,7 +50,7 @@ replica_identity = section.claim(
     Limit(log(mean(Z[l] ** nu)) / nu, nu, 0),
     by=algebra(),
     covers="finitely many Z",
-    why="Zⁿ = 1 + n log Z + …, for each of M positive values of Z with the weights w.",
+    why="Z^ν = 1 + ν log Z + …, for each of M positive values of Z with the weights w.",
     note="Our copy has lost the bars that mark both averages.",
 )
 

@@ -62,7 +62,7 @@ ansatz = section.assume(
     "==",
     symmetric_saddle,
     by=reorganise,
-    why="The solutions form one convex body, so no pair of replicas should be special.",
+    why="For κ ≥ 0 the solutions form one convex body, so no pair of replicas is special.",
     note="For κ < 0 they do not, and near capacity this saddle is unstable.",
 )
 

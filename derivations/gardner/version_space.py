@@ -108,5 +108,5 @@ section.define(
     "entropy-definition",
     F,
     large_p(log(V) / p),
-    why="V is exponential in p. So F is finite while the data are separable, and −∞ beyond.",
+    why="V is exponential in p. So F is finite while the margin κ can be reached, and −∞ beyond.",
 )

@@ -16,6 +16,7 @@ from stepcheck._judge.context import Context
 from stepcheck._judge.declarations import broken_declaration
 from stepcheck._judge.disagreement import sympy_disagreements
 from stepcheck._judge.domination import prove_by_domination
+from stepcheck._judge.formal.comparison import bare_hypotheses
 from stepcheck._judge.formal.verdict import hear_formal
 from stepcheck._judge.long_ranges import endless
 from stepcheck._judge.readings import with_solutions_compared, with_symmetry_in_mind
@@ -80,16 +81,19 @@ def hear_claim(
     blank, unseen = undecided(statement), Observation(Finding.SILENT)
     if fault := fault_in(statement, context):
         return replace(blank, status=Status.ERROR, reason=fault[0], hint=fault[1]), unseen
-    if is_formal(statement.parts):
-        return hear_formal(blank, claim, context, hear_claim), unseen
     problem = Problem(statement.plain(), context.definitions, claim.counterpart, claim.at)
-    domain = _survey(problem, context)
+    formal = is_formal(statement.parts)
+    domain = _survey(
+        Problem(bare_hypotheses(claim), context.definitions) if formal else problem, context
+    )
     if domain.empty:
         reason = "the hypotheses contradict one another, so the statement claims nothing"
         hint = "check given= against the symbols' own assumptions"
         if S.false in statement.given:
             hint += "; SymPy also takes an Eq of a matrix and a number for false"
         return replace(blank, status=Status.ERROR, reason=reason, hint=hint, vacuous=True), unseen
+    if formal:
+        return hear_formal(blank, claim, context, hear_claim), unseen
     seen, attempt = _hear_witnesses(
         claim,
         problem,

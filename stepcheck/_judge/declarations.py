@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import And, Basic, Derivative, Dummy, Expr, Limit, Or, S, Subs, Symbol
+from sympy import And, Basic, Derivative, Dummy, Expr, Limit, Or, S, Subs, Symbol, Tuple
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
@@ -49,9 +49,11 @@ class _Breach(NamedTuple):
 def broken_declaration(
     parts: Sequence[Basic], given: Sequence[Boolean], context: Context
 ) -> Fault | None:
-    # A formal statement may continue a whole number. It is checked at the whole ones.
-    excused = "integer" if is_formal(parts) else None
-    breaches = (b for part in parts for b in _breaches(part, {}, []) if b.declared != excused)
+    breaches = [breach for part in parts for breach in _breaches(part, {}, [])]
+    if is_formal(parts):
+        # Its limits may continue a whole number. It is checked at the whole ones.
+        continued = _continued(Tuple(*parts))
+        breaches = [b for b in breaches if b.declared != "integer" or b.variable not in continued]
     given = [condition for condition in given if not is_formal([condition])]
     for variable, declared, known, sign in breaches:
         if not _is_excluded((*given, *known), sign, context):
@@ -64,6 +66,13 @@ def broken_declaration(
                 f"declare {variable} with {remedy} alone, or bound its range in given=",
             )
     return None
+
+
+def _continued(term: Basic) -> set[Symbol]:
+    """The variables of its limits, and those that follow one, as N does in lim p → ∞, N = αp."""
+    limits = term.atoms(Limit)
+    following = (limit.args[0] for limit in limits if isinstance(limit.args[0], Subs))
+    return {limit.args[1] for limit in limits}.union(*(each.variables for each in following))
 
 
 def _is_excluded(known: tuple[Boolean, ...], sign: Relational | None, context: Context) -> bool:

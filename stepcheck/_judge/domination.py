@@ -115,7 +115,7 @@ class _Exchange:
 
     def _limit(self, body: Expr, term: Limit) -> Expr:
         _, variable, target, side = term.args
-        moving = Dummy(variable.name, real=True, integer=variable.is_integer or None)
+        moving = Dummy(f"{variable.name}'", real=True, integer=variable.is_integer or None)
         distance = S.One if self.move.within is None else self.move.within
         if target.is_infinite:
             near = [moving * (1 if target is S.Infinity else -1) > distance]

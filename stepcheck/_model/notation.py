@@ -59,7 +59,13 @@ def formal_integral(body: object, *variables: Expr) -> Expr:
 
     It need not converge, and is never evaluated. Two of them are compared under the integral sign.
     """
-    return FormalIntegral(number(terms.expression(body)), _distinct(variables, "formal_integral"))
+    over = _distinct(variables, "formal_integral")
+    for x in (each for each in over if each.is_Symbol and _has_sign(each)):
+        raise malformed(
+            f"formal_integral() runs over all real {x}, but {x} is declared to have a sign.",
+            "Declare it with real=True alone, and write its range with Heaviside.",
+        )
+    return FormalIntegral(number(terms.expression(body)), over)
 
 
 def extremum(body: object, *variables: Expr) -> Expr:
@@ -68,6 +74,10 @@ def extremum(body: object, *variables: Expr) -> Expr:
     It does not say at which, and so is never evaluated. It prints as extr.
     """
     return Extremum(number(terms.expression(body)), _distinct(variables, "extremum"))
+
+
+def _has_sign(symbol: Symbol) -> bool:
+    return bool(symbol.is_nonnegative or symbol.is_nonpositive)
 
 
 def _distinct(variables: Sequence[Expr], name: str) -> list[Expr]:

@@ -202,15 +202,6 @@ def reached(parts: Iterable[Basic]) -> dict[type[Quantity], Definition]:
     return found
 
 
-def mentions(term: Basic, variables: Iterable[Expr]) -> bool:
-    """Whether one of them stands in `term`. A definition can hide a matrix."""
-    bodies = [part for definition in reached([term]).values() for part in definition.parts]
-    return any(
-        term.has(each) or (each.is_Matrix and any(body.has(each) for body in bodies))
-        for each in variables
-    )
-
-
 def is_formal(parts: Sequence[Basic]) -> bool:
     """Whether a formal integral stands in `parts`, or in a definition that they reach."""
     bodies = (part for definition in reached(parts).values() for part in definition.parts)

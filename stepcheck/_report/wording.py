@@ -21,7 +21,7 @@ from stepcheck._results import (
 )
 from stepcheck._results.report import Report
 
-FORMAL = "compared and never evaluated, so the integrals need not converge"
+FORMAL = "only what is under ∫ or extr is compared; these need not exist"
 VERDICTS = {
     Status.FAIL: "is false",
     Status.UNDECIDED: "is undecided",

@@ -2,27 +2,36 @@
 
 import pytest
 from sympy import (
+    Abs,
     Derivative,
     DiracDelta,
     Eq,
+    Function,
     Heaviside,
     I,
+    IndexedBase,
     Integral,
     Limit,
     MatrixSymbol,
+    Max,
     Ne,
+    Piecewise,
     Product,
+    Q,
     Subs,
     Sum,
     cos,
+    cosh,
     exp,
     log,
     oo,
     pi,
+    sign,
+    sinh,
     sqrt,
     symbols,
 )
-from sympy.stats import Expectation, Rademacher
+from sympy.stats import Expectation, Normal, Rademacher
 
 from stepcheck import Derivation, extremum, iid, quantity
 from stepcheck import formal_integral as formal
@@ -37,10 +46,15 @@ from stepcheck._typeset import formula
 x, y, k, h, s, F = symbols("x y k h s F", real=True)
 a = symbols("a", positive=True)
 n, N = symbols("n N", integer=True, positive=True)
-j = symbols("j", integer=True)
+i, j = symbols("i j", integer=True)
 xs = MatrixSymbol("x", n, 1)
 signs = iid(Rademacher("t"))
-wave = exp(I * h * x)
+wave, bell, jump = exp(I * h * x), exp(-(x**2)), Piecewise((1, x > 0), (0, True))
+w, path, Y = IndexedBase("w", real=True), Function("q", real=True)(s), Normal("Y", x, 1)
+
+
+def plane(place):
+    return Integral(exp(I * k * place), (k, -oo, oo))
 
 
 def each(term):
@@ -48,8 +62,8 @@ def each(term):
 
 
 def fourier(notes):
-    plane = Integral(exp(I * k * s) / (2 * pi), (k, -oo, oo))
-    return notes.claim("fourier", DiracDelta(s), "==", plane)
+    waves = Integral(exp(I * k * s) / (2 * pi), (k, -oo, oo))
+    return notes.claim("fourier", DiracDelta(s), "==", waves)
 
 
 def verdict(left, right, relation="==", quoting=None, **options):
@@ -149,6 +163,48 @@ def test_a_quoted_lemma_keeps_its_hypotheses():
     assert verdict(formal(Heaviside(x) * x, x), formal(x, x), quoting=root).status == "undecided"
 
 
+@pytest.mark.parametrize(("shift", "status"), [(3, "pass"), (3 * I, "undecided")])
+def test_a_lemma_on_real_numbers_is_put_in_at_real_ones(shift, status):
+    def lemma(notes):
+        return notes.claim("lemma", cosh(s), "==", sqrt(1 + sinh(s) ** 2))
+
+    left, right = formal(2 * cosh(x + shift), x), 2 * formal(sqrt(1 + sinh(x + shift) ** 2), x)
+    assert verdict(left, right, quoting=lemma).status == status
+
+
+@pytest.mark.parametrize(
+    ("place", "status"), [(x - h, "pass"), (h, "undecided"), (Max(x, 0), "undecided")]
+)
+def test_an_integral_does_not_feel_a_jump_that_it_crosses(place, status):
+    def lemma(notes):
+        return notes.claim("lemma", Heaviside(s), "==", Heaviside(s) ** 2, given=Ne(s, 0))
+
+    left, right = (
+        formal(2 * bell * Heaviside(place), x),
+        2 * formal(bell * Heaviside(place) ** 2, x),
+    )
+    assert verdict(left, right, quoting=lemma).status == status
+
+
+def test_a_whole_number_is_continued_in_a_limit_only():
+    left, right = (Subs(formal(bell * f(N**2 - 3 * N + 2), x), N, a) for f in (Abs, lambda v: v))
+    assert "declared integer" in verdict(left, right).reason
+
+
+def test_what_could_not_be_checked_is_not_passed_over():
+    same = formal(bell, x), formal(bell, x)
+    assert verdict(*same).status == "pass"
+    assert "contradict" in verdict(*same, given=[h > 0, h < 0]).reason
+    assert "counterpart" in verdict(*same, counterpart=lambda: 3).reason
+    disordered = formal(bell * signs[0], x)
+    assert "outside an average" in verdict(disordered, disordered).reason
+
+
+def test_a_bare_plane_wave_is_a_delta():
+    assert verdict(plane(x), 2 * plane(2 * x)).status == "pass"
+    assert verdict(plane(x), plane(2 * x)).status == "fail"
+
+
 def test_different_integrands_are_no_failure():
     result = verdict(formal(exp(-(x**2)), x), formal(exp(-((x - 1) ** 2)), x))
     assert result.status == "undecided"
@@ -168,6 +224,37 @@ def test_different_integrands_are_no_failure():
         (formal(wave, x) - formal(2 * wave, x), 0, ()),
         (h, 1, Eq(formal(wave, x), h)),
         (h, 1, Ne(formal(wave, x), h)),
+        # The saddle in y is imaginary.
+        (extremum(I * x * y + y**2 / 2 + x, x, y), extremum(x - x**2 / 2, x), ()),
+        (extremum(x**2, x), extremum(x**2 + x, x), Q.zero(x)),
+        # The integral varies by way of a sequence, a function or a law.
+        (Derivative(log(formal(bell * exp(x * Sum(w[j], (j, 1, n))), x)), w[1]), 0, ()),
+        (Derivative(log(formal(bell * exp(x * path), x)), path), 0, ()),
+        (Derivative(log(formal(bell * Expectation(exp(Normal("W", h, 1))), x)), h), 0, ()),
+        # A variable would be captured.
+        (Integral(bell, (x, x, oo)), formal(bell, x) / 2, ()),
+        (Integral(formal(bell * h, x), (h, 0, x)), formal(bell * x**2 / 2, x), ()),
+        (Expectation(Y) * formal(bell, x), formal(bell * Expectation(Y), x), ()),
+        (extremum(x**2 - 2 * x + y**2, x, y), extremum(y**2 - Expectation(Y), y), ()),
+        (
+            formal(each(DiracDelta(xs[j, 0] - i)) * Sum(xs[i, 0], (i, 0, n - 1)), xs),
+            n * (n - 1) / 2,
+            (),
+        ),
+        (
+            formal(bell * xs[0, 0], x) ** n,
+            formal(xs[0, 0] ** n * each(exp(-(xs[j, 0] ** 2))), xs),
+            (),
+        ),
+        # The integrands differ only in a δ.
+        (formal(bell * plane(x), x), formal(bell * plane(2 * x), x), ()),
+        (
+            formal(bell * Derivative(sign(x), x), x),
+            formal(bell * Derivative(2 * sign(x), x), x),
+            (),
+        ),
+        (formal(bell * Derivative(jump, x), x), formal(bell * Derivative(2 * jump, x), x), ()),
+        (Integral(exp(-(xs[0, 0] ** 2)), (xs, 0, oo)), formal(exp(-(xs[0, 0] ** 2)), xs) / 2, ()),
     ],
 )
 def test_what_must_not_pass(left, right, given):
@@ -210,7 +297,7 @@ def test_notation():
     assert formula(extremum(x * y, x, y)).text == "extr_{x,y} xy"
 
 
-@pytest.mark.parametrize("variables", [(), (x, xs), (j,), (2 * x,)])
+@pytest.mark.parametrize("variables", [(), (x, xs), (j,), (2 * x,), (a,)])
 def test_bad_variables(variables):
     with pytest.raises(MalformedStatement):
         formal(x, *variables)

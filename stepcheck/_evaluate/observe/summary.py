@@ -182,7 +182,9 @@ class Summary:
             ordinary = min(ordinary, len(missed))
         held = self._held[ProbeRole.ORDINARY] + self._held[ProbeRole.ESSENTIAL]
         enough = len(missed) <= held and 2 * ordinary <= self._held[ProbeRole.ORDINARY]
-        if self.agreed and enough and not suspicious:
+        # ∞ = ∞ says nothing, where the sides have no other value.
+        is_empty = bool(self._skipped) and all(r.diverges for r in self.agreed)
+        if self.agreed and enough and not (suspicious or is_empty):
             return "", ""
         if missed or self._unknown:
             comparison = (suspicious or missed or [self._unknown[0][0]])[0]

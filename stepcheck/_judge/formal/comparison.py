@@ -24,13 +24,17 @@ from sympy import (
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._judge.formal.congruence import differing_parts, under, without_common_terms
+from stepcheck._judge.formal.dependence import free_in, may_vary
 from stepcheck._judge.formal.extrema import without_extrema
 from stepcheck._judge.formal.gathering import Gatherer, letter
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model import inert
+from stepcheck._model.binding import free_variables
 from stepcheck._model.chain import Claim
 from stepcheck._model.constructs import BINDERS, variables_of
-from stepcheck._model.meanings.averages import is_average, randoms
+from stepcheck._model.meanings.averages import has_law, is_average, randoms
+from stepcheck._model.meanings.deltas import with_deltas_shown
+from stepcheck._model.meanings.distributions import law_of
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.nodes import Draw, Extremum, FormalIntegral, MatrixProvided, Provided
 from stepcheck._model.quantity import is_formal
@@ -53,6 +57,12 @@ def from_premises(claim: Claim) -> Statement:
     regions = (h for each in claim.premises for h in each.conditions if h not in each.passed_on([]))
     given = tuple(dict.fromkeys(h for h in (*statement.given, *regions) if h not in premises))
     return replace(statement, lhs=next(earlier, statement.lhs), given=given)
+
+
+def bare_hypotheses(claim: Claim) -> Statement:
+    """The ordinary ones, with nothing claimed, so that they can be tested for a contradiction."""
+    given = tuple(h for h in from_premises(claim).given if not is_formal([h]))
+    return Statement(S.Zero, Relation.EQUAL, S.Zero, given)
 
 
 def equations(statement: Statement, unfold: Unfolder) -> Iterator[Statement]:
@@ -105,6 +115,9 @@ def _compared(statement: Statement) -> Iterator[Statement]:
 def _gathered(lhs: Expr, rhs: Expr) -> tuple[tuple[Expr, ...], Expr, Expr]:
     """The variables of both sides, and the integrand of each."""
     mine, theirs = _formal_variables(lhs), _formal_variables(rhs)
+    # An integral sign that moves outwards would capture it.
+    for name in sorted({*map(letter, free_in(Tuple(lhs, rhs)))} & {*mine, *theirs}):
+        raise Unsupported(f"{name} also stands outside its integral", "rename one")
     left = Gatherer(mine | theirs, frozenset(theirs))(lhs)
     right = Gatherer(theirs | mine, frozenset(mine))(rhs)
     if odd := set(left.variables) ^ set(right.variables):
@@ -163,7 +176,7 @@ def _pairs(left: Expr, right: Expr) -> list[Pair] | None:
 
 def _is_constant(integral: Expr, outer: tuple[Expr, ...]) -> bool:
     """One that varies along a sum or under a derivative is not a single number."""
-    return not any(variable in integral.free_symbols for variable in outer)
+    return not any(may_vary(integral, variable) for variable in outer)
 
 
 def _outermost(
@@ -199,11 +212,16 @@ def _without_met_conditions(statement: Statement) -> Statement:
 def _with_arbitrary_data(statement: Statement) -> Statement:
     """It is to hold for any function in place of a step or a δ, and at every random outcome."""
     sides = Tuple(statement.lhs, statement.rhs)
+    sides = with_deltas_shown(sides, free_variables(sides))
     is_random = bool(randoms(sides))
 
     def change(part: Basic) -> Basic:
         if isinstance(part, Draw) and is_random and not any(map(is_average, sides.atoms(Expr))):
-            return IndexedBase(part.args[0].name, real=part.is_extended_real)[part.args[1:]]
+            variable, *indices = part.args
+            is_real = part.is_extended_real or (
+                has_law(variable) and law_of(variable).value.is_real
+            )
+            return IndexedBase(variable.name, real=is_real or None)[tuple(indices)]
         is_usual = part.args[1:] in ((), (S.Half,))
         return (
             _ARBITRARY[type(part)](part.args[0]) if type(part) in _ARBITRARY and is_usual else part

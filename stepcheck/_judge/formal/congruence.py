@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from sympy import Add, Eq, Expr, Limit, Mul, Q, Subs
 
+from stepcheck._judge.formal.dependence import mentions
 from stepcheck._model.constructs import variables_of
 from stepcheck._model.meanings.averages import is_mean
 from stepcheck._model.nodes import FormalIntegral
-from stepcheck._model.quantity import is_formal, mentions
+from stepcheck._model.quantity import is_formal
 from stepcheck._model.statement import Statement
 
 

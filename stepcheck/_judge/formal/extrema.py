@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Abs, Basic, Derivative, Dummy, Eq, Expr, Gt, Lt, Matrix, Ne, S
-from sympy.assumptions import AppliedPredicate
+from sympy import Abs, Basic, Derivative, Dummy, Eq, Expr, Gt, Lt, Matrix, Ne, S, im
 
+from stepcheck._judge.formal.dependence import mentions
 from stepcheck._model import inert
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.nodes import Extremum
-from stepcheck._model.quantity import mentions
 from stepcheck._model.statement import Relation, Statement
 
 
@@ -22,13 +21,17 @@ def without_extrema(statement: Statement) -> Iterator[Statement]:
             "the extremum on the right has a variable that the left one lacks",
             "put the one with more variables on the left",
         )
-    for variable in (each for each in gone if each.is_Matrix or each in right.free_symbols):
+    for variable in (each for each in gone if each.is_Matrix or mentions(right, [each])):
         raise Unsupported(
             f"{variable} cannot be taken out of the extremum",
             "take out real symbols only, and leave none of them on the right",
         )
     given = [h for h in statement.given if _is_open(h) or not mentions(h, mine)]
-    given += [Eq(Derivative(left, variable), 0) for variable in gone]
+    slopes = [Derivative(left, variable) for variable in gone]
+    # A complex slope vanishes off the real line, where nothing would be compared.
+    for slope in slopes:
+        yield Statement(im(slope, evaluate=False), Relation.EQUAL, S.Zero, tuple(given))
+    given += [Eq(slope, 0) for slope in slopes]
     yield replace(statement, lhs=left, rhs=right, given=tuple(given))
     if gone:
         # Then they move smoothly with the others. A Lagrange multiplier does not.
@@ -57,4 +60,4 @@ def _opened(side: Expr) -> tuple[Expr, tuple[Expr, ...]]:
 
 def _is_open(condition: Basic) -> bool:
     """To be stationary at the same point, two functions must agree all around it."""
-    return isinstance(condition, Lt | Gt | Ne | AppliedPredicate)
+    return isinstance(condition, Lt | Gt | Ne)

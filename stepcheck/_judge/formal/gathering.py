@@ -20,15 +20,20 @@ from sympy import (
     Mul,
     Product,
     S,
+    Tuple,
     sift,
 )
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from stepcheck._judge.formal.dependence import mentions
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
+from stepcheck._model.constructs import BINDERS, variables_of
 from stepcheck._model.meanings.averages import is_mean, randoms
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.nodes import FormalIntegral, Provided
+
+_RENAME = "rename one"
 
 Entries = Callable[[Expr, Expr], Expr]  # from a row and a column
 
@@ -82,9 +87,15 @@ class Gatherer:
         variables, body = self(term.function)
         for x, *ends in term.limits:
             if letter(x) not in self.formal or len(ends) != 2:
+                if mentions(Tuple(*ends), variables):
+                    raise Unsupported(
+                        f"an end of {x} has the variable of an inner integral", _RENAME
+                    )
                 body = inert.Integral(body, (x, *ends))
                 continue
             low, high = ends
+            if x.is_Matrix and (low.is_finite or high.is_finite):
+                raise Unsupported(f"{x} runs over part of space", "write its bounds with Heaviside")
             if (low < high) is not S.true:
                 raise Unsupported(f"the order of the ends of {x} is not known", "make one infinite")
             steps = [Heaviside(s * (x - end)) for s, end in ((1, low), (-1, high)) if end.is_finite]
@@ -94,6 +105,8 @@ class Gatherer:
     def _repeated(self, once: Gathered, index: Expr, count: Expr) -> Gathered:
         variables, body = [], once.integrand
         for old in once.variables:
+            if old.has(index):
+                raise Unsupported(f"the size of {old} changes with {index}", "keep it fixed")
             if old.is_Matrix and old.cols != 1:
                 raise Unsupported(f"{old} would get a third index", "integrate over its columns")
             size = old.rows if old.is_Matrix else S.One
@@ -126,16 +139,11 @@ def letter(variable: Expr) -> str:
 def _joined(*groups: Basic) -> tuple[Expr, ...]:
     variables = [variable for group in groups for variable in group]
     if len(set(map(letter, variables))) < len(variables):
-        raise Unsupported("two formal integrals have a variable of one name", "rename one")
+        raise Unsupported("two formal integrals have a variable of one name", _RENAME)
     return tuple(variables)
 
 
 def _multiplied(factors: list[Gathered]) -> Gathered:
-    for own in factors:
-        others = (each.integrand for each in factors if each is not own)
-        taken = {str(symbol) for other in others for symbol in other.free_symbols}
-        for variable in (each for each in own.variables if each.name in taken):
-            raise Unsupported(f"{variable} also stands outside its integral", "rename one")
     variables = _joined(*(factor.variables for factor in factors))
     return Gathered(variables, Mul(*(factor.integrand for factor in factors)))
 
@@ -174,6 +182,8 @@ def _with_entries(term: Basic, variable: Expr, entry: Entries) -> Basic:
         return substitute(term, {variable: entry(S.Zero, S.Zero)})
     if not term.has(variable):
         return term
+    if isinstance(term, BINDERS) and mentions(entry(Dummy(), Dummy()), variables_of(term)):
+        raise Unsupported(f"the variable of {term} also has a meaning outside it", _RENAME)
     if isinstance(term, MatrixElement) and term.parent == variable:
         return entry(*term.args[1:])
     if isinstance(term, MatrixElement):

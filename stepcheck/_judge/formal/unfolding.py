@@ -3,9 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Expr, Heaviside, Ne, Symbol
+from sympy import (
+    Add,
+    Basic,
+    Contains,
+    Expr,
+    Heaviside,
+    MatrixSymbol,
+    Mul,
+    Ne,
+    S,
+    Sum,
+    Symbol,
+    Transpose,
+    Tuple,
+)
 from sympy.core.function import Application
+from sympy.matrices.expressions.matexpr import MatrixElement
 
+from stepcheck._judge.formal.dependence import mentions
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, variables_of
@@ -23,6 +39,7 @@ class Unfolder:
     definitions: Definitions
     lemmas: Mapping[str, tuple[Statement, ...]]
     fixed: frozenset[Symbol]  # the claim's own symbols, which a lemma means too
+    integrated: frozenset[Expr]  # the variables of the claim's formal integrals
     used: set[str] = field(default_factory=set)
 
     def __call__(self, term: Basic, within: tuple[Statement, ...] = ()) -> Basic:
@@ -30,7 +47,11 @@ class Unfolder:
         for name, lemma in ((name, each) for name, group in self.lemmas.items() for each in group):
             if lemma not in within and (values := self._match(lemma, term)) is not None:
                 self.used.add(name)
-                needed = (h for h in lemma.given if not _is_at_the_jump(h, lemma.lhs))
+                is_crossed = isinstance(term, Heaviside) and self._crosses(term.args[0])
+                needed = [h for h in lemma.given if not (is_crossed and _is_jump(h, lemma.lhs))]
+                needed += [
+                    Contains(s, S.Reals, evaluate=False) for s, v in values.items() if not v.is_real
+                ]
                 return self(_put(provided(lemma.rhs, *needed), values), (*within, lemma))
         if isinstance(term, Quantity) and hides(type(term), self.definitions, (Formal,)):
             return self(self._by_definition(term), within)
@@ -45,6 +66,21 @@ class Unfolder:
 
     def by_definitions(self, term: Basic) -> Basic:
         return replace(self, lemmas={})(term)
+
+    def _crosses(self, term: Expr) -> bool:
+        """A polynomial is zero on a set so thin that an integral does not feel a step's value."""
+        return mentions(term, self.integrated) and self._is_polynomial(term)
+
+    def _is_polynomial(self, term: Basic) -> bool:
+        if not mentions(term, self.integrated):
+            return True
+        if isinstance(term, Quantity):
+            return self._is_polynomial(self._by_definition(term))
+        is_power = term.is_Pow and term.exp.is_Integer
+        is_plain = isinstance(term, Add | Mul | Sum | MatrixElement | Transpose | Tuple)
+        return isinstance(term, Symbol | MatrixSymbol) or (
+            (is_power or is_plain) and all(map(self._is_polynomial, term.args))
+        )
 
     def _by_definition(self, term: Quantity) -> Expr:
         definition = self.definitions[type(term)]
@@ -76,10 +112,9 @@ class Unfolder:
         return values
 
 
-def _is_at_the_jump(condition: Basic, term: Expr) -> bool:
-    """An integral does not feel the value that a step has there."""
+def _is_jump(condition: Basic, step: Expr) -> bool:
     gap = condition.lhs - condition.rhs if isinstance(condition, Ne) else None
-    return isinstance(term, Heaviside) and gap in (term.args[0], -term.args[0])
+    return gap in (step.args[0], -step.args[0])
 
 
 def _is_any_real(symbol: Symbol) -> bool:

@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Dummy, Symbol, Tuple
+from sympy import Dummy, Expr, Symbol, Tuple
 
 from stepcheck._evaluate.observe.observation import Observation
 from stepcheck._judge.context import Context
 from stepcheck._judge.formal.comparison import STAND_IN, equations, from_premises
+from stepcheck._judge.formal.dependence import is_random
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model.chain import Claim
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.moves import Use, algebra
+from stepcheck._model.nodes import FormalIntegral
+from stepcheck._model.quantity import reached
 from stepcheck._model.statement import Statement
 from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
 from stepcheck._typeset import drawing, formula, latex
@@ -25,8 +28,12 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
     statement = from_premises(claim)
     names = [move.step_id for move in claim.by if isinstance(move, Use)]
     lemmas = {name: context.lemmas[name] for name in names}
-    unfold = Unfolder(context.definitions, lemmas, _own_symbols(statement))
+    sides = Tuple(statement.lhs, statement.rhs)
+    unfold = Unfolder(
+        context.definitions, lemmas, frozenset(sides.atoms(Symbol)), _integrated(sides)
+    )
     try:
+        _refuse_unchecked(claim, sides)
         left = list(equations(statement, unfold))
     except Unsupported as refusal:
         return replace(blank, reason=refusal.reason, hint=refusal.remedy)
@@ -34,7 +41,11 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
     by = by or (algebra(),) * bool(claim.by)  # a hint demands a proof
     results = []
     for equation in left:
-        result, _ = hear(Claim(equation, claim.location, by), context)
+        result, seen = hear(Claim(equation, claim.location, by), context)
+        if result and result.evidence is not Evidence.PROVED and not seen.complete:
+            # Under an integral, a single point may carry a δ.
+            gap = next(iter(result.notes), "it was not evaluated everywhere")
+            result = replace(result, status=Status.UNDECIDED, reason=gap)
         if result.status is not Status.PASS:
             return _objection(blank, result, _key(equation))
         shown = formula(equation), latex(equation), drawing(equation)
@@ -54,8 +65,19 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
     )
 
 
-def _own_symbols(statement: Statement) -> frozenset[Symbol]:
-    return frozenset(Tuple(statement.lhs, statement.rhs).atoms(Symbol))
+def _integrated(sides: Tuple) -> frozenset[Expr]:
+    parts = Tuple(sides, *(part for each in reached([sides]).values() for part in each.parts))
+    return frozenset(x for integral in parts.atoms(FormalIntegral) for x in integral.variables)
+
+
+def _refuse_unchecked(claim: Claim, sides: Tuple) -> None:
+    if claim.counterpart is not None:
+        raise Unsupported("a formal side has no value to hold against a counterpart", "remove it")
+    if is_random(sides):
+        raise Unsupported(
+            "a random variable stands outside an average",
+            "put it under Expectation; define a random quantity before it is averaged",
+        )
 
 
 def _key(equation: Statement) -> str:

@@ -85,7 +85,7 @@ def surely(condition: Boolean) -> Boolean:
     found = randoms(condition)
     if not found:
         return condition
-    if any(map(_has_law, found)):
+    if any(map(has_law, found)):
         raise Meaningless(
             f"the hypothesis {condition} is about a variable that has a distribution",
             "make it the condition of the average, as in Expectation(X, X > 0)",
@@ -105,9 +105,7 @@ def _where(body: Expr, event: Basic) -> Expr:
 def _conditional(body: Expr, condition: Boolean) -> Expr:
     events = []
     for event in And.make_args(condition) if condition is not S.true else ():
-        continuous = [
-            v for v in randoms(event) if _has_law(v) and not law_of(v).variable.is_integer
-        ]
+        continuous = [v for v in randoms(event) if has_law(v) and not law_of(v).variable.is_integer]
         if not (isinstance(event, Eq) and continuous):
             events.append(event)
             continue
@@ -129,7 +127,7 @@ def _conditional(body: Expr, condition: Boolean) -> Expr:
     return Mul(_mean(_where(body, condition)), Pow(chance, -1, evaluate=False), evaluate=False)
 
 
-def _has_law(variable: Any) -> bool:
+def has_law(variable: Any) -> bool:
     return type(variable.pspace).__name__ != "PSpace"
 
 
@@ -141,12 +139,12 @@ def _mean(body: Expr) -> Expr:
             raise Meaningless("two different random variables have one name", "rename one")
         parameters = _parameters(found)
         first = min(
-            (v for v in found if v not in parameters), key=lambda v: (not _has_law(v), str(v))
+            (v for v in found if v not in parameters), key=lambda v: (not has_law(v), str(v))
         )
         law, group = (
             (law_of(first), [first])
-            if _has_law(first)
-            else (ANY_LAW, [v for v in found if not _has_law(v)])
+            if has_law(first)
+            else (ANY_LAW, [v for v in found if not has_law(v)])
         )
         # A variable is independent of its own copies.
         for single in (False, True):

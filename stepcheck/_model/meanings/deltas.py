@@ -42,7 +42,9 @@ def with_deltas_integrated(statement: Statement) -> Statement:
     """An equation with a bare δ is claimed under ∫dx of any smooth function."""
     sides = statement.lhs, statement.rhs
     peaks = frozenset().union(*map(free_variables, Tuple(*sides).atoms(DiracDelta)))
-    sides = tuple(_steps_differentiated(side, peaks) for side in sides)
+    sides = tuple(
+        _fourier(_steps_differentiated(side, peaks), free_variables(side)) for side in sides
+    )
     bare = [delta for side in sides for delta in _bare(side, frozenset())]
     if bare:
         fixed = frozenset().union(*map(free_variables, statement.given))
@@ -70,9 +72,9 @@ def _is_a_limit(term: Basic) -> bool:
     return isinstance(term, Limit) or Tuple(*term.limits).has(*_WHOLE_LINE)
 
 
-def with_deltas_shown(term: Basic) -> Basic:
-    """Those that the integrals in `term` make of a step or a plane wave."""
-    return _fourier(_steps_differentiated(term, frozenset()), frozenset())
+def with_deltas_shown(term: Basic, integrated: frozenset[Symbol] = frozenset()) -> Basic:
+    """Those that integrals make of a step or a plane wave. Some may stand around `term`."""
+    return _fourier(_steps_differentiated(term, integrated), integrated)
 
 
 def _steps_differentiated(term: Basic, integrated: frozenset[Symbol]) -> Basic:
@@ -118,7 +120,8 @@ def _fourier(term: Basic, integrated: frozenset[Symbol]) -> Basic:
     body = _fourier(term.function, integrated | set(term.variables))
     for position, (k, *ends) in enumerate(term.limits):
         outer = integrated | set(term.variables[position + 1 :])
-        delta = _as_delta(body, k, outer) if tuple(ends) == _WHOLE_LINE and outer else None
+        is_whole = tuple(ends) == _WHOLE_LINE and not k.is_Matrix
+        delta = _as_delta(body, k, outer) if is_whole and outer else None
         body = inert.Integral(body, (k, *ends)) if delta is None else delta
     return term if body == inert.Integral(*term.args) else body
 
