@@ -129,7 +129,7 @@ rs_action = section.define(
         given=[saddle_region, n * k + K - k > 0],
         by=[determinants, decoupling],
     ),
-    why="Put in the ansatz. ζ drops out, and n is no longer the size of anything.",
+    why="Put in the ansatz. ζ drops out, and the formula makes sense for a real ν.",
 )
 
 continuation = section.assume(

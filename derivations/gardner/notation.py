@@ -16,7 +16,7 @@ slides = Derivation(
 half = S.Half
 
 n, p, N = symbols("n p N", integer=True, positive=True)
-# The number of replicas, once it is continued to the reals.
+# ν is the number of replicas, once it is continued to the reals. The slides keep n.
 nu = Symbol("nu", positive=True)
 alpha = Symbol("alpha", positive=True)
 K, k, q, kappa, z = symbols("K k q kappa z", real=True)

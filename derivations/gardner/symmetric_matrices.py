@@ -18,7 +18,7 @@ from numerics._counterparts import replica
 from stepcheck import algebra, extremum, quantity, that
 
 from .action import saddle_value, steepest_descent
-from .notation import K, alpha, k, kappa, n, nu, q, slides, zeta_
+from .notation import K, alpha, k, kappa, n, q, slides, zeta_
 from .order_parameters import real_action, reorganise, self_overlap
 from .version_space import F
 
@@ -104,8 +104,8 @@ r, R = inverse_off(n, q), Symbol("R", real=True)
 
 inverse = section.define(
     "rs-inverse",
-    inverse_off(nu, q),
-    -q / ((1 - q) * (1 - q + nu * q)),
+    r,
+    -q / ((1 - q) * (1 - q + n * q)),
     implies=that(
         Inverse(q_RS),
         "==",

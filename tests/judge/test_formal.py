@@ -15,6 +15,7 @@ from sympy import (
     MatrixSymbol,
     Max,
     Ne,
+    O,
     Piecewise,
     Product,
     Q,
@@ -27,6 +28,7 @@ from sympy import (
     oo,
     pi,
     sign,
+    sin,
     sinh,
     sqrt,
     symbols,
@@ -51,6 +53,7 @@ xs = MatrixSymbol("x", n, 1)
 signs = iid(Rademacher("t"))
 wave, bell, jump = exp(I * h * x), exp(-(x**2)), Piecewise((1, x > 0), (0, True))
 w, path, Y = IndexedBase("w", real=True), Function("q", real=True)(s), Normal("Y", x, 1)
+W = Normal("W", 0, 1)
 
 
 def plane(place):
@@ -203,6 +206,33 @@ def test_what_could_not_be_checked_is_not_passed_over():
 def test_a_bare_plane_wave_is_a_delta():
     assert verdict(plane(x), 2 * plane(2 * x)).status == "pass"
     assert verdict(plane(x), plane(2 * x)).status == "fail"
+    assert verdict(plane(x) + 1 / x**2, plane(2 * x) + 1 / x**2).status == "undecided"
+
+
+@pytest.mark.parametrize(("shift", "status"), [(1, "pass"), (2, "fail")])
+def test_a_sum_of_plane_waves_is_a_sum_of_deltas(shift, status):
+    peaks = pi * (DiracDelta(x - shift) + DiracDelta(x + shift))
+    assert verdict(Integral(cos(k) * exp(I * k * x), (k, -oo, oo)), peaks).status == status
+
+
+def test_a_wave_whose_height_depends_on_a_law_is_no_delta():
+    height = Expectation(exp(-(Normal("V", k, 1) ** 2)))
+    left = Integral(height * exp(I * k * x), (k, -oo, oo))
+    assert verdict(left, sqrt(pi) * exp(-3 * x**2 / 4)).status == "pass"
+    assert verdict(left, sqrt(pi) * exp(-(x**2) / 4)).status == "fail"
+
+
+def test_a_lemma_that_holds_at_one_point_is_not_differentiated():
+    def root(notes):
+        return notes.claim("root", sin(h), "==", 0, given=Eq(h, 0))
+
+    def flat(notes):
+        return notes.claim("flat", cosh(h * x), "==", 1, given=Eq(x, 0))
+
+    left = Derivative(sin(h) * formal(bell, x), h)
+    assert verdict(left, 0, quoting=root, given=Eq(h, 0)).status == "undecided"
+    left = Derivative(log(formal(bell * cosh(h * x), x)), h)
+    assert verdict(left, 0, quoting=flat).status == "undecided"
 
 
 def test_different_integrands_are_no_failure():
@@ -246,6 +276,20 @@ def test_different_integrands_are_no_failure():
             formal(xs[0, 0] ** n * each(exp(-(xs[j, 0] ** 2))), xs),
             (),
         ),
+        (y + extremum(Abs(y) + y**2, y), y + extremum(y + y**2, y), y > 0),
+        (formal(each(DiracDelta(xs[j, 0] - h)) * Derivative(xs[0, 0] * h, h), xs), 2 * h, ()),
+        (Expectation(formal(DiracDelta(x - W) * Expectation(x * W), x)), 1, ()),
+        (formal(bell * Heaviside(x), x), formal(bell * Function("Theta")(x), x), ()),
+        # The stationary point would move.
+        (Expectation(extremum(x**2 - 2 * W * x, x)), extremum(x**2, x), ()),
+        (Integral(extremum(x**2 - 2 * h * x, x), (h, 0, 1)), extremum(x**2 - x, x), ()),
+        # An end that is not known to be finite is still an end.
+        (Integral(bell, (x, Integral(exp(-(y**2)), (y, 0, 1)), oo)), formal(bell, x), ()),
+        (Integral(bell, (x, 0, I)), formal(Heaviside(x) * bell, x), ()),
+        # What is put in is no hypothesis, and meets none.
+        (*(Subs(formal(bell * exp(c * y), x), y, I * h) for c in (1, 2)), ()),
+        (*(Subs(formal(bell * v, x), w[1], h) for v in (Abs(w[1]), w[1])), w[1] > 0),
+        (formal(exp(-((x - n) ** 2)), x), formal(O(1 / n, (n, oo)), x), ()),
         # The integrands differ only in a δ.
         (formal(bell * plane(x), x), formal(bell * plane(2 * x), x), ()),
         (

@@ -19,6 +19,7 @@ from stepcheck._evaluate.observe import display
 from stepcheck._evaluate.observe.comparison import PARTIAL_DATA, Comparison, PointFinding
 from stepcheck._evaluate.observe.observation import Finding, Observation
 from stepcheck._evaluate.sampling.domain import Domain, Probe
+from stepcheck._model.meanings.deltas import TEST_FUNCTION
 from stepcheck._model.statement import Statement
 from stepcheck._results import Sample
 
@@ -182,9 +183,10 @@ class Summary:
             ordinary = min(ordinary, len(missed))
         held = self._held[ProbeRole.ORDINARY] + self._held[ProbeRole.ESSENTIAL]
         enough = len(missed) <= held and 2 * ordinary <= self._held[ProbeRole.ORDINARY]
-        # ∞ = ∞ says nothing, where the sides have no other value.
-        is_empty = bool(self._skipped) and all(r.diverges for r in self.agreed)
-        if self.agreed and enough and not (suspicious or is_empty):
+        is_endless = bool(self.agreed) and all(r.diverges for r in self.agreed)
+        if is_endless and (self._skipped or self._statement.lhs.has(TEST_FUNCTION)):
+            return "both sides are infinite, which hides any difference", "compare finite parts"
+        if self.agreed and enough and not suspicious:
             return "", ""
         if missed or self._unknown:
             comparison = (suspicious or missed or [self._unknown[0][0]])[0]

@@ -21,6 +21,7 @@ from sympy import (
     exp,
     log,
 )
+from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._judge.formal.congruence import differing_parts, under, without_common_terms
@@ -31,7 +32,7 @@ from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables
 from stepcheck._model.chain import Claim
-from stepcheck._model.constructs import BINDERS, variables_of
+from stepcheck._model.constructs import OPERATIONS, variables_of
 from stepcheck._model.meanings.averages import has_law, is_average, randoms
 from stepcheck._model.meanings.deltas import with_deltas_shown
 from stepcheck._model.meanings.distributions import law_of
@@ -169,8 +170,11 @@ def _pairs(left: Expr, right: Expr) -> list[Pair] | None:
                 return None
     mine, theirs = found
     is_one_sided = not (mine and theirs) and any(side.has(Derivative) for side in (left, right))
-    if mine.keys() != theirs.keys() and not is_one_sided:
-        return None
+    if mine.keys() != theirs.keys():
+        # An integral that is compared with none would take its conditions away unchecked.
+        is_conditional = Tuple(*mine.values(), *theirs.values()).has(Provided, MatrixProvided)
+        if is_conditional or not is_one_sided:
+            return None
     return [(mine.get(key), theirs.get(key)) for key in mine | theirs]
 
 
@@ -198,7 +202,7 @@ def _outermost(
 
 def _without_met_conditions(statement: Statement) -> Statement:
     """Those that a definition or a lemma brought in, and that are hypotheses anyway."""
-    binders = Tuple(statement.lhs, statement.rhs).atoms(*BINDERS)
+    binders = Tuple(statement.lhs, statement.rhs).atoms(*OPERATIONS)
     bound = [variable for binder in binders for variable in variables_of(binder)]
 
     def change(part: Basic) -> Basic:
@@ -214,6 +218,9 @@ def _with_arbitrary_data(statement: Statement) -> Statement:
     sides = Tuple(statement.lhs, statement.rhs)
     sides = with_deltas_shown(sides, free_variables(sides))
     is_random = bool(randoms(sides))
+    stand_ins = {each.__name__ for kind, each in _ARBITRARY.items() if sides.has(kind)}
+    for name in stand_ins & {type(applied).__name__ for applied in sides.atoms(AppliedUndef)}:
+        raise Unsupported(f"a function is called {name}, like a step or a δ beside it", "rename it")
 
     def change(part: Basic) -> Basic:
         if isinstance(part, Draw) and is_random and not any(map(is_average, sides.atoms(Expr))):

@@ -33,10 +33,15 @@ def differing_parts(statement: Statement) -> Statement:
         return statement
     inner = under(statement, variables_of(left), first, second)
     if isinstance(left, Subs):
-        if left.point.has(*left.variables):
+        if left.point.has(*left.variables) or not all(map(_can_be, left.variables, left.point)):
             return statement
         inner = replace(inner, given=(*inner.given, *map(Eq, left.variables, left.point)))
     return differing_parts(inner)
+
+
+def _can_be(variable: Expr, value: Expr) -> bool:
+    """Or else their equation would be a hypothesis on the symbols of `value`."""
+    return bool(variable.is_Symbol and (value.is_real or not variable.is_real))
 
 
 def without_common_terms(statement: Statement) -> Statement:

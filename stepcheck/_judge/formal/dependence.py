@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sympy import Basic, Expr, Indexed, MatrixSymbol, Subs, Symbol
+from sympy import Basic, Expr, Indexed, MatrixSymbol, Subs, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck._model.binding import free_variables
@@ -29,8 +29,11 @@ def may_vary(term: Basic, variable: Expr) -> bool:
         return is_random(term)
     names = [each.base for each in variable.atoms(Indexed)]
     names += [each.func for each in variable.atoms(AppliedUndef)]
-    parts = [term, *(part for each in reached([term]).values() for part in each.parts)]
-    return not names or any(part.has(*names) for part in parts)
+    return not names or bool(with_definitions(term).has(*names))
+
+
+def with_definitions(term: Basic) -> Tuple:
+    return Tuple(term, *(part for each in reached([term]).values() for part in each.parts))
 
 
 def is_random(term: Basic) -> bool:

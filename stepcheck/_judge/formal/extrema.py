@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Abs, Basic, Derivative, Dummy, Eq, Expr, Gt, Lt, Matrix, Ne, S, im
+from sympy import Abs, Add, Basic, Derivative, Dummy, Eq, Expr, Gt, Lt, Matrix, Mul, Ne, S, im
 
 from stepcheck._judge.formal.dependence import mentions
 from stepcheck._model import inert
@@ -48,6 +48,7 @@ def _opened(side: Expr) -> tuple[Expr, tuple[Expr, ...]]:
     slope = outer.diff(mark)
     if (
         extremum is None
+        or not _is_summand(extremum, side)
         or not (slope.is_number and slope != 0)
         or mentions(outer, extremum.variables)
     ):
@@ -56,6 +57,14 @@ def _opened(side: Expr) -> tuple[Expr, tuple[Expr, ...]]:
             "write each side as a + b*extremum(...), with a number b",
         )
     return inert.replaced(side, {extremum: extremum.body}), tuple(extremum.variables)
+
+
+def _is_summand(extremum: Extremum, term: Basic) -> bool:
+    """Under an average, a sum or a derivative, the stationary point would move."""
+    inner = (part for part in term.args if part.has(extremum))
+    return term == extremum or (
+        isinstance(term, Add | Mul) and all(_is_summand(extremum, p) for p in inner)
+    )
 
 
 def _is_open(condition: Basic) -> bool:

@@ -25,11 +25,11 @@ from sympy import (
 )
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck._judge.formal.dependence import mentions
+from stepcheck._judge.formal.dependence import is_random, may_vary, mentions
 from stepcheck._model import inert
 from stepcheck._model.binding import substitute
-from stepcheck._model.constructs import BINDERS, variables_of
-from stepcheck._model.meanings.averages import is_mean, randoms
+from stepcheck._model.constructs import variables_of
+from stepcheck._model.meanings.averages import is_mean
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.nodes import FormalIntegral, Provided
 
@@ -73,7 +73,7 @@ class Gatherer:
                 return Gathered(variables, Provided(body, term.args[1]))
             case _ if is_mean(term):
                 variables, body = self(term.args[0])
-                random, sure = sift(Mul.make_args(body), lambda f: bool(randoms(f)), binary=True)
+                random, sure = sift(Mul.make_args(body), is_random, binary=True)
                 return Gathered(variables, Mul(*sure) * term.func(Mul(*random), *term.args[1:]))
         raise Unsupported(
             f"a formal integral stands inside {type(term).__name__}, with no like one to compare",
@@ -94,11 +94,12 @@ class Gatherer:
                 body = inert.Integral(body, (x, *ends))
                 continue
             low, high = ends
-            if x.is_Matrix and (low.is_finite or high.is_finite):
+            inner_ends = [(s, end) for s, end in ((1, low), (-1, high)) if end != -s * S.Infinity]
+            if x.is_Matrix and inner_ends:
                 raise Unsupported(f"{x} runs over part of space", "write its bounds with Heaviside")
-            if (low < high) is not S.true:
+            if False in (low.is_extended_real, high.is_extended_real) or (low < high) is not S.true:
                 raise Unsupported(f"the order of the ends of {x} is not known", "make one infinite")
-            steps = [Heaviside(s * (x - end)) for s, end in ((1, low), (-1, high)) if end.is_finite]
+            steps = [Heaviside(s * (x - end)) for s, end in inner_ends]
             variables, body = _joined(variables, [x]), Mul(*steps, body)
         return Gathered(variables, body)
 
@@ -164,7 +165,7 @@ def _fixed_by(factor: Expr, variable: Expr) -> Entries | None:
         owner = entry.parent if places else entry
         if owner == variable and shape == getattr(variable, "shape", ()) and is_whole:
             for value in (entry - delta.args[0], entry + delta.args[0]):
-                if not value.has(variable):
+                if not (mentions(value, [variable]) or is_random(value)):
                     return partial(_at, value, places)
     return None
 
@@ -182,7 +183,8 @@ def _with_entries(term: Basic, variable: Expr, entry: Entries) -> Basic:
         return substitute(term, {variable: entry(S.Zero, S.Zero)})
     if not term.has(variable):
         return term
-    if isinstance(term, BINDERS) and mentions(entry(Dummy(), Dummy()), variables_of(term)):
+    incoming = entry(Dummy(), Dummy())
+    if any(x.has(variable) or may_vary(incoming, x) for x in variables_of(term)):
         raise Unsupported(f"the variable of {term} also has a meaning outside it", _RENAME)
     if isinstance(term, MatrixElement) and term.parent == variable:
         return entry(*term.args[1:])

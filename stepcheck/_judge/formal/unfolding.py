@@ -21,10 +21,11 @@ from sympy import (
 from sympy.core.function import Application
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck._judge.formal.dependence import mentions
+from stepcheck._judge.formal.dependence import is_random, mentions, with_definitions
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, variables_of
+from stepcheck._model.meanings.averages import is_average
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.meanings.written_out import hides
 from stepcheck._model.nodes import Formal, provided
@@ -125,6 +126,8 @@ def _put(body: Expr, values: Mapping[Expr, Expr]) -> Expr:
     matrices = {old: new for old, new in values.items() if old.is_Matrix and old != new}
     numbers = {old: new for old, new in values.items() if not old.is_Matrix and old != new}
     incoming = [*matrices.values(), *numbers.values()]
+    if any(map(is_random, incoming)) and any(map(is_average, with_definitions(body).atoms(Expr))):
+        raise Unsupported("a random argument would come under an average", "write it out")
     for variable in (v for binder in body.atoms(*BINDERS) for v in variables_of(binder)):
         # `substitute` renames a symbol that would be captured, but it knows nothing of matrices.
         exposed = incoming if variable.is_Matrix else matrices.values()

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Dummy, Expr, Symbol, Tuple
+from sympy import Dummy, Expr, Order, Symbol, Tuple
 
 from stepcheck._evaluate.observe.observation import Observation
 from stepcheck._judge.context import Context
 from stepcheck._judge.formal.comparison import STAND_IN, equations, from_premises
-from stepcheck._judge.formal.dependence import is_random
+from stepcheck._judge.formal.dependence import free_in, is_random, with_definitions
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model.chain import Claim
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.moves import Use, algebra
-from stepcheck._model.nodes import FormalIntegral
-from stepcheck._model.quantity import reached
+from stepcheck._model.nodes import Extremum, FormalIntegral
 from stepcheck._model.statement import Statement
 from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
 from stepcheck._typeset import drawing, formula, latex
@@ -66,13 +65,18 @@ def hear_formal(blank: Result, claim: Claim, context: Context, hear: Hear) -> Re
 
 
 def _integrated(sides: Tuple) -> frozenset[Expr]:
-    parts = Tuple(sides, *(part for each in reached([sides]).values() for part in each.parts))
-    return frozenset(x for integral in parts.atoms(FormalIntegral) for x in integral.variables)
+    integrals = with_definitions(sides).atoms(FormalIntegral)
+    return frozenset(x for integral in integrals for x in integral.variables)
 
 
 def _refuse_unchecked(claim: Claim, sides: Tuple) -> None:
     if claim.counterpart is not None:
         raise Unsupported("a formal side has no value to hold against a counterpart", "remove it")
+    varied = {x for each in sides.atoms(Extremum) for x in each.variables if x.is_Symbol}
+    for x in sorted(varied & free_in(sides), key=str):
+        raise Unsupported(f"{x} also stands outside its extremum", "rename one")
+    if sides.has(Order):
+        raise Unsupported("O(·) need not hold uniformly in a formal step", "state it on its own")
     if is_random(sides):
         raise Unsupported(
             "a random variable stands outside an average",

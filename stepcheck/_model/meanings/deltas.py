@@ -17,13 +17,19 @@ from sympy import (
     Max,
     Min,
     Mul,
+    Pow,
     S,
     Sum,
     Symbol,
     Tuple,
+    cos,
     exp,
+    expand_mul,
     pi,
+    preorder_traversal,
+    sift,
     sign,
+    sin,
 )
 
 from stepcheck._model import inert
@@ -35,24 +41,20 @@ from stepcheck._model.statement import Relation, Statement
 
 _WHOLE_LINE = (S.NegativeInfinity, S.Infinity)
 _STEPS = (Heaviside, sign, Abs, Max, Min)
-_TEST = Function("φ", real=True)
+TEST_FUNCTION = Function("φ", real=True)
 
 
 def with_deltas_integrated(statement: Statement) -> Statement:
     """An equation with a bare δ is claimed under ∫dx of any smooth function."""
     sides = statement.lhs, statement.rhs
     peaks = frozenset().union(*map(free_variables, Tuple(*sides).atoms(DiracDelta)))
-    sides = tuple(
-        _fourier(_steps_differentiated(side, peaks), free_variables(side)) for side in sides
-    )
+    fixed = frozenset().union(*map(free_variables, statement.given))
+    free = frozenset(filter(_is_any_real, free_variables(Tuple(*sides)) - fixed))
+    sides = tuple(_fourier(_steps_differentiated(side, peaks), free) for side in sides)
     bare = [delta for side in sides for delta in _bare(side, frozenset())]
     if bare:
-        fixed = frozenset().union(*map(free_variables, statement.given))
-        shared = frozenset.intersection(*map(free_variables, bare)) - fixed
-        free = [
-            x for x in shared if x.is_real and not x.is_integer and x.is_positive is x.is_negative
-        ]
-        if not free or statement.relation is not Relation.EQUAL:
+        shared = free.intersection(*map(free_variables, bare))
+        if not shared or statement.relation is not Relation.EQUAL:
             raise Unsupported(
                 f"{bare[0]} stands under no integral over its argument",
                 "integrate both sides against a function, over a symbol that is declared real",
@@ -62,10 +64,14 @@ def with_deltas_integrated(statement: Statement) -> Statement:
                 "a limit or a series is a δ only once it is taken outside an integral",
                 "integrate against a function first, and take the limit of that",
             )
-        x = max(free, key=str)
-        sides = tuple(inert.Integral(_TEST(x) * side, (x, *_WHOLE_LINE)) for side in sides)
+        x = max(shared, key=str)
+        sides = tuple(inert.Integral(TEST_FUNCTION(x) * side, (x, *_WHOLE_LINE)) for side in sides)
     lhs, rhs = (_fourier(side, frozenset()) for side in sides)
     return replace(statement, lhs=lhs, rhs=rhs)
+
+
+def _is_any_real(x: Symbol) -> bool:
+    return bool(x.is_real and not x.is_integer and x.is_positive is x.is_negative)
 
 
 def _is_a_limit(term: Basic) -> bool:
@@ -112,7 +118,7 @@ def _bare(term: Basic, integrated: frozenset[Symbol]) -> list[Expr]:
 
 
 def _fourier(term: Basic, integrated: frozenset[Symbol]) -> Basic:
-    if not term.has(I) or not term.has(Integral):
+    if not term.has(I, cos, sin) or not term.has(Integral):
         return term
     if not isinstance(term, Integral):
         parts = [_fourier(part, integrated) for part in term.args]
@@ -121,9 +127,24 @@ def _fourier(term: Basic, integrated: frozenset[Symbol]) -> Basic:
     for position, (k, *ends) in enumerate(term.limits):
         outer = integrated | set(term.variables[position + 1 :])
         is_whole = tuple(ends) == _WHOLE_LINE and not k.is_Matrix
-        delta = _as_delta(body, k, outer) if is_whole and outer else None
+        delta = _as_deltas(body, k, outer) if is_whole and outer else None
         body = inert.Integral(body, (k, *ends)) if delta is None else delta
     return term if body == inert.Integral(*term.args) else body
+
+
+def _as_deltas(body: Expr, k: Symbol, outer: frozenset[Symbol]) -> Expr | None:
+    """Of a sum of plane waves, each times a power of k."""
+    moving, scale = sift(Mul.make_args(body), lambda f: k in free_variables(f), binary=True)
+    waves = Mul(*moving)
+    if not all(_is_plain(part) for part in preorder_traversal(waves) if k in free_variables(part)):
+        return None
+    waves = waves.replace(lambda f: isinstance(f, cos | sin) and f.has(k), lambda f: f.rewrite(exp))
+    deltas = [_as_delta(term, k, outer) for term in Add.make_args(expand_mul(waves))]
+    return None if None in deltas else Mul(*scale, Add(*deltas))
+
+
+def _is_plain(part: Basic) -> bool:
+    return isinstance(part, Symbol | Add | Mul | Pow | exp | cos | sin)
 
 
 def _as_delta(body: Expr, k: Symbol, outer: frozenset[Symbol]) -> Expr | None:
