@@ -1,5 +1,6 @@
 """The expressions that SymPy lacks. They hold their parts, and compute nothing."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 from sympy import Basic, Expr, MatrixExpr, MatrixSymbol, S, Symbol, Tuple, sympify
@@ -33,6 +34,11 @@ class Binder(Basic):  # type: ignore[misc]
 
     @property
     def free_symbols(self) -> set[Basic]:
+        return set(self._free)
+
+    @cached_property
+    def _free(self) -> set[Basic]:
+        """SymPy asks for them whenever it compares a Subs."""
         inner = {s for s in self.body.free_symbols if not s.has(*self.variables)}
         return inner.union(*(part.free_symbols for part in self.args[2:]))
 

@@ -205,9 +205,9 @@ def reached(parts: Iterable[Basic]) -> dict[type[Quantity], Definition]:
 def is_formal(parts: Sequence[Basic]) -> bool:
     """Whether a formal integral stands in `parts`, or in a definition that they reach."""
     bodies = (part for definition in reached(parts).values() for part in definition.parts)
-    return any(map(_has_formal, (*parts, *bodies)))
+    return any(map(has_formal, (*parts, *bodies)))
 
 
 @lru_cache(maxsize=20_000)
-def _has_formal(term: Basic) -> bool:
-    return bool(term.has(Formal))
+def has_formal(term: Basic) -> bool:
+    return isinstance(term, Formal) or any(map(has_formal, term.args))

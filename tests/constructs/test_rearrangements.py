@@ -1,7 +1,7 @@
 """The rearrangements by which a calculation with many indices is brought into one form."""
 
 import pytest
-from twins import rows, tell_apart
+from twins import rows, tell_apart, verdict
 
 TWINS = """
 P Product(cos(U[i, j]), (i, 0, n - 1), (j, 0, m - 1)) == Product(cos(U[i, j]), (j, 0, m - 1), (i, «0|1», n - 1))
@@ -20,3 +20,10 @@ P exp(x)*y <= b*y; exp(x) <= b; y «>|<» 0
 @pytest.mark.parametrize("row", rows(TWINS))
 def test_each_witness_tells_a_true_statement_from_its_twin(row):
     tell_apart(row)
+
+
+def test_a_sum_that_runs_past_its_vector_says_so():
+    assert verdict("Sum(u[j, 0]*v[j, 0], (j, 0, n - 1)) == (u.T*v)[0, 0]").status == "pass"
+    assert (
+        "outside its matrix" in verdict("Sum(u[j, 0]*v[j, 0], (j, 0, n)) == (u.T*v)[0, 0]").reason
+    )

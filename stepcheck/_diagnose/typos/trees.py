@@ -17,7 +17,7 @@ from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck._model.inert import is_random_symbol
-from stepcheck._model.nodes import Draw, Maximum, Root
+from stepcheck._model.nodes import Draw, Formal, Maximum, Root
 from stepcheck._model.quantity import MatrixQuantity, Quantity
 
 Path = tuple[int, ...]  # positions in `args`, from the top
@@ -82,6 +82,8 @@ def _children(node: Basic) -> list[tuple[Path, Role, tuple[Symbol, ...]]]:
         case Maximum():
             body = (0,), Role.WHOLE, tuple(node.variables)
             return [body, *(((i,), Role.BOUND, ()) for i in positions[2:])]
+        case Formal():
+            return [((0,), Role.WHOLE, tuple(x for x in node.variables if x.is_Symbol))]
         case sympy.Order():
             return [((0,), Role.ORDER, ())]
         case ExprWithLimits():

@@ -25,8 +25,15 @@ from stepcheck._prove.search.strategy import SPLITTING, Proof
 
 MAX_SUSPECTS = 6
 SYMPY = "SymPy's closed form"
-# SymPy raises these on building a formula that has no value, such as nan > 0.
-UNBUILDABLE = (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError)
+# SymPy raises these on building a formula that has no value, such as nan > 0 or an entry too far.
+UNBUILDABLE = (
+    ArithmeticError,
+    IndexError,
+    TypeError,
+    ValueError,
+    RecursionError,
+    NotImplementedError,
+)
 
 
 def prove(

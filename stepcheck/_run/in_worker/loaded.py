@@ -9,7 +9,7 @@ from itertools import count
 from sympy.core.cache import clear_cache
 
 from stepcheck._model.binding import free_variables
-from stepcheck._model.quantity import kinds_in
+from stepcheck._model.quantity import has_formal, kinds_in
 from stepcheck._model.steps import StepRecord
 from stepcheck._results import Settings
 from stepcheck._results.errors import StepcheckError
@@ -98,6 +98,7 @@ def load(
 def _forget_formulas() -> None:
     """Each load makes its quantities anew, with the old hashes, and so slows every look-up."""
     kinds_in.cache_clear()
+    has_formal.cache_clear()
     free_variables.cache_clear()
     if next(_reloads) % _LOADS_PER_CLEARING == 0:
         clear_cache()
