@@ -33,12 +33,16 @@ def typical(volume: Expr) -> Expr:
 
 random_data = section.assume(
     "random-data",
-    F,
+    large_p(log(V) / p),
     "==",
     typical(V),
     why="F is taken to be the same for almost all random data. E omits the rare V = 0.",
     note="At any finite p the average is −∞, since two patients can contradict each other; F must "
     "be read as a limit in probability. Our copy has lost the bars that mark averages.",
+)
+
+self_averaged = section.claim(
+    "typical-entropy", F, "==", typical(V), by=random_data, why="So F depends on α and κ alone."
 )
 
 
@@ -61,7 +65,7 @@ spherical = section.claim(
     F,
     "==",
     typical(formal_integral(on_sphere(zeta, p - theta_squared) * classified, zeta, theta)),
-    follows_from=random_data,
+    follows_from=self_averaged,
     by=sphere_delta,
     why="The multiplier ζ now holds θ on the sphere.",
 )

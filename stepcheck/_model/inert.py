@@ -17,6 +17,7 @@ from sympy.core.function import Application
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import Boolean
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 # Makes a node like the first argument, with other parts.
 Build = Callable[[Basic, Sequence[Basic]], Basic]
@@ -75,6 +76,8 @@ def held(node: Basic, parts: Sequence[Basic]) -> Basic:
     if isinstance(node, Relational | Application) and not isinstance(node, sympy.Piecewise):
         is_logic = isinstance(node, Boolean) and not isinstance(node, Relational)
         return node.func(*parts) if is_logic else node.func(*parts, evaluate=False)
+    if isinstance(node, MatrixElement) and isinstance(parts[0], sympy.MatrixSymbol):
+        return Expr.__new__(MatrixElement, *map(sympify, parts))  # an index may be out of range
     return _INERT.get(type(node), node.func)(*parts)
 
 

@@ -48,6 +48,14 @@ BELIEFS = {
         ("order_parameters", "form(y_, q_.inv()) / 2", "form(y_, q_.inv()) / 4"),
         ("order_parameters", "gaussian_volume(q_)", "gaussian_volume(2 * q_)"),
     ),
+    "the other sign of F": (
+        "typical-entropy",
+        ("version_space", "large_p(log(V) / p)", "-large_p(log(V) / p)"),
+    ),
+    "twice the value at the saddle": (
+        "rs-entropy",
+        ("action", "Limit(saddle_value / n", "Limit(2 * saddle_value / n"),
+    ),
     "a sphere of twice the size": (
         "replicated",
         ("version_space", "DiracDelta(p - ", "DiracDelta(2 * p - "),

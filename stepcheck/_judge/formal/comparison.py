@@ -88,6 +88,8 @@ def equations(statement: Statement, unfold: Unfolder) -> Iterator[Statement]:
             yield from equations(each, unfold)
         return
     sides = {"lhs": unfold(statement.lhs), "rhs": unfold.by_definitions(statement.rhs)}
+    if sides["lhs"] == sides["rhs"]:
+        return
     for each in _compared(replace(statement, **sides)):
         if each.lhs != each.rhs:
             yield _with_arbitrary_data(_without_met_conditions(each))

@@ -77,7 +77,7 @@ def _refuse_unchecked(claim: Claim, sides: Tuple) -> None:
         raise Unsupported(f"{x} also stands outside its extremum", "rename one")
     if sides.has(Order):
         raise Unsupported("O(·) need not hold uniformly in a formal step", "state it on its own")
-    if is_random(sides):
+    if all(map(is_random, sides)):  # SymPy may have dropped two different averages
         raise Unsupported(
             "a random variable stands outside an average",
             "put it under Expectation; define a random quantity before it is averaged",
