@@ -283,6 +283,9 @@ def _probe(experiment: Experiment) -> None:
     is_local = ordered or experiment.domain.is_rough
     if is_local:
         work *= 1.5 if iterative or cost > CHEAP_POINT else 3
+    if ordered:
+        # However costly a point is: a bound tends to break in a corner.
+        experiment.stream(prober.vertices(), ProbeRole.EXTRA, allowed)
     for probes in prober.wild_data():
         experiment.stream(probes, ProbeRole.EXTRA, max(work / 12, 2 * cost))
     experiment.stream(prober.extremes(gentle=iterative), ProbeRole.EXTREME, work / 3)

@@ -175,6 +175,11 @@ class Axis:
         cuts = _COMPLEX_EDGES[: 3 if sparing else None]
         return self._keep(values if self.real else [*values, *cuts])
 
+    def ends(self) -> list[Value]:
+        """The least and the greatest value at or beside an edge, or at zero."""
+        values = ascending(self._keep([*self.marks, *self.nearly(self.marks, 100)]))
+        return distinct(values[:1] + values[-1:])
+
     def extras(self, constants: Sequence[Value]) -> list[Value]:
         values = [*map(fmpq, (2, -2, 3, 4, 5, -3)), *constants]
         if self.whole:

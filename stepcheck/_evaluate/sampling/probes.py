@@ -29,6 +29,7 @@ _SHORT = tuple(map(fmpq, ("1/2", "1/3", "2/3", "1/4", "3/4", "3/2", "2", "3", "-
 REPAIR_ROUNDS = 5
 MOST_CONSTANTS = 8
 MOST_INDICATORS = 14
+MOST_VERTICES = 8
 LATTICE_POINTS = 64
 RESONANCE_BITS = 70  # integers up to this size are tried where n·c comes close to an integer
 
@@ -336,6 +337,13 @@ class Prober:
         for values in pairs[:40]:
             style = self.dice.choice(TAME)
             yield self.inside(replace(_restyled(self._base(), style), values=tuple(values)))
+
+    def vertices(self) -> Iterator[Probe | None]:
+        """Where the bounded variables are all at an end of their ranges at once."""
+        bounded = [axis for axis in self.axes if axis.edges]
+        if len(bounded) > 1:
+            for values in islice(product(*(axis.ends() for axis in bounded)), MOST_VERTICES):
+                yield self.pinned({a.position: v for a, v in zip(bounded, values, strict=True)})
 
     def mixed(self) -> Iterator[Probe | None]:
         """Further ordinary points, some of them spread wider."""
