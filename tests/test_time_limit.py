@@ -64,9 +64,5 @@ def test_an_interrupt_in_a_destructor_is_silent_and_is_sent_again(monkeypatch):
 
 
 def test_an_interrupt_inside_a_callback_of_flint():
-    def endless(*_):
-        while True:
-            pass
-
     with pytest.raises(OutOfTime):
-        limited(0.05, lambda: acb.integral(endless, 0, 1))
+        limited(0.05, lambda: acb.integral(lambda *_: endless(), 0, 1))

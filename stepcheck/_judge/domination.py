@@ -222,10 +222,7 @@ class _Exchange:
 
 def _times(*terms: Expr) -> Expr:
     """Their product as it stands, but with the constants gathered."""
-    factors = list(terms)
-    while nested := next((each for each in factors if each.is_Mul), None):
-        factors.remove(nested)
-        factors += nested.args
+    factors = [factor for term in terms for factor in inert.factors_of(term)]
     numbers, others = sift(factors, lambda each: bool(each.is_number), binary=True)
     return Mul(*(n for n in Mul.make_args(Mul(*numbers)) if n != 1), *others, evaluate=False)
 

@@ -89,6 +89,11 @@ def verbatim(node: Basic, parts: Sequence[Basic]) -> Basic:
     return node.func(*parts) if _is_polynomial(written) else written
 
 
+def factors_of(term: Expr) -> list[Expr]:
+    """Also those of the products inside it, which are left unevaluated."""
+    return [factor for part in term.args for factor in factors_of(part)] if term.is_Mul else [term]
+
+
 def is_rewriting(node: Basic) -> bool:
     """Whether it is of one of SymPy's classes that have an inert twin here."""
     return type(node) in _INERT

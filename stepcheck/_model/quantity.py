@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
-from sympy import Basic, Expr, Function, MatrixExpr, S, Symbol
+from sympy import Basic, Expr, Function, MatrixExpr, S, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -202,10 +202,14 @@ def reached(parts: Iterable[Basic]) -> dict[type[Quantity], Definition]:
     return found
 
 
+def with_definitions(*parts: Basic) -> Tuple:
+    """These formulas, and those of the definitions that they reach."""
+    return Tuple(*parts, *(part for each in reached(parts).values() for part in each.parts))
+
+
 def is_formal(parts: Sequence[Basic]) -> bool:
     """Whether a formal integral stands in `parts`, or in a definition that they reach."""
-    bodies = (part for definition in reached(parts).values() for part in definition.parts)
-    return any(map(has_formal, (*parts, *bodies)))
+    return any(map(has_formal, with_definitions(*parts)))
 
 
 @lru_cache(maxsize=20_000)

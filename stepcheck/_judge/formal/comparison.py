@@ -219,13 +219,13 @@ def _with_arbitrary_data(statement: Statement) -> Statement:
     """It is to hold for any function in place of a step or a δ, and at every random outcome."""
     sides = Tuple(statement.lhs, statement.rhs)
     sides = with_deltas_shown(sides, free_variables(sides))
-    is_random = bool(randoms(sides))
+    at_every_outcome = bool(randoms(sides)) and not any(map(is_average, sides.atoms(Expr)))
     stand_ins = {each.__name__ for kind, each in _ARBITRARY.items() if sides.has(kind)}
     for name in stand_ins & {type(applied).__name__ for applied in sides.atoms(AppliedUndef)}:
         raise Unsupported(f"a function is called {name}, like a step or a δ beside it", "rename it")
 
     def change(part: Basic) -> Basic:
-        if isinstance(part, Draw) and is_random and not any(map(is_average, sides.atoms(Expr))):
+        if isinstance(part, Draw) and at_every_outcome:
             variable, *indices = part.args
             is_real = part.is_extended_real or (
                 has_law(variable) and law_of(variable).value.is_real

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from sympy import Basic, Expr, Indexed, MatrixSymbol, Subs, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, MatrixSymbol, Subs, Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck._model.binding import free_variables
 from stepcheck._model.constructs import BINDERS, variables_of
 from stepcheck._model.inert import is_random_symbol
 from stepcheck._model.meanings.averages import is_average
-from stepcheck._model.quantity import Quantity, reached
+from stepcheck._model.quantity import Quantity, with_definitions
 
 
 def free_in(term: Basic) -> frozenset[Expr]:
@@ -30,10 +30,6 @@ def may_vary(term: Basic, variable: Expr) -> bool:
     names = [each.base for each in variable.atoms(Indexed)]
     names += [each.func for each in variable.atoms(AppliedUndef)]
     return not names or bool(with_definitions(term).has(*names))
-
-
-def with_definitions(term: Basic) -> Tuple:
-    return Tuple(term, *(part for each in reached([term]).values() for part in each.parts))
 
 
 def is_random(term: Basic) -> bool:

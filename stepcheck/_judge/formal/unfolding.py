@@ -21,7 +21,7 @@ from sympy import (
 from sympy.core.function import Application
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from stepcheck._judge.formal.dependence import is_random, mentions, with_definitions
+from stepcheck._judge.formal.dependence import is_random, mentions
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import BINDERS, variables_of
@@ -29,7 +29,14 @@ from stepcheck._model.meanings.averages import is_average
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.meanings.written_out import hides
 from stepcheck._model.nodes import Formal, provided
-from stepcheck._model.quantity import Definitions, MatrixQuantity, Quantity, reached_under, sizes_at
+from stepcheck._model.quantity import (
+    Definitions,
+    MatrixQuantity,
+    Quantity,
+    reached_under,
+    sizes_at,
+    with_definitions,
+)
 from stepcheck._model.statement import Relation, Statement
 
 

@@ -8,12 +8,13 @@ from sympy import Dummy, Expr, Order, Symbol, Tuple
 from stepcheck._evaluate.observe.observation import Observation
 from stepcheck._judge.context import Context
 from stepcheck._judge.formal.comparison import STAND_IN, equations, from_premises
-from stepcheck._judge.formal.dependence import free_in, is_random, with_definitions
+from stepcheck._judge.formal.dependence import free_in, is_random
 from stepcheck._judge.formal.unfolding import Unfolder
 from stepcheck._model.chain import Claim
 from stepcheck._model.meanings.refusal import Unsupported
 from stepcheck._model.moves import Use, algebra
 from stepcheck._model.nodes import Extremum, FormalIntegral
+from stepcheck._model.quantity import with_definitions
 from stepcheck._model.statement import Statement
 from stepcheck._results import Evidence, ProofLine, Result, Status, weakest
 from stepcheck._typeset import drawing, formula, latex

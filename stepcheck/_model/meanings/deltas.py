@@ -66,7 +66,7 @@ def with_deltas_integrated(statement: Statement) -> Statement:
             )
         x = max(shared, key=str)
         sides = tuple(inert.Integral(TEST_FUNCTION(x) * side, (x, *_WHOLE_LINE)) for side in sides)
-    lhs, rhs = (_fourier(side, frozenset()) for side in sides)
+    lhs, rhs = sides
     return replace(statement, lhs=lhs, rhs=rhs)
 
 

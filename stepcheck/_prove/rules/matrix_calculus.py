@@ -159,7 +159,7 @@ def _jacobian(algebra: Algebra, change: Polynomial, step: Expr) -> Polynomial:
 def gaussian_integral(scope: Scope, term: VectorIntegral) -> Expr:
     """∫ exp(c + bᵀx − xᵀAx/2) dx = (2π)^(n/2)·exp(c + bᵀA⁻¹b/2)/√det A, for a definite A."""
     (x,), algebra = term.variables, Algebra(scope)
-    factors = _factors(term.body)
+    factors = inert.factors_of(term.body)
     bells = [factor for factor in factors if factor.has(x)]
     if not all(isinstance(bell, sympy.exp) for bell in bells):
         raise Stuck("the prover integrates over a vector only a plain Gaussian")
@@ -176,7 +176,3 @@ def gaussian_integral(scope: Scope, term: VectorIntegral) -> Expr:
     value = scope.normal(sympy.Mul(value, *(f for f in factors if f not in bells), evaluate=False))
     scope.note("integrate", Statement(term, Relation.EQUAL, value), "the Gaussian integral")
     return value
-
-
-def _factors(term: Expr) -> list[Expr]:
-    return [factor for part in term.args for factor in _factors(part)] if term.is_Mul else [term]
