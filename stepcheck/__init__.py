@@ -5,11 +5,12 @@ command line and the pytest plugin start without SymPy.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from stepcheck._notebook_display import Displayable
+from stepcheck._hooks import Checker, Displayable
 
 if TYPE_CHECKING:
+    from stepcheck._evaluate.floats.function import function
     from stepcheck._model.chain import that
     from stepcheck._model.derivation import Derivation
     from stepcheck._model.handle import Step
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from stepcheck._model.quantity import quantity
     from stepcheck._model.steps import misprint
     from stepcheck._model.terms import every
+    from stepcheck._model.writing_out import write_out
     from stepcheck._results import Evidence, Result, Status
     from stepcheck._results.errors import StepcheckError
     from stepcheck._run.check import check
@@ -53,6 +55,7 @@ __all__ = [
     "exchange",
     "extremum",
     "formal_integral",
+    "function",
     "iid",
     "induction",
     "keep",
@@ -64,6 +67,7 @@ __all__ = [
     "same_derivative",
     "that",
     "use",
+    "write_out",
 ]
 
 _HOMES = {
@@ -81,6 +85,8 @@ _HOMES = {
     "_model.steps": "misprint",
     "_model.handle": "Step",
     "_model.terms": "every",
+    "_model.writing_out": "write_out",
+    "_evaluate.floats.function": "function",
 }
 
 if not TYPE_CHECKING:
@@ -98,7 +104,14 @@ def _to_html(shown: Displayable) -> str:
     return to_html(shown)
 
 
+def _check_derivation(*arguments: Any) -> object:
+    from stepcheck._interactive import check_derivation
+
+    return check_derivation(*arguments)
+
+
 Displayable.to_html = _to_html
+Checker.check_derivation = _check_derivation
 
 
 def __dir__() -> list[str]:

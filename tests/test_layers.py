@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-BASE = "_notebook_display _glyphs _time_limit _results"
+BASE = "_hooks _glyphs _time_limit _results"
 MODEL = f"{BASE} _model"
 JUDGE = f"{MODEL} _typeset _prove _evaluate _judge"
 ALLOWED = {
-    "_notebook_display": "",
+    "_hooks": "",
     "_glyphs": "",
     "_time_limit": "",
-    "_results": "_notebook_display",
+    "_results": "_hooks",
     "_model": BASE,
     "_typeset": MODEL,
     "_prove": MODEL,
@@ -28,8 +28,9 @@ ALLOWED = {
     "_lesson": f"{MODEL} _typeset _run _report",
     "_cli": f"{BASE} _run _report _lesson stepcheck numerics",
     "_pytest": f"{BASE} _run _report _cli",
+    "_interactive": f"{MODEL} _run _report _lesson",
     "__main__": "_cli",
-    "stepcheck": f"{MODEL} _run _lesson",
+    "stepcheck": f"{MODEL} _evaluate _run _lesson _interactive",
     "numerics": "",
     "derivations": "stepcheck numerics",
 }

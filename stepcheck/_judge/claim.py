@@ -30,7 +30,7 @@ from stepcheck._model.quantity import Definition, is_formal, reached
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Point
 from stepcheck._prove import Attempt, Survey, prove, readable, survey
-from stepcheck._results import Evidence, Location, Result, Settings, Status
+from stepcheck._results import Diagnosis, Evidence, Location, Result, Settings, Status
 from stepcheck._time_limit import OutOfTime, limited
 from stepcheck._typeset import formula, hypotheses, laws
 
@@ -46,25 +46,42 @@ TELLING_SECONDS, TELLING_SHARE = 3.0, 0.1
 MAX_FORMULA_LENGTH = 400
 
 Provisional = Callable[[Result], None]
+Diagnose = Callable[[Claim, Observation, Context], Diagnosis | None]
 
 
 def ignore(_: object) -> None:
     """The `provisional` of a caller that cannot be killed."""
 
 
-def judge_statement(
-    statement: Statement, settings: Settings, provisional: Provisional = ignore
-) -> Result:
+def judge_statement(statement: Statement, settings: Settings) -> Result:
     """Judge a statement that comes with no hints."""
-    context = Context(settings, reached(statement.parts))
+    return judge_alone(Claim(statement, Location("", 0)), settings)
+
+
+def judge_alone(
+    claim: Claim,
+    settings: Settings,
+    provisional: Provisional = ignore,
+    diagnose: Diagnose | None = None,
+) -> Result:
+    """Judge a claim that is part of no step."""
+    statement, context = claim.statement, Context(settings, reached(claim.parts))
     for definition in context.definitions.values():
         if fault := definition_fault(definition, context):
             return replace(undecided(statement, *fault), status=Status.ERROR)
-    return judge_claim(Claim(statement, Location("", 0)), context, provisional)
+    return judge_claim(claim, context, provisional, diagnose)
 
 
-def judge_claim(claim: Claim, context: Context, provisional: Provisional = ignore) -> Result:
+def judge_claim(
+    claim: Claim,
+    context: Context,
+    provisional: Provisional = ignore,
+    diagnose: Diagnose | None = None,
+) -> Result:
     result, seen = hear_claim(claim, context, provisional)
+    if result.status is Status.FAIL and diagnose:
+        provisional(result)
+        result = replace(result, diagnosis=diagnose(claim, seen, context))
     if result.evidence is not Evidence.PROVED:
         provisional(result)
     return with_sympys_view(result, claim, seen, context)

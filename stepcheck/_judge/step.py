@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sympy import Mul, S
 
 from stepcheck._evaluate.observe.observation import Finding, Observation
 from stepcheck._judge.claim import (
+    Diagnose,
     definition_fault,
     fault_in,
     hear_claim,
@@ -42,6 +43,9 @@ from stepcheck._results import (
 from stepcheck._typeset import hypotheses, laws, step_formula
 from stepcheck._typeset.statements import shared_hypotheses
 
+if TYPE_CHECKING:
+    from stepcheck._judge.code import DiagnoseCode
+
 # Where links differ, the step takes the first of these.
 _WORST_FIRST = (Status.FAIL, Status.ERROR, Status.UNDECIDED)
 _UNCHECKED = {
@@ -54,8 +58,9 @@ _UNCHECKED = {
 class Diagnoser(NamedTuple):
     """Explains a refutation. It is passed in, since it calls the judge on each repair."""
 
-    claim: Callable[[Claim, Observation, Context], Diagnosis | None]
+    claim: Diagnose
     definition: Callable[[Definition, Observation, Context], Diagnosis | None]
+    code: "DiagnoseCode"
 
 
 def judge_step(
@@ -81,6 +86,13 @@ def judge_step(
         if blank.status is Status.FAIL and diagnoser:
             provisional(Outcome(blank))
             blank = replace(blank, diagnosis=diagnoser.definition(definition, seen, context))
+    if step.code is not None:
+        from stepcheck._judge.code import judge_code  # it loads NumPy, which few steps need
+
+        diagnose = diagnoser.code if diagnoser else None
+        return Outcome(
+            judge_code(blank, step.code, context, lambda r: provisional(Outcome(r)), diagnose)
+        )
     if blank.status is Status.SKIPPED:
         return Outcome(replace(blank, reason=step.why))
     if blank.status in (Status.FAIL, Status.ERROR):
@@ -221,17 +233,22 @@ def _quotable(claims: Iterable[Claim]) -> tuple[Statement, ...]:
 
 
 def _fault(step: StepRecord, steps: Mapping[str, StepRecord], context: Context) -> Fault | None:
+    if step.outdated_by:
+        return f"it was stated before {step.outdated_by} changed", "run its cell again"
     for move in (move for claim in step.claims for move in claim.by):
         if isinstance(move, Use | Exchange):
             other = steps[qualified(step, move.step_id)]
             if isinstance(move, Exchange) and other.kind is not Kind.ASSUMPTION:
                 return f"exchange() names {other.id}, which is no assumption", "use assume()"
+            if other.code is not None:
+                return f"by= quotes {other.id}, which is about code", "move it to rests_on="
             if isinstance(move, Use) and other.is_premise:
                 return f"by= quotes {other.id}, which is only given", "move it to follows_from="
             if isinstance(move, Use) and not other.stated_claims and other.definition is None:
                 return f"by= quotes {other.id}, which has no formula", "move it to rests_on="
     faults = chain(
         (fault_in(claim.statement, context) for claim in step.claims),
+        (fault_in(each.statement, context) for each in [step.code] if each),
         (definition_fault(each, context) for each in [step.definition] if each),
         (find_fault([part], context.definitions) for part in formulas(step)),
     )

@@ -41,7 +41,8 @@ def _parts(step: StepRecord) -> list[Basic]:
     defining = (step.definition.head, *step.definition.parts) if step.definition else ()
     stated = (claim.statement for claim in step.stated_claims)
     shown = (replace(each, given=spelt_out(each.given)) for each in stated)
-    return [*defining, *(part for statement in shown for part in statement.parts)]
+    code = step.code.parts if step.code else ()
+    return [*defining, *code, *(part for statement in shown for part in statement.parts)]
 
 
 def kinds(step: StepRecord) -> dict[Basic, str]:
@@ -51,9 +52,14 @@ def kinds(step: StepRecord) -> dict[Basic, str]:
         variables |= claim.statement.variables
     if step.definition is not None:
         variables |= free_variables(step.definition.head)
+    if step.code is not None:
+        variables |= step.code.statement.variables
     for part in _parts(step):
         variables |= sequences(part) | part.atoms(MatrixSymbol)
-    return {variable: _kind(variable) for variable in variables}
+    found = {variable: _kind(variable) for variable in variables}
+    # Code gets real numbers where nothing else is declared.
+    plain = [v for v in variables if step.code and not v.is_Matrix and not v.is_complex]
+    return found | {variable: found[variable].replace("complex", "real") for variable in plain}
 
 
 def domain(variables: Mapping[Basic, str]) -> Domain:

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -10,6 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from sympy import Basic, MatrixSymbol, Symbol
 
+from stepcheck._hooks import Checker, Displayable
 from stepcheck._model import terms
 from stepcheck._model.binding import free_variables
 from stepcheck._model.caller import caller, malformed
@@ -17,12 +18,13 @@ from stepcheck._model.chain import Chain, Claim, LinkOptions, checked_counterpar
 from stepcheck._model.figures import Panel, checked_figure
 from stepcheck._model.general import generalised
 from stepcheck._model.handle import Step
+from stepcheck._model.implementation import checked_implementation
 from stepcheck._model.main_lines import checked_main_line
 from stepcheck._model.moves import step_id
 from stepcheck._model.quantity import Counterpart, Definition, MatrixQuantity, Quantity
+from stepcheck._model.restating import Origin, is_restating, latest, origin
 from stepcheck._model.steps import Kind, Misprint, StepRecord
-from stepcheck._notebook_display import Displayable
-from stepcheck._results import Section
+from stepcheck._results import Result, Section, Settings
 
 _NAME = re.compile(r"\w[\w-]*")
 _collector: ContextVar[list[StepRecord] | None] = ContextVar("collector", default=None)
@@ -39,15 +41,18 @@ def collecting() -> Iterator[list[StepRecord]]:
         _collector.reset(token)
 
 
-class StepOptions(TypedDict, total=False):
+class PlainOptions(TypedDict, total=False):
     """The keywords that every kind of step takes."""
 
     why: str
     note: str | Iterable[str]
     rests_on: Iterable[Step | str]
-    erratum: Misprint
     needs: tuple[str, str]
     covers: str
+
+
+class StepOptions(PlainOptions, total=False):
+    erratum: Misprint
     checks: Chain | Iterable[Chain]
 
 
@@ -65,11 +70,14 @@ class Derivation(Displayable):
         self._pure = bool(pure_counterparts)
         self._section = Section(_checked_name(name), str(title), str(source))
         self._steps: list[Step] = []
+        self._origins: dict[Step, Origin] = {}
+        self._is_part = False
 
     def section(self, number: str, title: str) -> "Derivation":
         """The same derivation, under a heading. Reports order sections by their numbers."""
         part = copy.copy(self)
         part._section = replace(self._section, number=str(number), title=str(title))
+        part._is_part = True
         return part
 
     def __getitem__(self, name: str) -> Step:
@@ -102,8 +110,9 @@ class Derivation(Displayable):
                 )
             return self._add(name, Kind.DEFINITION, options, words=head, claims=claims)
         formula = None if body is None else terms.expression(body)
+        head = head.args[0] if isinstance(head, MatrixQuantity) else head
         definition = Definition(
-            head.args[0] if isinstance(head, MatrixQuantity) else head,
+            head,
             formula,
             generalised(
                 terms.hypotheses(given), [p for p in (head, formula) if isinstance(p, Basic)]
@@ -112,7 +121,7 @@ class Derivation(Displayable):
             terms.points(at),
             terms.points(show),
         )
-        _check_definition(definition)
+        _check_definition(definition, f"{self._section.derivation}.{name}")
         step = self._add(name, Kind.DEFINITION, options, definition=definition, claims=claims)
         _ = definition.randoms  # now, before a later definition can lead back to this one
         type(head).definition, type(head).defined_in = definition, step.id
@@ -131,6 +140,28 @@ class Derivation(Displayable):
     def given(self, name: str, *chain: object, **options: Unpack[ClaimOptions]) -> Step:
         """State an equation to work from. Later claims name it in `follows_from=`."""
         return self._add_relations(name, Kind.ASSUMPTION, chain, dict(options), is_premise=True)
+
+    def implements(
+        self,
+        name: str,
+        formula: object,
+        function: Callable[..., object],
+        given: object = (),
+        rtol: float | None = None,
+        atol: float | None = None,
+        *,
+        at: object = (),
+        **options: Unpack[PlainOptions],
+    ) -> Step:
+        """State that a function of floats and NumPy arrays computes `formula`.
+
+        Its parameters are named after the symbols. `at` names points that must be tried.
+        """
+        for option in sorted(options.keys() - PlainOptions.__annotations__.keys()):
+            known = ", ".join(["given", "rtol", "atol", "at", *PlainOptions.__annotations__])
+            raise malformed(f"implements() has no option {option!r}.", f"It takes {known}.")
+        code = checked_implementation(formula, function, given, rtol, atol, at)
+        return self._add(name, Kind.CLAIM, options, code=code)
 
     def skip(self, name: str, words: str, **options: Unpack[StepOptions]) -> Step:
         """Record a statement that cannot be checked. `why` says what it would take."""
@@ -159,6 +190,29 @@ class Derivation(Displayable):
 
         line = checked_main_line(title, steps, full_id)
         self._stated(steps[-1], "The main line ends at").main_lines.append(line)
+
+    def check(
+        self,
+        *,
+        strict: bool = False,
+        timeout: float = Settings.timeout,
+        digits: int = Settings.digits,
+        seed: int = Settings.seed,
+    ) -> Mapping[str, Result]:
+        """Check the steps stated so far, as the command would. Of a section, only its own.
+
+        The report has each step's result by its name, and is true only if all is well.
+        """
+        known = [step._record for step in self._steps]
+        report: Mapping[str, Result] = Checker.check_derivation(
+            self._records(), known, bool(strict), timeout, digits, seed
+        )
+        return report
+
+    def _records(self) -> list[StepRecord]:
+        """All its steps so far; of a section, only those under its heading."""
+        records = (step._record for step in self._steps)
+        return [step for step in records if not self._is_part or step.section == self._section]
 
     def _stated(self, step: object, opening: str) -> StepRecord:
         try:
@@ -212,9 +266,21 @@ class Derivation(Displayable):
             pure=self._pure,
             **content,
         )
-        self._steps.append(step := Step(record))
+        step, here = Step(record), origin()
         if (collector := _collector.get()) is not None:
             collector.append(record)
+        else:
+            latest[record.id] = record, here
+        # It takes the place of the first step that it replaces.
+        stale = [
+            place
+            for place, other in enumerate(self._steps)
+            if other.id == record.id and here.is_rerun_of(self._origins[other])
+        ]
+        for place in reversed(stale):
+            del self._origins[self._steps.pop(place)]
+        self._steps.insert(stale[0] if stale else len(self._steps), step)
+        self._origins[step] = here
         return step
 
 
@@ -264,7 +330,7 @@ def _check_options(options: dict[str, Any], has_formula: bool) -> None:
             )
 
 
-def _check_definition(definition: Definition) -> None:
+def _check_definition(definition: Definition, identifier: str) -> None:
     head = definition.head
     if not isinstance(head, Quantity):
         raise malformed(
@@ -272,7 +338,8 @@ def _check_definition(definition: Definition) -> None:
             'Declare f = quantity("f"), then define f(x).',
         )
     name = type(head).__name__
-    if type(head).definition is not None:
+    is_again = type(head).defined_in == identifier and is_restating(identifier)
+    if type(head).definition is not None and not is_again:
         raise malformed(
             f"{name} is already defined, in {type(head).defined_in}.",
             "Declare a new quantity, or claim that the two forms are equal.",

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from sympy import Basic, Expr
 
+from stepcheck._hooks import Displayable
 from stepcheck._model.chain import Premise
 from stepcheck._model.steps import StepRecord, as_premise
-from stepcheck._notebook_display import Displayable
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -151,6 +151,10 @@ class Definition:
         """Every formula in it but the head."""
         return self.given if self.body is None else (self.body, *self.given)
 
+    @property
+    def is_recursive(self) -> bool:
+        return type(self.head) in reached(self.parts)
+
     @cached_property
     def randoms(self) -> frozenset[Basic]:
         """The random variables in it, or in the quantities defined before it that it uses."""

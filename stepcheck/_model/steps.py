@@ -12,6 +12,7 @@ from stepcheck._model import terms
 from stepcheck._model.caller import malformed
 from stepcheck._model.chain import Chain, Claim, Premise, rounded
 from stepcheck._model.figures import Figure
+from stepcheck._model.implementation import Implementation
 from stepcheck._model.main_lines import MainLine
 from stepcheck._model.moves import Exchange, Use
 from stepcheck._model.quantity import Definition, is_formal, quantities, reached
@@ -81,6 +82,7 @@ class StepRecord:
     words: str = ""  # the statement, where it is not a formula
     definition: Definition | None = None
     claims: tuple[Claim, ...] = ()
+    code: Implementation | None = None
     why: str = ""
     notes: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
@@ -90,6 +92,7 @@ class StepRecord:
     covers: str = ""
     is_premise: bool = False  # an assumption about its own symbols, and not for all their values
     pure: bool = False  # its counterparts depend only on their arguments and on source text
+    outdated_by: str = ""  # a step that it has copied from, and that was then stated otherwise
     as_written: ClassVar[bool] = False  # its formulas are unevaluated trees, as a text has them
 
     @cached_property
@@ -107,6 +110,8 @@ class StepRecord:
         definition = self.definition
         if definition is not None and definition.body is not None:
             return [Statement(definition.head, Relation.EQUAL, definition.body, definition.given)]
+        if self.code is not None:
+            return [self.code.statement]
         if not self.claims:
             raise AttributeError(f"{self.id} is stated in words, and has no formula.")
         claims = self.stated_claims or self.claims
@@ -163,6 +168,7 @@ def formulas(step: StepRecord) -> list[Basic]:
     return [
         *((step.definition.head, *step.definition.parts) if step.definition else ()),
         *(part for claim in step.claims for part in claim.parts),
+        *(step.code.parts if step.code else ()),
         *(printed.parts if printed else ()),
     ]
 

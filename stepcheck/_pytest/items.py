@@ -103,7 +103,7 @@ class StepItem(pytest.Item):
         if objectionable(result, checker.strict):
             what = f"a {result.evidence} pass" if result.status is Status.PASS else said
             raise _Objection(f"--strict accepts only proofs, and {self.name} is {what}")
-        if result.status is not Status.PASS:
+        if not verdict:
             # Nothing was checked, so it must not count as a pass.
             raise pytest.skip.Exception(said, _use_item_location=True)
 

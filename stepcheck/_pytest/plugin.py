@@ -11,7 +11,7 @@ import pytest
 from stepcheck._run.load.formats import format_of, reader_of
 
 _IMPORTS_STEPCHECK = re.compile(rb"^\s*(from|import)\s+stepcheck\b", re.MULTILINE)
-_STATES_STEPS = re.compile(rb"\bDerivation\(|\.claim\(")
+_STATES_STEPS = re.compile(rb"\bDerivation\(|\.(claim|implements)\(")
 _HAS_TESTS = re.compile(rb"^(async def test|def test|class Test)", re.MULTILINE)
 
 

@@ -68,7 +68,13 @@ def _show_fault(screen: Screen, result: Result, indent: int, sides: tuple[str, s
         show_sample(screen, result.counterexample, indent, sides)
     elif result.status is Status.UNDECIDED and result.points:
         screen.say((f"the sides agree: {wording.agreement(result)}", PLAIN), indent=indent)
-    if result.diagnosis is not None:
+    if result.diagnosis is not None and result.code is not None:
+        for repair in result.diagnosis.repairs:
+            computed = ("it computes ", GREEN), (repair.statement, GREEN)
+            screen.say(*computed, indent=indent, hang=2)
+            if len(repair.change.text) < screen.width:
+                screen.say((repair.change, DIM), indent=indent + 2, hang=2)
+    elif result.diagnosis is not None:
         _show_diagnosis(screen, result.diagnosis, indent)
     for note in result.notes:
         screen.say(("note: ", DIM), (note, PLAIN), indent=indent, hang=2)

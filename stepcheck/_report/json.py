@@ -86,6 +86,7 @@ def _result(result: Result) -> dict[str, Any]:
         "digits": result.digits,
         "counterexample": _sample(result.counterexample),
         "diagnosis": _diagnosis(result.diagnosis),
+        "code": result.code and asdict(result.code),
         "reason": result.reason or None,
         "hint": result.hint or None,
         "notes": result.notes,

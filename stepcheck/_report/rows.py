@@ -79,7 +79,7 @@ class Rows:
             return [_joined(form, erratum, self._assumed(step)) for form in forms]
         if step.evidence is Evidence.PROVED:
             forms.append(step.evidence)
-        elif step.status is Status.PASS and not step.limited_by:
+        elif step.status is Status.PASS and not (step.limited_by or step.outcome.verdict.code):
             points = wording.count(step.outcome.verdict.points, "point")
             forms += [f"{step.evidence}, {points}", str(step.evidence)]
         elif step.status is Status.DEFINED and step.outcome.verdict.points:

@@ -79,6 +79,8 @@ def strength(step: StepResult) -> str:
 
 def headline(step: StepResult, name: str = "") -> str:
     """ "(55) is false", unless only a supporting check is."""
+    if step.status is Status.FAIL and step.outcome.verdict.code is not None:
+        return f"{name or step.outline.label} fails"
     whose = "A supporting check of " if step.outcome.verdict.supporting else ""
     return f"{whose}{name or step.outline.label} {VERDICTS[step.status]}"
 
@@ -96,6 +98,11 @@ def agreement(result: Result, statistical: bool = False) -> str:
     where = f"at {count(result.points, 'point')}"
     if result.counterpart_points and result.status is not Status.DEFINED:
         where += f", the counterpart at {result.counterpart_points:,}"
+    if result.code is not None and result.code.error is not None:
+        code = result.code
+        absolute = "" if code.absolute_error is None else f" (absolute {code.absolute_error:.1g})"
+        precision = "" if code.precision == "float64" else f" in {code.precision}"
+        return f"largest error {code.error:.1g}{absolute} {where}{precision}"
     if statistical:
         return f"within error bars {where}"
     if result.is_bound and result.digits is not None:
@@ -196,6 +203,8 @@ def values(sample: Sample, sides: tuple[str, str] = ("left", "right")) -> list[t
 
 def sides(step: StepResult) -> tuple[str, str]:
     """What to call the two numbers of a step's sample. A definition has only one."""
+    if step.outcome.verdict.code is not None:
+        return "formula", "code"
     stated = any(not link.supporting or link.status in BROKEN for link in step.outcome.links)
     return ("left", "right") if stated else ("formula", "")
 
@@ -244,4 +253,6 @@ def without_proof(result: Result) -> str:
     if result.evidence is Evidence.PROVED:
         return f"Settled by {result.method or 'exact evaluation'}."
     found = agreement(result, result.evidence is Evidence.STATISTICAL)
+    if result.code is not None:
+        return f"The code agrees with the formula: {found}."
     return f"No exact proof was found. The sides agree: {found}."

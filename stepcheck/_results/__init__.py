@@ -4,10 +4,10 @@ Nothing here imports SymPy. All mathematics is already text, so a result can cro
 boundary, rest in the cache as JSON, and be rendered by a process that computes nothing.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from stepcheck._notebook_display import Displayable
+from stepcheck._hooks import Displayable
 
 
 class Status(StrEnum):
@@ -116,6 +116,25 @@ class Audit:
     confirmed: int
 
 
+class CodeFault(StrEnum):
+    """How floating-point code fails to compute its formula."""
+
+    FORMULA = "formula"  # it computes another
+    ACCURACY = "accuracy"  # it computes the right one, and loses digits, perhaps all
+    NO_VALUE = "no value"  # it raises, or returns NaN or an infinity
+
+
+@dataclass(frozen=True)
+class CodeResult:
+    """What was seen of floating-point code. The errors are those of a pass."""
+
+    precision: str  # "float64"
+    error: float | None = None  # the largest relative one, with the conditioning allowed for
+    absolute_error: float | None = None  # the largest where the author's atol governs
+    fault: CodeFault | None = None
+    digits_lost: int | None = None
+
+
 @dataclass(frozen=True)
 class Result(Displayable):
     """The verdict on one statement."""
@@ -140,10 +159,12 @@ class Result(Displayable):
     audit: Audit | None = None
     vacuous: bool = False  # it is an error because no point meets its hypotheses
     supporting: bool = False  # it is a supporting check, and no part of the step's statement
+    code: CodeResult | None = None
 
     def __bool__(self) -> bool:
-        """True only for a pass, so that `assert check(...)` means what it says."""
-        return self.status is Status.PASS
+        """True only for a pass, or for a definition that agreed with its counterpart."""
+        is_confirmed = self.status is Status.DEFINED and self.counterpart_points > 0
+        return self.status is Status.PASS or is_confirmed
 
 
 @dataclass(frozen=True)
@@ -232,6 +253,18 @@ class StepResult:
     caused_by: str | None = None  # the id of the broken root, if it is blocked
     limited_by: str | None = None  # the lemma whose weaker evidence it inherits
     cached: bool = False
+
+    @property
+    def result(self) -> Result:
+        """Its verdict, with all that qualifies it."""
+        verdict = self.outcome.verdict
+        limits = {
+            f"it assumes {', '.join(self.assumes)}": self.assumes,
+            f"it is no stronger than {self.limited_by}, which it quotes": self.limited_by,
+            f"it covers {self.outline.covers}": self.outline.covers,
+        }
+        notes = (*verdict.notes, *(words for words, applies in limits.items() if applies))
+        return replace(verdict, status=self.status, evidence=self.evidence, notes=notes)
 
     @property
     def stated_links(self) -> tuple[Result, ...]:

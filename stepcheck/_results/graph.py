@@ -76,9 +76,7 @@ def objectionable(result: StepResult, strict: bool) -> bool:
 
 def exit_code(results: Iterable[StepResult], strict: bool = False) -> ExitCode:
     results = list(results)
-    if not any(
-        result.outcome.links or result.status in BROKEN | {Status.PASS} for result in results
-    ):
+    if not any(r.outcome.links or r.outcome.verdict or r.status in BROKEN for r in results):
         return ExitCode.NOT_CHECKED
     failed = any(objectionable(result, strict) for result in results)
     return ExitCode.BROKEN if failed else ExitCode.HOLDS

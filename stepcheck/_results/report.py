@@ -65,8 +65,8 @@ class Report:
 
     @property
     def checked(self) -> int:
-        """How many steps got a verdict of true or false."""
-        return self.statuses[Status.PASS] + self.statuses[Status.FAIL]
+        """How many steps were found true or false, or to agree with their counterparts."""
+        return sum(bool(step.outcome.verdict) for step in self.steps) + self.statuses[Status.FAIL]
 
     @property
     def below_strict(self) -> int:

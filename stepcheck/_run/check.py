@@ -8,15 +8,19 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from stepcheck._results import Formula, Result, Settings, Status
+from stepcheck._results import Formula, Result, Section, Settings, Status
 from stepcheck._results.errors import StepcheckError
 from stepcheck._run import tasks
 from stepcheck._run.workers.job import Job, Lost
 from stepcheck._run.workers.limits import DIGITS, after_loss
 from stepcheck._run.workers.pool import Pool
 
+if TYPE_CHECKING:
+    from stepcheck._model.chain import Claim
+
+_ALONE = "check().claim"  # no derivation can have this name
 # The judge stops itself at the timeout. This is its time to say so, before it is killed.
 _GRACE_SECONDS = 0.4
 
@@ -30,21 +34,31 @@ def check(
     rhs: object,
     *,
     given: object = (),
+    by: object = (),
+    within: object = None,
+    tending: object = None,
     timeout: float = Settings.timeout,
     digits: int = Settings.digits,
     seed: int = Settings.seed,
 ) -> Result:
     """Decide whether `lhs relation rhs` holds wherever the symbols' assumptions and `given` do.
 
-    `relation` is "==", "<", "<=", ">" or ">=". After `timeout` seconds the answer is `undecided`.
+    The relations and options are those of `Derivation.claim`, and a step that `by` quotes is
+    checked too. After `timeout` seconds the answer is `undecided`.
     Malformed input gives the status `error`, with the reason and a hint; nothing is raised.
     """
     from stepcheck._model.chain import that
+    from stepcheck._model.moves import Exchange, Use
     from stepcheck._run.workers.transport import pack
 
+    optional = {"within": within, "tending": tending}
+    options: Any = {name: value for name, value in optional.items() if value is not None}
     try:
-        settings = _settings(timeout, digits, seed)
-        packed = pack(that(lhs, relation, rhs, given=given)._claims[0].statement)
+        settings = settings_of(timeout, digits, seed)
+        (claim,) = that(lhs, relation, rhs, given=given, by=by, **options)._claims
+        if any(isinstance(move, Use | Exchange) for move in claim.by):
+            return _with_its_lemmas(claim, settings)
+        packed = pack(claim)
     except StepcheckError as error:
         return _unheard(lhs, relation, rhs, Status.ERROR, error.problem, error.remedy)
     except Exception as error:  # noqa: BLE001 - pickling runs the code of whatever was passed
@@ -67,7 +81,15 @@ def check(
     return answer
 
 
-def _settings(timeout: Any, digits: Any, seed: Any) -> Settings:
+def _with_its_lemmas(claim: "Claim", settings: Settings) -> Result:
+    from stepcheck._model.steps import Kind, StepRecord
+    from stepcheck._run.running_program import check_steps
+
+    step = StepRecord(_ALONE, Kind.CLAIM, Section("check()"), claim.location, claims=(claim,))
+    return check_steps([step], [step], settings, strict=False).by_id[_ALONE].result
+
+
+def settings_of(timeout: Any, digits: Any, seed: Any) -> Settings:
     if not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
         raise StepcheckError(f"timeout={timeout!r} is not a duration.", "Give seconds, above 0.")
     if not isinstance(digits, Integral) or int(digits) not in DIGITS:

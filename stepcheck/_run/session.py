@@ -111,6 +111,10 @@ class Session:
             )
         return tuple(self.outlines[name] for name in self.selected)
 
+    def hold(self, packed: bytes) -> None:
+        """Take steps that this process has stated, in place of those of files."""
+        self._load_plan(planning.Plan((), (), (), (), "", packed), None)
+
     def stated_in(self, file: Path) -> list[Outline]:
         """The steps that were stated while this file ran."""
         return [entry.outline for entry in self._entries.values() if entry.file == str(file)]
@@ -175,8 +179,9 @@ class Session:
         # Python can read anything as it runs. What a manuscript states depends on its text alone.
         if has_python := not all(map(reader_of, files)):
             self.pool.grow(2, tasks.LOADER)  # they import SymPy while we go on
-        cache = None if has_python else self._cache
-        plan = planning.plan_for(files)
+        self._load_plan(planning.plan_for(files), None if has_python else self._cache)
+
+    def _load_plan(self, plan: planning.Plan, cache: Cache | None) -> None:
         self._loading = tasks.LoadFiles(plan, self.settings, self._cache is not None)
         self._prepared, self._results = False, {}
         self.pool.cancel()
@@ -194,7 +199,7 @@ class Session:
         """What a worker has loaded, unless that failed."""
         if isinstance(answer, Lost):
             assert self._loading is not None
-            raise _not_loaded(answer, self._loading.plan.files[0])
+            raise _not_loaded(answer, next(iter(self._loading.plan.files), ""))
         if isinstance(answer, StepcheckError):
             raise answer
         assert isinstance(answer, Catalogue)

@@ -2,7 +2,9 @@
 
 from sympy import Basic, Order, S
 
+from stepcheck._glyphs import to_ascii
 from stepcheck._model.chain import Claim, rounded
+from stepcheck._model.implementation import Implementation
 from stepcheck._model.nodes import Remainder
 from stepcheck._model.quantity import Definition
 from stepcheck._model.statement import Statement
@@ -31,8 +33,8 @@ def definition_box(definition: Definition) -> Box:
 def shared_hypotheses(step: StepRecord) -> tuple[Basic, ...]:
     """The hypotheses of all parts of `step`. Each part shows any further ones itself."""
     givens = [claim.statement.given for claim in step.stated_claims if not claim.attains]
-    if step.definition is not None:
-        givens.insert(0, step.definition.given)
+    if (own := step.definition or step.code) is not None:
+        givens.insert(0, own.given)
     return tuple(h for h in givens[0] if all(h in other for other in givens)) if givens else ()
 
 
@@ -42,7 +44,17 @@ def step_boxes(step: StepRecord) -> list[Box]:
     shown = [_chain_box(chain, shared) for chain in _chains(step.stated_claims)]
     if (definition := step.definition) is not None:
         shown.insert(0, Phrase((definition_box(definition), *_if(definition.given, shared))))
+    if step.code is not None:
+        shown.append(_code_box(step.code))
     return shown
+
+
+def _code_box(code: Implementation) -> Box:
+    name = Glyph(code.name, to_ascii(code.name), rf"\text{{{code.name.replace('_', ' ')}}}")
+    tolerances = {"rtol": code.rtol, "atol": code.atol}
+    stated = [f"{key} {value:g}" for key, value in tolerances.items() if value is not None]
+    within = [words(f" within {', '.join(stated)}")] if stated else []
+    return Phrase((name, words(" computes "), layout(code.formula), *within))
 
 
 def _chains(claims: tuple[Claim, ...]) -> list[list[Claim]]:

@@ -8,6 +8,7 @@ that it finds the same repairs on every machine; the time limit is a last resort
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from stepcheck._diagnose.repairs import solved
 from stepcheck._diagnose.repairs.candidates import Candidate, Mended
@@ -29,6 +30,7 @@ from stepcheck._judge.claim import hear_claim, watch
 from stepcheck._judge.context import Context
 from stepcheck._judge.step import Diagnoser
 from stepcheck._model.chain import Claim
+from stepcheck._model.implementation import Implementation
 from stepcheck._model.moves import Use
 from stepcheck._model.problem import Problem
 from stepcheck._model.quantity import Definition, reached
@@ -36,6 +38,9 @@ from stepcheck._model.statement import Relation, Statement
 from stepcheck._results import Diagnosis, Evidence, Location, Repair, Status
 from stepcheck._time_limit import OutOfTime, limited
 from stepcheck._typeset import formula
+
+if TYPE_CHECKING:
+    from stepcheck._evaluate.floats.examination import Examination
 
 MOST_REPAIRS = 3
 MOST_JUDGEMENTS = 6
@@ -73,7 +78,13 @@ def diagnose_definition(
     return _Search(claim, seen, context, suspect=definition).run()
 
 
-DIAGNOSER = Diagnoser(diagnose, diagnose_definition)
+def _diagnose_code(code: Implementation, seen: "Examination", context: Context) -> Diagnosis | None:
+    from stepcheck._diagnose.repairs.code import diagnose_code  # it loads NumPy
+
+    return diagnose_code(code, seen, context)
+
+
+DIAGNOSER = Diagnoser(diagnose, diagnose_definition, _diagnose_code)
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Repairs that are read off the values, where trying one typo after another would not reach."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import zip_longest
 
@@ -42,16 +42,24 @@ def numbers(statement: Statement, definitions: Definitions, quick: QuickValues) 
     if left is None or right is None:
         return
     for side, lack in ((1, left - right), (0, right - left)):
-        terms: list[tuple[Path, Expr]] = [((side,), pair[side])]
-        if isinstance(pair[side], Add):
-            terms += [((side, i), term) for i, term in enumerate(pair[side].args)]
-        for path, term in terms:
-            value = quick.number(term)
-            if value and (ratio := _constant((value + lack) / value)) is not None:
-                yield Edit(Slip.FACTOR, Rarity.RARE, pair, ((path, scaled(term, ratio)),))
-        shifts = side and statement.variables and not statement.rhs.is_Matrix
-        if shifts and (constant := _fraction(lack)) is not None:
-            yield missing_terms(statement, constant)
+        for slip, path, new in constants(pair[side], lack, quick.number):
+            if slip is Slip.FACTOR or (side and statement.variables):
+                yield Edit(slip, Rarity.RARE, pair, (((side, *path), new),))
+
+
+def constants(
+    whole: Expr, lack: complex, number: Callable[[Expr], complex | None]
+) -> Iterator[tuple[Slip, Path, Expr]]:
+    """The factors of one term, and the constant term, that would add `lack` to its value."""
+    terms: list[tuple[Path, Expr]] = [((), whole)]
+    if isinstance(whole, Add):
+        terms += [((i,), term) for i, term in enumerate(whole.args)]
+    for path, term in terms:
+        value = number(term)
+        if value and (ratio := _constant((value + lack) / value)) is not None:
+            yield Slip.FACTOR, path, scaled(term, ratio)
+    if not whole.is_Matrix and (constant := _fraction(lack)) is not None:
+        yield Slip.TERM, (), total(*Add.make_args(whole), constant)
 
 
 def missing_terms(statement: Statement, lack: Expr) -> Edit:

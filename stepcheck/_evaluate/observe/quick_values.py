@@ -5,7 +5,7 @@ code, their sums and integrals, and the answers of their counterparts.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -59,8 +59,8 @@ class _FixedPoint(Domain):
 
     held: Frame | None = None
 
-    def enter(self, probe: Probe) -> Frame:
-        return super().enter(probe) if self.held is None else self.held
+    def enter(self, probe: Probe, asked: Sequence[Basic] | None = None) -> Frame:
+        return super().enter(probe, asked) if self.held is None else self.held
 
 
 class QuickValues:

@@ -180,7 +180,8 @@ class Data:
                 self._draw((owner, (at,)))
 
     def matrix(self, owner: Any, height: int, width: int) -> Matrix:
-        if owner in self._shapings and (owner, (0, 0)) not in self.drawn:
+        is_fixed = all((owner, at) in self._fixed for at in product(range(height), range(width)))
+        if owner in self._shapings and (owner, (0, 0)) not in self.drawn and not is_fixed:
             shaped = self._shaped(owner, height, width)
             for i, j in product(*map(range, shaped.shape)):
                 self.drawn[owner, (i, j)] = self._fixed.get((owner, (i, j)), shaped.rows[i][j])

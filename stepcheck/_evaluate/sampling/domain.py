@@ -110,8 +110,8 @@ class Domain:
             self.compiler.memory.clear()
         return frame
 
-    def enter(self, probe: Probe) -> Frame:
-        """The same, but raise Outside unless the point certainly belongs to the domain."""
+    def enter(self, probe: Probe, asked: Sequence[Basic] | None = None) -> Frame:
+        """The same, but raise Outside unless it surely meets the hypotheses, or those `asked`."""
         meter.spend(self._cost * meter.light)
         self.compiler.memory.clear()
         if probe.solved:
@@ -122,7 +122,7 @@ class Domain:
                 "check the declarations, such as positive=True",
             )
         frame = self.frame(probe)
-        for hypothesis in self.hypotheses:
+        for hypothesis in self.hypotheses if asked is None else asked:
             solved = probe.solved and hypothesis in self.equations
             if not (solved or self.meets(hypothesis, frame)):
                 raise Outside(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, product
 from random import Random
+from typing import TypeVar
 
 import sympy
 from flint import fmpq
@@ -23,6 +24,8 @@ from stepcheck._model.binding import free_variables
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.terms import Point
 
+T = TypeVar("T")
+
 _WHOLE = tuple(map(fmpq, (3, 2, 4, 5, -3, -2)))
 # Those between 0 and 1 come first: they make sense as a probability or an overlap too.
 _SHORT = tuple(map(fmpq, ("1/2", "1/3", "2/3", "1/4", "3/4", "3/2", "2", "3", "-1/2")))
@@ -34,13 +37,13 @@ LATTICE_POINTS = 64
 RESONANCE_BITS = 70  # integers up to this size are tried where n·c comes close to an integer
 
 
-def interleaved(streams: Iterable[Iterable[Probe | None]]) -> Iterator[Probe | None]:
+def interleaved(streams: Iterable[Iterable[T]]) -> Iterator[T]:
     """One from each in turn, so that a small budget is spread over all."""
     waiting = [iter(stream) for stream in streams]
     while waiting:
         stream = waiting.pop(0)
-        for probe in stream:
-            yield probe
+        for item in stream:
+            yield item
             waiting.append(stream)
             break
 

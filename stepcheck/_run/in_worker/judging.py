@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from sympy.core.random import seed as seed_sympy
 
 from stepcheck._diagnose.repairs.diagnosis import DIAGNOSER
-from stepcheck._judge.claim import judge_statement
+from stepcheck._judge.claim import judge_alone
 from stepcheck._judge.step import judge_step
 from stepcheck._manuscript.step import ManuscriptStep
 from stepcheck._model.quantity import Definitions
@@ -56,4 +56,4 @@ def judge_packed(
 
     sys.path += [entry for entry in search_path if entry not in sys.path]
     seed_sympy(settings.seed)
-    return judge_statement(unpack(packed), settings, provisional)
+    return judge_alone(unpack(packed), settings, provisional, DIAGNOSER.claim)

@@ -41,9 +41,12 @@ class Load:
         self._told = 0.0
 
     def run(self) -> None:
-        self.importer.install()
+        if self.plan.files:
+            self.importer.install()
         with collecting() as self._collected:
             self._read(self.plan.files)
+            if self.plan.packed:
+                self._unpack()
             try:
                 self._arrange()
             except _Dangling:
@@ -62,6 +65,18 @@ class Load:
                     self.importer.import_file(file)
             except BaseException as error:  # noqa: BLE001 - a user's file may even call exit()
                 raise _explained(error, file) from None
+
+    def _unpack(self) -> None:
+        from stepcheck._run.workers.transport import unpack
+
+        try:
+            self._collected += unpack(self.plan.packed)
+        except Exception as error:  # noqa: BLE001 - it imports the author's modules
+            raise LoadError(
+                f"A worker could not take the steps ({type(error).__name__}: {error}).",
+                "It imports your modules from their files: save them, and keep them on sys.path.",
+            ) from None
+        self._entering(None)
 
     def _read_manuscript(self, file: str, read: Reader) -> None:
         self._entering(file)

@@ -26,6 +26,7 @@ class Plan:
     roots: tuple[str, ...]  # the user's folders that absolute imports may start from
     homes: tuple[tuple[str, str], ...]  # the folders that `derivations` and `numerics` stand for
     here: str  # the working directory, which is searched last
+    packed: bytes = b""  # steps that the main process has stated, in place of files
 
 
 def is_path(selector: str) -> bool:

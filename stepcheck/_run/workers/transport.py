@@ -7,6 +7,8 @@ cannot import (quantities, undefined functions, a notebook's own) go by value, t
 
 import io
 import pickle
+from collections.abc import Mapping
+from operator import getitem
 from typing import Any
 
 import cloudpickle
@@ -17,9 +19,12 @@ from sympy.core.assumptions import StdFactKB
 _NOT_COPIED = frozenset({"_mhash", "_assumptions", "__weakref__", "__dict__"})
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, successors: Mapping[type, type] | None = None) -> bytes:
+    """A class that has a successor arrives as that."""
     buffer = io.BytesIO()
-    _Pickler(buffer).dump(value)
+    pickler = _Pickler(buffer)
+    pickler.successors = successors or {}
+    pickler.dump(value)
     return buffer.getvalue()
 
 
@@ -28,7 +33,11 @@ def unpack(packed: bytes) -> Any:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    successors: Mapping[type, type]
+
     def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, type) and obj in self.successors:
+            return getitem, ((self.successors[obj],), 0)
         if not isinstance(obj, Basic) or not _is_compound(obj):
             return super().reducer_override(obj)
         names = {name for kind in type(obj).__mro__ for name in vars(kind).get("__slots__", ())}

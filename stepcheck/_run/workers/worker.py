@@ -19,9 +19,13 @@ from stepcheck._run.workers.job import News
 # SymPy makes many small objects and few cycles, so Python's default of 700 mostly wastes time.
 _ALLOCATIONS_PER_COLLECTION = 200_000
 
+is_serving = False  # whether this process is a worker
+
 
 def main(preload: list[str], terminal: str | None) -> None:
     """Serve tasks until the main process goes away. `preload` is imported before the first."""
+    global is_serving
+    is_serving = True
     requests, replies = _take_pipes()
     replies.write(b"\n" + channel.GREETING)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
