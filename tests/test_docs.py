@@ -55,6 +55,13 @@ def test_each_kind_of_statement_passes(tmp_path):
     assert sampled == {"any-law", "onset", "laplace"}
 
 
+def test_the_code_on_its_page_passes_and_fails_as_it_says(tmp_path):
+    _, steps = run("\n".join(blocks("docs/code.md")), tmp_path)
+    assert [step["status"] for step in steps.values()] == ["pass", "pass", "fail"]
+    shown = steps["tail"]["reason"], steps["tail"]["counterexample"]["left"]
+    assert all(text in (ROOT / "docs/code.md").read_text("utf-8") for text in shown)
+
+
 def test_links_between_pages_lead_somewhere():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
     targets = [

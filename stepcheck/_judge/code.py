@@ -80,7 +80,8 @@ def _held(blank: Result, code: Implementation, seen: Examination) -> Result:
     referee = seen.referee
     passes = seen.with_verdict(Verdict.HOLDS)
     # Where the value is below the absolute tolerance, code that returns 0 would pass too.
-    telling = [t for t in passes if t.expected.size > referee.atol or not t.expected.size]
+    is_hidden = any(0 < trial.expected.size <= referee.atol for trial in passes)
+    telling = [t for t in passes if t.expected.size > referee.atol or not is_hidden]
     unreached = [failure for failure in seen.unreached if isinstance(failure, OutOfReach)]
     if len(telling) < (1 if seen.is_exhausted and not unreached else FEWEST_POINTS):
         return _open(blank, *_why_few(seen, len(telling), len(passes)))

@@ -68,7 +68,6 @@ class Layout:
                     self.is_partial = True
                 elif box not in known:
                     known.append(box)
-        self.is_partial |= bool(self.boxes) and any(d.is_recursive for d in definitions.values())
         # The symbols that the shapes of the arrays tell.
         ends = sympy.Tuple(*(box for boxes in self.boxes.values() for box in boxes))
         lengths = (high - low for box in ends for low, high in box)
@@ -84,6 +83,8 @@ class Layout:
             for box in self.boxes[owner]
         ]
         boxes += [[(index, index) for index in entry] for entry in read]
+        if not boxes:
+            return ((0, -1),)
         filled = [box for box in boxes if all(low <= high for low, high in box)] or boxes
         lows, highs = (
             [pick(ends[side] for ends in axis) for axis in zip(*filled, strict=True)]
@@ -109,7 +110,8 @@ def _reads(
     if definition is not None and definition.body is not None and type(term) not in within:
         values = dict(zip(definition.parameters, term.args, strict=True))
         for owner, box in _reads(definition.body, definitions, (*within, type(term))):
-            yield owner, tuple(tuple(substitute(e, values, evaluated) for e in r) for r in box)
+            ends = () if definition.is_recursive else box
+            yield owner, tuple(tuple(substitute(e, values, evaluated) for e in r) for r in ends)
     loops = term.limits if isinstance(term, sympy.Sum | sympy.Product) else ()
     for position, part in enumerate(term.args):
         for owner, box in _reads(part, definitions, within):

@@ -17,6 +17,7 @@ from stepcheck._evaluate.numbers.failures import (
     FAULTS,
     Misuse,
     NoJet,
+    NoMethod,
     OutOfReach,
     Undefined,
     Unsettled,
@@ -86,7 +87,7 @@ class _Arrays:
         return tabulate(height, width, lambda i, j: self.entry(owner, [fmpq(i), fmpq(j)]))
 
     def outcomes(self) -> list[Value]:
-        raise Misuse("a random variable has no distribution", "take one from sympy.stats")
+        raise NoMethod("a random variable has no distribution", "take one from sympy.stats")
 
 
 class Reference:
@@ -153,6 +154,8 @@ class Reference:
                 for slot, number in enumerate(numbers)
             }
             value = self._code(frame)
+        except Misuse as refusal:  # a counterpart need not be meant for every point
+            raise OutOfReach(refusal.reason, refusal.remedy) from None
         except (NoJet, RecursionError, *FAULTS) as fault:
             raise OutOfReach(f"it could not be evaluated ({type(fault).__name__})") from None
         if counterparts.sampled:

@@ -35,7 +35,8 @@ def is_rounding(
     if not failure.inputs.floats:
         # Integers have no neighbours, so only the size of the error can tell.
         is_slight = failure.relative_error < math.sqrt(referee.rtol)
-        return bool(passes) and (is_slight or failure.answer.out_of_range)
+        is_right_somewhere = any(trial.expected.size > referee.atol for trial in passes)
+        return is_right_somewhere and (is_slight or failure.answer.out_of_range)
     if _is_noisy(failure, attempt, referee):
         return True
     anchors = [trial for trial in passes if _is_alike(trial.inputs, failure.inputs)]

@@ -55,7 +55,7 @@ class Importer:
         sys.path[:0] = self._plan.roots  # for the processes that a counterpart starts
 
     def remove(self) -> None:
-        sys.meta_path.remove(self)
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
         sys.path[:] = self._search_path
         for name in self._names:
             sys.modules.pop(name, None)
