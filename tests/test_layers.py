@@ -23,7 +23,7 @@ ALLOWED = {
     "_judge": JUDGE,
     "_diagnose": JUDGE,
     "_manuscript": f"{JUDGE} _diagnose",
-    "_run": f"{MODEL} _judge _diagnose _manuscript",
+    "_run": f"{MODEL} _evaluate _judge _diagnose _manuscript",
     "_report": BASE,
     "_lesson": f"{MODEL} _typeset _run _report",
     "_cli": f"{BASE} _run _report _lesson stepcheck numerics",

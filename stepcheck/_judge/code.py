@@ -1,5 +1,6 @@
 """The verdict on an author's floating-point code."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -85,16 +86,19 @@ def _held(blank: Result, code: Implementation, seen: Examination) -> Result:
     unreached = [failure for failure in seen.unreached if isinstance(failure, OutOfReach)]
     if len(telling) < (1 if seen.is_exhausted and not unreached else FEWEST_POINTS):
         return _open(blank, *_why_few(seen, len(telling), len(passes)))
+    if seen.untried:
+        reason = "the formula could not be evaluated at a point that at= names"
+        return _open(blank, reason, "choose a point where it has a value, or a smaller one")
     # Errors go by whichever allowance is the largest, so that a pass never exceeds its own.
     relative, absolute = 0.0, 0.0
     for trial in passes:
-        scale = max(trial.expected.size, trial.slack / referee.rtol if referee.rtol else 0)
+        scale = max(trial.size, trial.slack / referee.rtol if referee.rtol else 0)
         if referee.rtol * scale >= referee.atol and scale:
             relative = max(relative, trial.error / scale)
         else:
             absolute = max(absolute, trial.error)
     notes = []
-    excused = [t for t in passes if t.error > referee.atol + referee.rtol * t.expected.size]
+    excused = [t for t in passes if t.error > referee.atol + referee.rtol * t.size]
     if excused and code.rtol is not None:
         worst = max(excused, key=lambda trial: trial.relative_error)
         notes.append(
@@ -116,8 +120,17 @@ def _held(blank: Result, code: Implementation, seen: Examination) -> Result:
         points=len(passes),
         example=display.sample(telling[0], seen.shown),
         notes=tuple(notes),
-        code=CodeResult(referee.precision.name, relative, absolute if code.atol else None),
+        code=CodeResult(
+            referee.precision.name,
+            relative,
+            absolute if code.atol else None,
+            calls=_calls(seen, telling[:3]),
+        ),
     )
+
+
+def _calls(seen: Examination, trials: list[Trial]) -> bytes:
+    return pickle.dumps([(seen.program.call_at(t.inputs), t.answer) for t in trials])
 
 
 def _why_few(seen: Examination, telling: int, passes: int) -> Fault:
@@ -157,6 +170,8 @@ def _failed(
         reason = "the code computes another formula" if fault else "the code and the formula differ"
     if np.any(trial.expected.leading.imag) and not np.iscomplexobj(trial.answer.value):
         hint = "the formula is not real here; if the code is not meant for that, add given="
+    elif trial.answer.raised and failing == points:
+        hint = "check what it is given: floats, integers, and arrays with two axes for any matrix"
     notes = [f"it fails at {failing:,} of {points:,} points"]
     if other is not None:
         where = display.where(other.inputs, seen.shown)
@@ -168,7 +183,9 @@ def _failed(
         hint=hint,
         counterexample=display.sample(trial, seen.shown),
         notes=tuple(notes),
-        code=CodeResult(seen.referee.precision.name, fault=fault, digits_lost=lost),
+        code=CodeResult(
+            seen.referee.precision.name, fault=fault, digits_lost=lost, calls=_calls(seen, [trial])
+        ),
     )
 
 

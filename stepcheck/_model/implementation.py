@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from sympy import Adjoint, Basic, Expr, Q, Tuple
+from sympy import Adjoint, Basic, Expr, Float, Q, Rational, Tuple
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._model import terms
@@ -56,7 +56,7 @@ def checked_implementation(
                 f"{name}={tolerance!r} is not a tolerance.", "Give a small number, such as 1e-9."
             )
     stated = terms.expression(formula)
-    conditions = terms.hypotheses(given)
+    conditions = tuple(map(_decimal, terms.hypotheses(given)))
     # SymPy lets a positive definite matrix be asymmetric. Numerical libraries do not.
     definite = (
         []
@@ -69,5 +69,10 @@ def checked_implementation(
         generalised(terms.hypotheses([conditions, map(Q.symmetric, definite)]), [stated]),
         None if rtol is None else float(rtol),
         None if atol is None else float(atol),
-        terms.points(at),
+        tuple({key: _decimal(value) for key, value in point.items()} for point in terms.points(at)),
     )
+
+
+def _decimal(term: Basic) -> Basic:
+    """Floats are natural for saying where code is to be tried. Each is taken as it is printed."""
+    return term.xreplace({number: Rational(repr(float(number))) for number in term.atoms(Float)})

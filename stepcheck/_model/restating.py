@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import dataclass
+from itertools import islice
 from types import CodeType
 
 from stepcheck._model.steps import StepRecord
@@ -13,13 +14,15 @@ class Origin:
 
     namespace: int
     code: CodeType
-    line: int
+    position: object  # its line and column
 
     def is_rerun_of(self, earlier: "Origin") -> bool:
         """A script, a loop or a single cell that uses a name twice has made a mistake instead."""
         name = self.code.co_filename
         is_named = name[:1] != "<" or name.startswith("<ipython-input")
-        same_cell = is_named and name == earlier.code.co_filename and self.line != earlier.line
+        same_cell = (
+            is_named and name == earlier.code.co_filename and self.position != earlier.position
+        )
         is_new = self.namespace == earlier.namespace and self.code is not earlier.code
         return is_new and not same_cell
 
@@ -29,7 +32,11 @@ def origin() -> Origin:
     assert frame is not None
     while frame.f_back and frame.f_locals is not frame.f_globals:
         frame = frame.f_back
-    return Origin(id(frame.f_globals), frame.f_code, frame.f_lineno)
+    return Origin(
+        id(frame.f_globals),
+        frame.f_code,
+        next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)),
+    )
 
 
 # By id. A step names another by its id alone, also in another derivation.

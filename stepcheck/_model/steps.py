@@ -92,7 +92,7 @@ class StepRecord:
     covers: str = ""
     is_premise: bool = False  # an assumption about its own symbols, and not for all their values
     pure: bool = False  # its counterparts depend only on their arguments and on source text
-    outdated_by: str = ""  # a step that it has copied from, and that was then stated otherwise
+    outdated_by: str = ""  # what it has a copy of, and a notebook has since changed
     as_written: ClassVar[bool] = False  # its formulas are unevaluated trees, as a text has them
 
     @cached_property

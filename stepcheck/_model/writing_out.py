@@ -17,7 +17,7 @@ def write_out(formula: object) -> Expr:
     A quantity stays if it has no formula, or is recursive and not applied to integers.
     """
     try:
-        return _written(terms.expression(formula), {})
+        return _written(formula if isinstance(formula, Basic) else terms.expression(formula), {})
     except RecursionError:
         raise malformed(
             "A recursive definition does not end, or goes too deep to be written out.",

@@ -86,7 +86,7 @@ def _result(result: Result) -> dict[str, Any]:
         "digits": result.digits,
         "counterexample": _sample(result.counterexample),
         "diagnosis": _diagnosis(result.diagnosis),
-        "code": result.code and asdict(result.code),
+        "code": result.code and {k: v for k, v in asdict(result.code).items() if k != "calls"},
         "reason": result.reason or None,
         "hint": result.hint or None,
         "notes": result.notes,

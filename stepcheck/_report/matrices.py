@@ -14,7 +14,7 @@ LONGEST_ENTRY = 12
 ROUNDED_DIGITS = 5
 
 _MATRIX = re.compile(r"\[\[(.*)\]\]")
-_NUMBER = re.compile(r"(?<![\w.])(\d+)/(\d+)|\d+\.\d+")
+_NUMBER = re.compile(r"(?<![\w.])(\d+)/(\d+)|\d+\.\d+(e[-+]\d+)?")
 
 
 class Table(NamedTuple):

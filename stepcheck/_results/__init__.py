@@ -133,6 +133,8 @@ class CodeResult:
     absolute_error: float | None = None  # the largest where the author's atol governs
     fault: CodeFault | None = None
     digits_lost: int | None = None
+    # A few calls with their answers, pickled, so that another process can see if it gets the same.
+    calls: bytes = field(default=b"", repr=False, compare=False)
 
 
 @dataclass(frozen=True)

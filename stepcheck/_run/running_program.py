@@ -3,24 +3,30 @@
 The workers are fresh so that they import the author's modules as those are now.
 """
 
+import pickle
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from inspect import isfunction
+from types import FunctionType
 
 import cloudpickle
 
+from stepcheck._evaluate.numbers.failures import Misuse
+from stepcheck._model.implementation import Implementation
 from stepcheck._model.quantity import Definition, quantities, reached
 from stepcheck._model.restating import latest
 from stepcheck._model.steps import StepRecord, as_premise, formulas, outline
-from stepcheck._results import Settings
+from stepcheck._results import Outcome, Result, Settings, Status, StepResult
 from stepcheck._results.errors import LoadError, StepcheckError
 from stepcheck._results.report import Report
 from stepcheck._run.load.installed import is_installed
 from stepcheck._run.session import Session
 from stepcheck._run.workers import worker
 from stepcheck._run.workers.transport import pack
+from stepcheck._time_limit import OutOfTime
 
 _registering = threading.Lock()
 
@@ -38,7 +44,27 @@ def check_steps(
     with Session(settings, cache=False) as session:
         session.pool.grow(min(len(steps), 2))  # they start while the steps are packed
         session.hold(_packed(steps))
-        return session.check([step.id for step in wanted], strict=strict)
+        report = session.check([step.id for step in wanted], strict=strict)
+    codes = {step.id: step.code for step in steps if step.code is not None}
+    results = (_confirmed(r, codes.get(r.outline.id), settings) for r in report.steps)
+    return replace(report, steps=tuple(results))
+
+
+def _confirmed(result: StepResult, code: Implementation | None, settings: Settings) -> StepResult:
+    """A worker lacks what this process has set in its modules, and so may have run other code."""
+    verdict = result.outcome.verdict
+    if code is None or verdict.code is None:
+        return result
+    from stepcheck._evaluate.floats.calling import answer_of
+
+    with suppress(OutOfTime, Misuse):
+        calls = pickle.loads(verdict.code.calls)
+        if all(answer_of(code.function, c, settings.timeout).matches(then) for c, then in calls):
+            return result
+    reason = "the code gives other answers here than in a fresh process, where it was tried"
+    hint = "set what it depends on inside it, in its module's file, or by an environment variable"
+    unsure = Result(Status.ERROR, verdict.statement, given=verdict.given, reason=reason, hint=hint)
+    return StepResult(result.outline, Outcome(unsure), Status.ERROR)
 
 
 def _with_grounds(wanted: Sequence[StepRecord], known: Sequence[StepRecord]) -> list[StepRecord]:
@@ -74,7 +100,7 @@ def _outward(definition: Definition) -> tuple[object, ...]:
 
 
 def _outdated(step: StepRecord, steps: dict[str, StepRecord], successors: dict[type, type]) -> str:
-    """A step that has changed since `step` took a copy of it, which would vouch for nothing."""
+    """A step or a function that has changed since `step` took a copy of it."""
     for kind in quantities(formulas(step)):
         source = steps.get(kind.defined_in)
         if source and source.definition is not kind.definition and kind not in successors:
@@ -83,7 +109,17 @@ def _outdated(step: StepRecord, steps: dict[str, StepRecord], successors: dict[t
         source = steps.get(premise.step_id)
         if source and not (source.stated_claims and as_premise(source) == premise):
             return source.id
-    return ""
+    owners = (step.definition, *step.claims)
+    functions = [step.code and step.code.function, *(each and each.counterpart for each in owners)]
+    return next((f.__name__ for f in functions if isfunction(f) and _is_redefined(f)), "")
+
+
+def _is_redefined(function: FunctionType) -> bool:
+    """By another cell. A script may use one name for several functions in turn."""
+    now = function.__globals__.get(function.__qualname__)
+    if not isfunction(now) or now.__globals__ is not function.__globals__:
+        return False
+    return now.__code__.co_filename != function.__code__.co_filename
 
 
 def _packed(steps: list[StepRecord]) -> bytes:

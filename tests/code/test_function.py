@@ -133,3 +133,21 @@ def test_writing_out_integrates_nothing_and_captures_nothing():
     assert write_out(g(y)) == Integral(y * z, (z, 0, 1)) ** 2
     assert write_out(g(z)).doit() == z**2 / 4
     assert write_out(h(4) + h(n) + alpha_c(x)) == 24 + h(n) + alpha_c(x)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        Dz(exp(z**3 / 100), z),
+        Dz(1 / (z - 10), z),
+        Integral(exp(-z) + 1 / (z + 1) / 10**14, (z, 0, oo)),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The formula was given no value")
+def test_nor_does_one_that_diverges_where_its_weight_is_negligible(formula):
+    assert not np.isfinite(function(formula)())
+
+
+def test_every_peak_in_a_finite_range_is_found():
+    peaks = function(Integral(exp(-a * (1 - sp.cos(z - 1))), (z, 0, 20)), a)
+    close(peaks(1e6), 4 * 2 * np.pi * special.i0e(1e6))

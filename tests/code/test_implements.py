@@ -205,3 +205,33 @@ def test_the_commands_show_it_and_an_edit_to_the_code_is_never_cached(project):
     assert any(
         "another formula" in page.read_text("utf-8") for page in project.folder.rglob("*.html")
     )
+
+
+def test_each_entry_of_an_explicit_matrix_keeps_its_own_digits():
+    formula = sp.Matrix([10**11 * a, x / 1000])
+    assert fault(formula, lambda a, x: [1e11 * a, x / 1000], a > 1, abs(x) < 1) == "pass"
+    assert fault(formula, lambda a, x: [1e11 * a, -x / 1000], a > 1, abs(x) < 1) == "formula"
+
+
+def test_an_integer_must_be_exact():
+    assert fault(sp.factorial(n), math.factorial) == "pass"
+    assert held(sp.factorial(n), lambda n: int(math.gamma(n + 1)), n < 99).status == "fail"
+
+
+def test_long_products_and_the_authors_sizes_are_tried():
+    formula = log(sp.Product(p[i], (i, 1, n)))
+    assert fault(formula, lambda p: np.sum(np.log(p)), p[i] < 0.1) == "pass"
+    assert fault(formula, lambda p: np.log(np.prod(p))) == "accuracy"
+    assert fault(formula, lambda p: np.sum(np.log(p[:999])), at={n: 1000}) == "formula"
+
+
+def test_a_jump_between_variables_or_in_data_is_met_exactly():
+    cut = sp.Piecewise((1 / a, a <= 5 * x / 2), (0, True))
+    assert fault(cut, lambda a, x: (a <= 2.5 * x) / a) == "pass"
+    assert fault(cut, lambda a, x: (a < 2.5 * x) / a) == "formula"
+    count = Sum(sp.Heaviside(r[i] - Rational(15, 2), 1), (i, 1, n))
+    assert fault(count, lambda r: np.sum(r > 7.5)) == "formula"
+
+
+def test_cancellation_in_a_ratio_of_inputs_is_lost_accuracy():
+    assert fault(1 / (exp(a / y) - 1), lambda a, y: 1 / (np.exp(a / y) - 1), y > 0) == "accuracy"

@@ -1,5 +1,6 @@
 """Checking from a script, a test or a notebook."""
 
+import importlib
 import math
 import threading
 from pathlib import Path
@@ -26,7 +27,7 @@ def cell(project):
     )
 
     def run(source):
-        exec(compile(source, "<cell>", "exec"), namespace)
+        exec(compile(source, f"<cell {hash(source)}>", "exec"), namespace)
         return namespace["d"]
 
     return run
@@ -150,3 +151,19 @@ def test_the_example_notebook_runs_in_a_real_kernel(tmp_path):
     assert "PASS" in mended and "FAIL" not in mended + with_code
     assert "largest error" in with_code
     assert any("image/png" in data for data in shown)
+
+
+def test_code_that_this_process_has_altered_gets_no_verdict_from_its_file(tmp_path, monkeypatch):
+    (tmp_path / "altered.py").write_text("SCALE = 1\ndef scaled(x):\n    return SCALE * x\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    altered = importlib.import_module("altered")
+    notes = Derivation("notes")
+    notes.implements("same", x, altered.scaled)
+    assert notes.check()
+    altered.SCALE = 2
+    assert "fresh process" in notes.check()["same"].reason
+
+
+def test_a_step_does_not_pass_on_a_function_that_has_since_changed(cell):
+    assert cell("def f(x): return x * x\nd = Derivation('d'); d.implements('f', x**2, f)").check()
+    assert statuses(cell("def f(x): return x")) == {"f": "error"}

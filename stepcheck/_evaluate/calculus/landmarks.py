@@ -258,9 +258,10 @@ class Bound:
             yield from map(Mark, roots.search_roots(line, grid, depth, touching=not between_terms))
             return
         flat = between_terms and self.lines(FeatureKind.STEP)  # a staircase is stationary all over
+        depth = depth if len(grid) == 2 and not between_terms else 2  # a longer grid is finer
         with meter.at(64):  # a knee need not be located exactly
             for finder in (line,) if flat else (line, roots.slope_of(line)):
-                for root in roots.search_roots(finder, grid, min(depth, 2), touching=False):
+                for root in roots.search_roots(finder, grid, depth, touching=False):
                     jet = line(variable(root, 2, roots.SOLVER_LEVEL))
                     yield Mark(root, _width(taylor(jet, 2, roots.SOLVER_LEVEL)))
 

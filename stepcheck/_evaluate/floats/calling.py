@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from inspect import Parameter
+from itertools import takewhile
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,9 @@ from stepcheck._time_limit import OutOfTime, limited
 _RETURN_NUMBERS = "return a number, or anything that numpy.asarray makes an array of numbers"
 
 
+Call = tuple[list[Any], dict[str, Any]]
+
+
 class Hung(Exception):
     """The code did not return in the time that was left."""
 
@@ -25,13 +30,27 @@ class Hung(Exception):
         self.inputs = inputs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Answer:
     value: Any = None  # None if it raised
     raised: str = ""
     out_of_range: bool = False  # something overflowed or underflowed on the way
     is_single: bool = False  # it came in fewer than 64 bits
     seconds: float = 0.0
+    whole: int | None = None  # it came as one integer
+
+    def matches(self, other: "Answer") -> bool:
+        """But for the order in which threads may add."""
+        if self.value is None or other.value is None:
+            return self.value is other.value
+        if (self.is_single, self.value.size) != (other.is_single, other.value.size):
+            return False
+        noise = (1e-5 if self.is_single else 1e-12) * np.max(np.abs(self.value), initial=0)
+        return bool(
+            np.allclose(
+                self.value.ravel(), other.value.ravel(), 0, np.nan_to_num(noise), equal_nan=True
+            )
+        )
 
 
 class Program:
@@ -47,30 +66,41 @@ class Program:
         self._positional, self._keywords = _matched(function, offered, needed)
         self.arguments = {*self._positional, *self._keywords.values()}
 
-    def __call__(self, inputs: Inputs) -> Answer:
-        # Copies, since the code may work in place.
+    def call_at(self, inputs: Inputs) -> Call:
+        """With copies, since the code may work in place."""
         values = {**inputs.values, **{owner: a.copy() for owner, a in inputs.arrays.items()}}
-        positional = [values[owner] for owner in self._positional]
         keywords = {name: values[owner] for name, owner in self._keywords.items()}
-        events: list[str] = []
-        watching = np.errstate(
-            all="ignore", over="call", under="call", call=lambda event, _: events.append(event)
-        )
-        start = time.process_time()
+        return [values[owner] for owner in self._positional], keywords
+
+    def __call__(self, inputs: Inputs) -> Answer:
         try:
-            with warnings.catch_warnings(action="ignore"), watching:
-                returned = limited(
-                    self._deadline - start, lambda: self._function(*positional, **keywords)
-                )
+            return answer_of(
+                self._function, self.call_at(inputs), self._deadline - time.process_time()
+            )
         except OutOfTime:
             raise Hung(inputs) from None
-        except (Exception, SystemExit) as error:  # noqa: BLE001 (it is the author's code)
-            said = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-            return Answer(None, said[:200], bool(events) or isinstance(error, OverflowError))
-        array = _numbers(returned)
-        is_single = array.dtype.kind in "fc" and np.finfo(array.dtype).bits < 64
-        kind = complex if array.dtype.kind == "c" else float
-        return Answer(array.astype(kind), "", bool(events), is_single, time.process_time() - start)
+
+
+def answer_of(function: Callable[..., Any], call: Call, seconds: float) -> Answer:
+    events: list[str] = []
+    watching = np.errstate(
+        all="ignore", over="call", under="call", call=lambda event, _: events.append(event)
+    )
+    start = time.process_time()
+    try:
+        with warnings.catch_warnings(action="ignore"), watching:
+            returned = limited(seconds, lambda: function(*call[0], **call[1]))
+    except OutOfTime:
+        raise
+    except (Exception, SystemExit) as error:  # noqa: BLE001 (it is the author's code)
+        said = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+        return Answer(None, said[:200], bool(events) or isinstance(error, OverflowError))
+    array = _numbers(returned)
+    is_single = array.dtype.kind in "fc" and np.finfo(array.dtype).bits < 64
+    kind = complex if array.dtype.kind == "c" else float
+    whole = int(returned) if isinstance(returned, Integral) else None
+    spent = time.process_time() - start
+    return Answer(array.astype(kind), "", bool(events), is_single, spent, whole)
 
 
 def _numbers(returned: Any) -> Any:
@@ -118,8 +148,9 @@ def _matched(
     if lacking and not any(p.kind is p.VAR_KEYWORD for p in parameters):
         missing = min(map(parameter_name, lacking))
         raise Misuse(f"the code has no parameter {missing}, on which the formula depends", remedy)
-    positional = [p for p in taken if p.kind is p.POSITIONAL_ONLY]
-    if positional != plain[: len(positional)]:
+    # By position where that is possible, since wrappers such as jax.grad insist on it.
+    positional = list(takewhile(lambda p: p in taken and p.kind is not p.KEYWORD_ONLY, plain))
+    if any(p.kind is p.POSITIONAL_ONLY for p in taken if p not in positional):
         raise Misuse("the code's parameters cannot be passed by name", remedy)
     keywords = {p.name: by_name[p.name] for p in taken if p not in positional}
     return [by_name[p.name] for p in positional], keywords | {parameter_name(o): o for o in lacking}

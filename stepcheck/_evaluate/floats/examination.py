@@ -53,13 +53,14 @@ class Examination:
         experiment.prepare()
         needed = {*free_variables(reference.formula), *layout.boxes} - layout.sizes
         offered = {*experiment.domain.variables, *layout.boxes}
-        self._program = Program(code.function, offered, needed, start + seconds)
-        self.shown = self._program.arguments
+        self.program = Program(code.function, offered, needed, start + seconds)
+        self.shown = self.program.arguments
         self._points = Points(experiment, layout, DOUBLE)
         self.referee = Referee(reference, DOUBLE, code.rtol, code.atol)
         self.trials: list[Trial] = []
         self.far: list[Trial] = []  # beyond the range in which code is judged
         self.unreached: list[NoValue] = []  # why the formula had no value at some points
+        self.untried = 0  # of the author's points
         self.is_exhausted = False  # the domain seems to have no further points
         self._seen: set[object] = set()
         self._failures = 0
@@ -71,12 +72,12 @@ class Examination:
         """`on_failure` hears of the first, in case the code later hangs or crashes."""
         points, self._on_failure = self._points, on_failure
         ordinary, named = points.ordinary(), points.named()
-        if any(self._program(inputs).is_single for inputs in (*ordinary[:2], *named[:1])):
+        if any(self.program(inputs).is_single for inputs in (*ordinary[:2], *named[:1])):
             points.precision = SINGLE
             self.referee = Referee(self.reference, SINGLE, self._code.rtol, self._code.atol)
             ordinary, named = points.ordinary(), points.named()
-        for inputs in named:
-            self._record(inputs, is_named=True)
+        tried = [self._record(inputs, is_named=True) for inputs in dict.fromkeys(named)]
+        self.untried = len(self._code.at) - sum(t is not None for t in tried)
         self._stream(ordinary, math.inf)
         # Code may take long, or for ever, at large integers. So those are tried in order.
         later: list[Inputs] = []
@@ -123,7 +124,7 @@ class Examination:
         return meter.work > work or time.process_time() > self._end
 
     def _record(self, inputs: Inputs, is_named: bool = False) -> Trial | None:
-        if inputs.key in self._seen:
+        if inputs.key in self._seen and not is_named:
             return None
         self._seen.add(inputs.key)
         try:
@@ -144,7 +145,7 @@ class Examination:
 
     def _trial(self, inputs: Inputs) -> Trial:
         expected = self.referee.exact(inputs)
-        return self.referee.compare(inputs, expected, self._program(inputs))
+        return self.referee.compare(inputs, expected, self.program(inputs))
 
     def attempt(self, inputs: Inputs) -> Trial | None:
         """A trial that is not counted, perhaps outside the domain."""

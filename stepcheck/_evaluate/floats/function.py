@@ -34,6 +34,7 @@ from stepcheck._evaluate.numbers.matrices import Matrix
 from stepcheck._evaluate.numbers.meter import BITS_PER_DIGIT, meter
 from stepcheck._evaluate.numbers.values import Infinity, ball, magnitude, radius
 from stepcheck._evaluate.observe.digits import WORK
+from stepcheck._evaluate.observe.examiner import MOST_BITS
 from stepcheck._evaluate.observe.witness import metered
 from stepcheck._evaluate.sampling.styles import name_of
 from stepcheck._model import terms
@@ -155,6 +156,7 @@ class _Function:
 
     def _array(self, owner: Basic, value: Any) -> Any:
         listed = value.tolist() if isinstance(value, mpmath.matrix) else value
+        listed = np.ma.filled(value.astype(float), np.nan) if np.ma.is_masked(value) else listed
         array = np.asarray(listed, dtype=object if self._digits else None)
         if array.dtype.kind in "biufc":
             return array
@@ -195,7 +197,7 @@ class _Function:
             if not all(_is_declared(owner, entry) for entry in entries):
                 raise Undefined(f"{owner} is not as it was declared")
         bits = int(self._digits * BITS_PER_DIGIT) + 12 if self._digits else DOUBLE_BITS
-        floor = min(UNDERFLOW_BITS, -4 * bits)
+        floor = min(-MOST_BITS // 2, -4 * bits) if self._digits else UNDERFLOW_BITS
         with meter.allowing(WORK * max(1, bits / 200) ** 2):
             value = self._reference.value(self._inputs(point), bits, floor)
         numbers = [entry for entry in entries_of(value) if type(entry) is not Infinity]

@@ -7,6 +7,7 @@ large and small numbers, nearly equal ones, data far from the origin, ill-condit
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, count, islice, product
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 from flint import acb, fmpq
-from sympy import Basic, Eq, IndexedBase
+from sympy import Basic, Eq, IndexedBase, Rational
 
 from stepcheck._evaluate.floats.inputs import Inputs, Layout, shape_of
 from stepcheck._evaluate.floats.precision import LARGEST_INTEGER, Precision
@@ -94,6 +95,7 @@ class Points:
             self._together(),
             self._nearly_equal(),
             self._simple_data(),
+            self._exact_edges(),
         ]
         streams = [map(self._inputs, _guarded(each)) for each in probes]
         return interleaved([*streams, self._harsh_arrays(), self._harsh_matrices()])
@@ -118,7 +120,17 @@ class Points:
             pins = [{axis.position: fmpq(s * size)} for axis in free for s in (1, -1)]
             for axis in free if free[1:] else ():
                 pins.append({a.position: fmpq(size if a is axis else size // 2) for a in free})
-            yield map(self._inputs, _guarded(map(self._prober.pinned, pins)))
+            yield self._with_rescaled(map(self._inputs, _guarded(map(self._prober.pinned, pins))))
+
+    def _with_rescaled(self, stream: Stream) -> Stream:
+        """A product of many modest numbers leaves the range of floats, as a determinant does."""
+        for inputs in filter(None, stream):
+            yield inputs
+            arrays = {owner: a for owner, a in inputs.floats.items() if owner in inputs.starts}
+            length = max(map(len, arrays.values()), default=0)
+            decades = 1.1 * self.precision.limits.maxexp * math.log10(2) / max(length, 1)
+            if decades < math.log10(self.precision.largest_input) - 2:
+                yield self.moved(inputs, {o: a / 10 ** (decades + 1) for o, a in arrays.items()})
 
     def _most(self, axis: Axis) -> float:
         """The largest value that is worth its work."""
@@ -166,6 +178,18 @@ class Points:
                 pins = dict(zip((first.position, second.position), values, strict=True))
                 yield self._prober.pinned(pins)
 
+    def _exact_edges(self) -> Iterator[Probe | None]:
+        """From short binary fractions, a jump or a kink is often met by floats exactly."""
+        prober = copy(self._prober)
+        for base in self._prober.bases[:2] if self._reals[1:] else ():
+            short = {
+                a.position: exact(_short(_float(a.symbol, base.get(a.position))))
+                for a in self._reals
+                if a.real
+            }
+            prober.bases = list(filter(None, [self._prober.pinned(short, base)]))
+            yield from prober.essential(sparing=True) if prober.bases else ()
+
     def _simple_data(self) -> Iterator[Probe | None]:
         """So that a counterexample can be short, and so that square matrices are met."""
         sizes = [axis for axis in self._prober.axes if axis.symbol in self._layout.sizes]
@@ -175,12 +199,14 @@ class Points:
 
     def _harsh_arrays(self) -> Stream:
         dice = self._dice
+        numbers = sorted(self._formula.atoms(Rational), key=lambda n: (-n.q, -abs(n.p), n))
         changes: list[Callable[[Any], Any]] = [
             *(partial(_shifted, by=by) for by in (800, -800, 1e8, 1e4, 1e12)),
             *(partial(np.multiply, s) for s in (300, 1e-8, 1e8, 1e-20, 1e20, 1e-200, 1e200)),
             lambda a: _shifted(a, by=1e8) * 1e-8,
             lambda a: a * (dice.random(a.shape) < 0.7),
             np.round,
+            *(partial(_starting, first=s * float(n)) for n, s in product(numbers[:4], (1, -1))),
         ]
         for turn, change in product(range(3), changes):
             base = self._base(turn)
@@ -281,7 +307,8 @@ class Points:
             read = [at for other, at in domain.data.drawn if other == owner and layout.is_partial]
             box = layout.box(owner, integers, read)
             shape, starts[owner] = shape_of(box), tuple(low for low, _ in box)
-            if np.prod(shape) > (LARGEST_MATRIX**2 if owner.is_Matrix else MOST_ENTRIES):
+            most = LARGEST_MATRIX**2 if owner.is_Matrix else MOST_ENTRIES
+            if np.prod(shape) > most and probe not in self._authors:
                 raise Outside("its arrays are too large")
             if owner.is_Matrix:
                 entries = domain.compiler.code(owner)(frame).entries
@@ -292,6 +319,16 @@ class Points:
             values[owner] = np.array([_float(owner, e) for e in entries], kind).reshape(shape)
         domain.data.confirm()
         return Inputs(values, starts)
+
+
+def _short(value: Any) -> Any:
+    """With three binary digits."""
+    mantissa, exponent = np.frexp(np.real(value))
+    return np.ldexp(np.round(mantissa * 8), exponent - 3)
+
+
+def _starting(array: Any, first: float) -> Any:
+    return np.where(np.arange(array.size).reshape(array.shape), _short(array), first)
 
 
 def _shifted(array: Any, by: float) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq
-from sympy import Basic, Order, Tuple
+from sympy import Basic, FunctionMatrix, ImmutableMatrix, MatrixSymbol, Order, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck._evaluate.compile.features import nesting
@@ -112,6 +112,10 @@ class Reference:
                 "put a formula in its place, or define it as a quantity",
             )
         self.variables = self._domain.variables
+        whole = Tuple(self.formula)
+        self.is_explicit = whole.has(ImmutableMatrix, FunctionMatrix) and not whole.has(
+            MatrixSymbol
+        )
         self.estimates = bool(nesting(self.formula, problem.definitions))
         self.layout = Layout([self.formula], problem.definitions)
         self._counterparts = Counterparts(problem, settings, self._domain)
@@ -168,9 +172,7 @@ def _enclosed(value: Value) -> Value:
 
 
 def _lacking(value: Value, bits: int, floor: int) -> float:
-    """How many more bits it needs. The entries of a matrix go by the largest."""
-    numbers = [entry for entry in entries_of(value) if type(entry) is not Infinity]
-    error = max((magnitude(radius(entry)) for entry in numbers), default=-math.inf)
-    if error <= floor:
-        return 0
-    return error - max(map(magnitude, numbers)) + bits - 4
+    """How many more bits it needs."""
+    numbers = (entry for entry in entries_of(value) if type(entry) is not Infinity)
+    rough = (entry for entry in numbers if magnitude(radius(entry)) > floor)
+    return max((magnitude(radius(e)) - magnitude(e) + bits - 4 for e in rough), default=0)

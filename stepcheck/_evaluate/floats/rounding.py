@@ -7,8 +7,7 @@ towards a point at which the code is right, to where the error first shows.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
-from operator import mul
+from itertools import product
 
 import numpy as np
 
@@ -56,15 +55,22 @@ def is_rounding(
 def _is_noisy(trial: Trial, attempt: Attempt, referee: Referee) -> bool:
     if trial.has_no_value:
         return False
-    worst = np.argmax(np.abs(trial.expected.gap(trial.answer.value)))
-    for spacing in SPACINGS:
-        step = min(spacing * referee.precision.limits.eps, WIDEST)
-        scales = (1 - j * float(step) for j in range(1, NEIGHBOURS + 1))
-        near = [attempt(trial.inputs.with_floats(partial(mul, s))) for s in scales]
+    worst = np.argmin(np.abs(np.abs(trial.expected.gap(trial.answer.value)) - trial.error))
+    floats = trial.inputs.floats
+    # Moving together keeps nearly equal inputs so. Moving apart changes their ratios.
+    for spacing, apart in product(SPACINGS, (0, 0.37)[: len(floats)]):
+        step = float(min(spacing * referee.precision.limits.eps, WIDEST))
+        rates = {owner: step * (1 + apart * place) for place, owner in enumerate(floats)}
+        near = [
+            attempt(
+                trial.inputs.put({o: value * (1 - j * rates[o]) for o, value in floats.items()})
+            )
+            for j in range(1, NEIGHBOURS + 1)
+        ]
         errors = [
             np.ravel(each.expected.gap(each.answer.value))[worst]
             for each in near
-            if each is not None and each.error < math.inf
+            if each is not None and each.error < math.inf and each.verdict is not Verdict.UNTOLD
         ]
         if len(errors) == NEIGHBOURS:
             scale = max(np.max(np.abs(errors)), trial.error)

@@ -6,10 +6,11 @@ its first rounding moves them.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache, partial
 from random import Random
 from typing import Any
 
@@ -22,7 +23,7 @@ from stepcheck._evaluate.floats.precision import Precision
 from stepcheck._evaluate.floats.reference import DOUBLE_BITS, Reference, entries_of, exact
 from stepcheck._evaluate.numbers.failures import NoValue
 from stepcheck._evaluate.numbers.meter import meter
-from stepcheck._evaluate.numbers.values import Infinity, ball, radius
+from stepcheck._evaluate.numbers.values import Infinity, ball, plain_integer, radius
 from stepcheck._evaluate.observe.examiner import MARGIN_BITS
 from stepcheck._evaluate.observe.experiment import POINT_WORK
 
@@ -47,6 +48,8 @@ class Expected:
     leading: Any
     trailing: Any
     doubt: float
+    whole: int | None = None  # the value, if it is exactly an integer
+    underflows: bool = False
 
     @property
     def size(self) -> float:
@@ -63,12 +66,13 @@ class Trial:
     expected: Expected
     answer: Answer
     error: float  # absolute, in the worst entry; infinite if there is no answer to compare
+    size: float  # of the value that the error is measured against
     slack: float = 0.0  # how far the value moves with the inputs
     verdict: Verdict = Verdict.HOLDS
 
     @property
     def relative_error(self) -> float:
-        size = self.expected.size
+        size = self.size
         return self.error / size if 0 < size < math.inf else math.inf if self.error else 0.0
 
     @property
@@ -90,6 +94,7 @@ class Referee:
         self.rtol = precision.rtol if rtol is None else rtol
         self.atol = 1 / precision.largest_value if atol is None else atol
         self.wobble = min(precision.wobble, self.rtol)
+        self._is_strict = rtol is None and atol is None
 
     def exact(self, inputs: Inputs, bits: int = DOUBLE_BITS) -> Expected:
         """It raises NoValue."""
@@ -101,10 +106,19 @@ class Referee:
         radii = (float(radius(each)) for each in entries if type(each) is not Infinity)
         doubt = max(radii, default=0.0) * (2**MARGIN_BITS if meter.estimated else 1)
         high, low = (np.array(each, complex).reshape(shape) for each in (leading, trailing))
-        return Expected(high, low, doubt)
+        underflows = not (shape or high or type(value) is Infinity or ball(value).contains(0))
+        return Expected(high, low, doubt, plain_integer(value), underflows)
 
     def compare(self, inputs: Inputs, expected: Expected, answer: Answer) -> Trial:
-        trial = self._weighed(inputs, expected, _fitted(answer, expected))
+        answer = _fitted(answer, expected)
+        if self._is_strict and None not in (answer.whole, expected.whole) and not inputs.floats:
+            return _exactly(inputs, expected, answer)
+        # In a product of matrices only the largest entries can be expected to keep their digits.
+        changes = cache(partial(self._changes, inputs, expected))
+        is_split = self.reference.is_explicit and np.shape(answer.value) == expected.leading.shape
+        entries = [*np.ndindex(expected.leading.shape)] if is_split else []
+        trials = [self._weighed(inputs, expected, answer, changes, at) for at in entries or [...]]
+        trial = max(trials, key=self._gravity)
         if trial.verdict is not Verdict.FAILS or not expected.doubt or not self.reference.estimates:
             return trial
         # As for any counterexample, an integral or a series is computed again and with care.
@@ -119,59 +133,81 @@ class Referee:
         return trial if is_stable else replace(trial, verdict=Verdict.UNTOLD)
 
     def tolerance(self, trial: Trial) -> float:
-        return self.atol + max(self.rtol * trial.expected.size, trial.slack) + trial.expected.doubt
+        return self.atol + max(self.rtol * trial.size, trial.slack) + trial.expected.doubt
 
-    def _weighed(self, inputs: Inputs, expected: Expected, answer: Answer) -> Trial:
+    def _gravity(self, trial: Trial) -> tuple[bool, bool, float]:
+        share = trial.error / (self.tolerance(trial) or math.ulp(0))
+        return trial.verdict is Verdict.FAILS, trial.verdict is Verdict.HOLDS, share
+
+    def _weighed(
+        self,
+        inputs: Inputs,
+        expected: Expected,
+        answer: Answer,
+        changes: Callable[[int], list[Any]],
+        entry: Any,
+    ) -> Trial:
+        """`entry` is the index of what is judged."""
         fits = answer.value is not None and answer.value.shape == expected.leading.shape
-        error = _largest(expected.gap(answer.value)) if fits else math.inf
-        trial, size = Trial(inputs, expected, answer, error), expected.size
+        error = _largest(np.asarray(expected.gap(answer.value))[entry]) if fits else math.inf
+        size = _largest(expected.leading[entry])
+        trial = Trial(inputs, expected, answer, error, size)
         if trial.is_misshapen:
             return replace(trial, verdict=Verdict.FAILS)
-        if size > self.precision.largest_value:
+        if expected.size > self.precision.largest_value:
             # The code may overflow, but it may not give another number.
             limit = self.precision.largest_value
             is_small = fits and not trial.has_no_value and _largest(answer.value) < limit / GROSS
-            if trial.has_no_value or (size > self.precision.limits.max and not is_small):
+            if trial.has_no_value or (expected.size > self.precision.limits.max and not is_small):
                 return replace(trial, verdict=Verdict.UNTOLD)
         if expected.doubt > self.atol + 100 * self.rtol * size and error <= expected.doubt:
             return replace(trial, verdict=Verdict.UNTOLD)
         if error <= min(self.rtol, LAST_PLACES * self.precision.limits.eps) * size < math.inf:
             return trial
-        is_short = _is_short(inputs)
         for draws in DRAWS:
-            trial = replace(trial, slack=max(trial.slack, self._slack(trial, draws, is_short)))
+            slack = max([trial.slack, *(_largest(change[entry]) for change in changes(draws))])
+            trial = replace(trial, slack=slack)
             if holds := error <= self.tolerance(trial) and error < math.inf:
                 break
         if trial.slack > size / 10**FEWEST_DIGITS + self.atol:
-            is_excused = not is_short and (trial.has_no_value or error <= GROSS * trial.slack)
-            if holds or is_excused:
+            is_wild = trial.has_no_value or error <= GROSS * trial.slack
+            if holds or (is_wild and not _is_short(inputs)):
                 return replace(trial, verdict=Verdict.UNTOLD)
         return trial if holds else replace(trial, verdict=Verdict.FAILS)
 
-    def _slack(self, trial: Trial, draws: int, is_short: bool) -> float:
+    def _changes(self, inputs: Inputs, expected: Expected, draws: int) -> list[Any]:
         """Short inputs are met exactly, so there a jump in the formula excuses nothing."""
-        dice, slack = Random(draws), 0.0
-        for shifts in _shifts(trial.inputs, draws, dice):
-            change = self._change(trial, shifts, self.wobble)
-            is_whole = any(isinstance(trial.inputs.values[owner], int) for owner in shifts)
-            if change > slack and (is_short or is_whole):
-                is_jump = self._change(trial, shifts, self.wobble / 1024) > change / 2
-                change *= not is_jump
-            slack = max(slack, change)
-        return slack if slack == slack else math.inf
+        found = []
+        for shifts in _shifts(inputs, draws, Random(draws)):
+            change = self._change(inputs, expected, shifts, self.wobble)
+            is_whole = any(isinstance(inputs.values[owner], int) for owner in shifts)
+            if np.any(change) and (is_whole or _is_short(inputs)):
+                nearer = self._change(inputs, expected, shifts, self.wobble / 1024)
+                change = np.where(nearer > change / 2, 0, change)
+            found.append(change)
+        return found
 
-    def _change(self, trial: Trial, shifts: dict[Any, Any], wobble: float) -> float:
+    def _change(
+        self, inputs: Inputs, expected: Expected, shifts: dict[Any, Any], wobble: float
+    ) -> Any:
         # Not a binary fraction, or a large argument of sin(πx) would move by whole periods.
         step = exact(wobble) * fmpq(100, 101)
         moved = np.frompyfunc(lambda value, shift: exact(value) + exact(shift) * step, 2, 1)
-        values = trial.inputs.values
-        with suppress(NoValue):
+        with suppress(NoValue), np.errstate(all="ignore"):
             there = self.exact(
-                trial.inputs.put({o: moved(values[o], s) for o, s in shifts.items()})
+                inputs.put({o: moved(inputs.values[o], s) for o, s in shifts.items()})
             )
-            change = _largest(trial.expected.gap(there.leading) + there.trailing)
-            return max(change - there.doubt, 0.0) if there.size < math.inf else math.inf
-        return 0.0
+            change = np.abs(expected.gap(there.leading) + there.trailing) - there.doubt
+            return np.where(np.isfinite(there.leading), np.maximum(change, 0), np.inf)
+        return np.zeros(expected.leading.shape)
+
+
+def _exactly(inputs: Inputs, expected: Expected, answer: Answer) -> Trial:
+    """Code that returns an integer for integers has no rounding to plead."""
+    assert answer.whole is not None and expected.whole is not None
+    error = float(min(abs(answer.whole - expected.whole), 10**300))
+    verdict = Verdict.FAILS if error else Verdict.HOLDS
+    return Trial(inputs, expected, answer, error, min(expected.size, 1e300), verdict=verdict)
 
 
 def _shifts(inputs: Inputs, draws: int, dice: Random) -> Iterator[dict[Any, Any]]:

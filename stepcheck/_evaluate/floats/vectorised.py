@@ -26,6 +26,7 @@ MOST_VALUES = 1 << 21  # in one array
 REACH, COARSEST_STEP, FINEST_STEP = 4, 1 / 8, 1 / 256  # of the rule's own variable
 CONVERGED, NEGLIGIBLE = 1e-12, 1e-15  # relative to the integral of the modulus
 HIGHEST_DEGREE = 8
+NEARLY_REAL = 1e-4  # a multiple root is found only to a few digits
 
 
 class NotVectorised(Exception):
@@ -168,21 +169,27 @@ class Vectorised:
             for end in ends
         )
         low, high = np.minimum(start.value, stop.value), np.maximum(start.value, stop.value)
-        marks = [
-            np.clip(place, low, high)
-            for coefficients in self._landmarks(integrand, variable)
-            for place in _real_parts([self._of(c, scope).value for c in coefficients])
-        ]
+        marks, has_pole, is_steep = [], False, False
+        for kind, coefficients in self._landmarks(integrand, variable):
+            is_steep |= kind is FeatureKind.KNEE and len(coefficients) > 3
+            for root in _roots([self._of(c, scope).value for c in coefficients]):
+                marks.append(np.clip(root.real, low, high))
+                if kind is FeatureKind.POLE:  # it counts even where its weight is negligible
+                    is_real = np.abs(root.imag) <= NEARLY_REAL * np.abs(root.real)
+                    has_pole = has_pole | (is_real & (low < root.real) & (root.real < high))
         whole_line = [0.0] * all(end.is_infinite for end in ends)
         cuts = [np.broadcast_to(c, shape) for c in (low, *(marks or whole_line), high)]
         pieces = [pair for pair in pairwise(np.sort(cuts, axis=0)) if np.any(pair[0] != pair[1])]
-        value, error, tallest = _quadrature(pieces, body)
+        value, error, tallest = _quadrature(pieces, body, may_overflow=not is_steep)
+        error = np.where(has_pole, np.inf, error)
         moved = sum(0.0 if end.error is None else end.error for end in (start, stop))
         return Estimate(np.sign(stop.value - start.value) * value, error + moved * tallest)
 
-    def _polynomials(self, integrand: Expr, variable: Symbol) -> list[list[Expr]]:
+    def _polynomials(
+        self, integrand: Expr, variable: Symbol
+    ) -> list[tuple[FeatureKind | None, tuple[Expr, ...]]]:
         """Coefficients. The integrand may peak or bend at the real parts of the roots."""
-        found = []
+        found: list[tuple[FeatureKind | None, Any]] = []
         for feature in features(integrand, self._definitions):
             order = degree(feature.indicator, variable)
             if order == 0 or feature.kind is FeatureKind.WAVE:
@@ -194,8 +201,8 @@ class Vectorised:
                     continue
                 raise NotVectorised
             polynomial = sympy.Poly(feature.indicator, variable, domain="EX")
-            found += [tuple(each.all_coeffs()) for each in (polynomial, polynomial.diff())]
-        return [list(each) for each in dict.fromkeys(found) if len(each) > 1]
+            found += [(feature.kind, polynomial), (None, polynomial.diff())]
+        return [(kind, tuple(p.all_coeffs())) for kind, p in dict.fromkeys(found) if p.degree() > 0]
 
 
 def is_allowed(symbol: Basic, values: Any) -> Any:
@@ -279,13 +286,13 @@ def _accumulated(
     return Estimate(total, relative * np.abs(total))
 
 
-def _real_parts(coefficients: list[Any]) -> Iterator[Any]:
-    """Of the roots of a polynomial. Where it degenerates they are NaN, and so is the integral."""
+def _roots(coefficients: list[Any]) -> Iterator[Any]:
+    """Of a polynomial. Where it degenerates they are NaN, and so is the integral."""
     first, *rest = np.broadcast_arrays(*coefficients)
     row = -np.stack(rest, axis=-1) / first[..., None]
     companion = np.zeros((*row.shape, len(rest))) + np.eye(len(rest), k=-1)
     companion[..., 0, :] = np.where(np.isfinite(row), row, 0)
-    roots = row if len(rest) == 1 else np.linalg.eigvals(companion).real
+    roots = row if len(rest) == 1 else np.linalg.eigvals(companion)
     yield from np.moveaxis(np.where(np.isfinite(row).all(-1, keepdims=True), roots, np.nan), -1, 0)
 
 
@@ -302,7 +309,7 @@ def _nodes(low: Any, high: Any, t: Any) -> tuple[Any, Any]:
 
 
 def _quadrature(
-    pieces: list[tuple[Any, Any]], body: Callable[[Estimate], Estimate]
+    pieces: list[tuple[Any, Any]], body: Callable[[Estimate], Estimate], may_overflow: bool
 ) -> tuple[Any, Any, Any]:
     """The integral, its error, and the greatest height of the integrand."""
     grid = np.arange(-REACH, REACH + COARSEST_STEP / 2, COARSEST_STEP)
@@ -317,7 +324,11 @@ def _quadrature(
         # An integrand may overflow once it has died away, so what borders on a gap must be small.
         around = np.pad(good, [(1, 1)] + [(0, 0)] * np.ndim(low))
         beside_gap = np.sum(sizes, axis=0, where=~(around[:-2] & around[2:]))
-        error = error + np.where(np.any(good, axis=0), beside_gap, np.inf)
+        is_sound = np.any(good, axis=0) if may_overflow else np.all(good, axis=0)
+        is_sound &= (sizes[0] <= sizes[1]) & (
+            sizes[-1] <= sizes[-2]
+        )  # or else a faint tail diverges
+        error = error + np.where(is_sound, beside_gap, np.inf)
         counts = sizes > NEGLIGIBLE * np.max(sizes, axis=0)
         noise = 0.0 if errors is None else np.where(counts | np.isfinite(errors), errors, 0)
         error = error + COARSEST_STEP * np.sum(np.where(good, noise * weights, 0), axis=0)

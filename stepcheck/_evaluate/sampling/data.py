@@ -327,7 +327,7 @@ class Data:
         yield from marks
         if size > 3:
             yield from (fmpq(size.floor()) * direction, fmpq(size.floor()) * -direction)
-        yield from (share * direction, -share * direction)
+        yield from (share * direction, -share * direction, *(mark * share for mark in marks))
         yield from (fmpq(direction * n) for n in (1 + (dice >> 9) % 5, 1, -1, 0, 2, -2, 3, -3))
 
     def confirm(self) -> None:
