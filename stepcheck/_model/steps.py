@@ -92,6 +92,8 @@ class StepRecord:
     covers: str = ""
     is_premise: bool = False  # an assumption about its own symbols, and not for all their values
     pure: bool = False  # its counterparts depend only on their arguments and on source text
+    context: tuple[Location, ...] = ()  # where a manuscript says what the step may draw on
+    latex: str = ""  # a link as its author wrote it, with the macros written out
     outdated_by: str = ""  # what it has a copy of, and a notebook has since changed
     as_written: ClassVar[bool] = False  # its formulas are unevaluated trees, as a text has them
 
@@ -205,4 +207,6 @@ def outline(step: StepRecord) -> Outline:
         is_premise=step.is_premise,
         is_formal=is_formal(formulas(step)),
         follows_from=tuple(dict.fromkeys(premises)),
+        is_link=step.as_written,
+        context=step.context,
     )

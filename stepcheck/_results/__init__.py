@@ -116,6 +116,15 @@ class Audit:
     confirmed: int
 
 
+@dataclass(frozen=True)
+class Taken:
+    """Something that a verdict took from the text around a display."""
+
+    statement: Formula  # "τ = 1/(1 + e⁻ʸ)", "c > 0", "A is symmetric"
+    # Its place in `Outline.context`. Lines move with every edit, and verdicts are cached.
+    source: int
+
+
 class CodeFault(StrEnum):
     """How floating-point code fails to compute its formula."""
 
@@ -162,6 +171,8 @@ class Result(Displayable):
     vacuous: bool = False  # it is an error because no point meets its hypotheses
     supporting: bool = False  # it is a supporting check, and no part of the step's statement
     code: CodeResult | None = None
+    taken: tuple[Taken, ...] = ()
+    suspicion: float = 0.0  # from 0 to 1: how likely a link that does not fail is a mistake
 
     def __bool__(self) -> bool:
         """True only for a pass, or for a definition that agreed with its counterpart."""
@@ -222,6 +233,8 @@ class Outline:
     is_premise: bool = False  # it is an equation to work from
     is_formal: bool = False  # it has integrals or extrema that are compared, and never evaluated
     follows_from: tuple[str, ...] = ()  # the lemmas that stand among its hypotheses
+    is_link: bool = False  # it was read from a manuscript
+    context: tuple[Location, ...] = ()  # where the text says what a link may draw on
 
     @property
     def cites(self) -> tuple[str, ...]:

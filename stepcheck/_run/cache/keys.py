@@ -20,7 +20,7 @@ from stepcheck._run.load.inputs import digest
 from stepcheck._run.load.loading import Load
 
 # These go into a step's outline, which is never cached, and not into its verdict.
-_ONLY_SHOWN = frozenset({"location", "section", "covers", "rests_on"})
+_ONLY_SHOWN = frozenset({"location", "section", "covers", "rests_on", "context"})
 
 # A digest, and each occurrence of a Dummy: these differ by a number that changes with every run.
 _Description = tuple[str, tuple[Dummy, ...]]
