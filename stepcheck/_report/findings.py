@@ -1,10 +1,10 @@
-"""A broken step or an erratum in full: where, what is wrong, and what to do next."""
+"""A broken step, a suspect or an erratum in full: where, what is wrong, and what to do next."""
 
 from dataclasses import replace
 
 from stepcheck._report import wording
 from stepcheck._report.matrices import show_table, table
-from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, PLAIN, STYLES, Screen, Span
+from stepcheck._report.screen import BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, STYLES, Screen, Span
 from stepcheck._results import BROKEN, Diagnosis, Formula, Result, Sample, Status, StepResult
 from stepcheck._results.report import Report
 
@@ -15,10 +15,12 @@ NAMED_BLOCKED = 24
 def show_failure(screen: Screen, step: StepResult, report: Report) -> None:
     """All that is known of why `step` does not pass."""
     outline, verdict, links = step.outline, step.outcome.verdict, step.outcome.links
-    title = wording.headline(step)
-    screen.say(
-        (title, STYLES[step.status]), (f" · {wording.place(outline.location)}", PLAIN), hang=2
-    )
+    place = wording.place(outline.location)
+    style = MAGENTA if step.suspicion else STYLES[step.status]
+    if wording.is_unnamed(step):
+        screen.say((wording.headline(step, place), style), hang=2)
+    else:
+        screen.say((wording.headline(step), style), (f" · {place}", PLAIN), hang=2)
     if step.status is Status.BLOCKED:
         screen.say((verdict.statement, PLAIN), *given(verdict), indent=2, hang=4)
         screen.say(
@@ -27,14 +29,22 @@ def show_failure(screen: Screen, step: StepResult, report: Report) -> None:
         return
     if wording.by_links(step):
         _show_links(screen, links)
+        show_context(screen, step, indent=2)
     else:
         screen.say((verdict.statement, BOLD), *given(verdict), indent=2, hang=4)
+        show_context(screen, step, indent=2)
         _show_fault(screen, verdict, 2, wording.sides(step))
     if blocked := report.blocked.get(outline.id):
         names = [report.label(other.outline.id, step) for other in blocked[:NAMED_BLOCKED]]
         more = f" and {len(blocked) - len(names):,} more" if len(blocked) > len(names) else ""
         listed = f"blocks {wording.count(len(blocked), 'step')}: {', '.join(names)}{more}"
         screen.say((listed, DIM), indent=2, hang=2)
+
+
+def show_context(screen: Screen, step: StepResult, indent: int, style: str = PLAIN) -> None:
+    """What the verdict took from the text. A misreading there is the first thing to rule out."""
+    for opening, statement, source in wording.context(step):
+        screen.say((opening, DIM), (statement, style), (source, DIM), indent=indent, hang=2)
 
 
 def given(result: Result) -> list[Span]:

@@ -35,6 +35,7 @@ def _summary(report: Report) -> dict[str, Any]:
         "steps": len(report.steps),
         **{status.value: report.statuses[status] for status in Status},
         **{evidence.value: report.evidence[evidence] for evidence in Evidence},
+        "suspects": len(report.suspects),
         "cached": sum(step.cached for step in report.steps),
         "seconds": round(report.seconds, 3),
     }
@@ -54,6 +55,11 @@ def _step(step: StepResult) -> dict[str, Any]:
         "status": step.status,
         "evidence": step.evidence,
         "location": place(outline.location),
+        "suspect": step.suspicion or None,
+        "context": [
+            {"statement": statement.text, "location": place(source)}
+            for statement, source in step.context
+        ],
         "section": {"number": outline.section.number, "title": outline.section.title},
         "why": outline.why or None,
         "notes": list(dict.fromkeys((*outline.notes, *own["notes"]))),

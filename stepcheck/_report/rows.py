@@ -1,13 +1,13 @@
 """A row for each step: its status, its statement with the hypotheses, and its evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len
 
 from stepcheck._report import wording
-from stepcheck._report.findings import given, show_checks
-from stepcheck._report.screen import BOLD, DIM, PLAIN, STYLES, YELLOW, Screen, Span
+from stepcheck._report.findings import given, show_checks, show_context
+from stepcheck._report.screen import BOLD, DIM, MAGENTA, PLAIN, STYLES, YELLOW, Screen, Span
 from stepcheck._results import BROKEN, Evidence, Status, StepResult
 from stepcheck._results.report import Report
 
@@ -17,15 +17,17 @@ LABEL_COLUMN = 6
 
 
 class Rows:
-    def __init__(self, screen: Screen, report: Report, verbose: bool) -> None:
-        self._screen, self._report, self._verbose = screen, report, verbose
-        self._column = max((len(step.status) for step in report.steps), default=0) + 1
+    def __init__(
+        self, screen: Screen, report: Report, steps: Sequence[StepResult], verbose: bool
+    ) -> None:
+        self._screen, self._report, self._steps, self._verbose = screen, report, steps, verbose
+        self._column = max((len(step.status) for step in steps), default=0) + 1
         self._margin = self._column + 2  # of a row's later lines
         self._hints: set[str] = set()
 
     def show(self) -> None:
         screen = self._screen
-        for section, steps in groupby(self._report.steps, key=lambda step: step.outline.section):
+        for section, steps in groupby(self._steps, key=lambda step: step.outline.section):
             title, where = wording.heading(section)
             screen.blank()
             screen.say((title, BOLD), (f" · {where}" if where else "", DIM), hang=2)
@@ -63,6 +65,7 @@ class Rows:
             *given(verdict),
             (f"  [from {sources}]" if sources else "", DIM),
             *((f"  [{limit}]", DIM) for limit in wording.scope(step)),
+            ("  [suspect]" if step.suspicion else "", MAGENTA),
         ]
         remarks = [screen.text(remark) for remark in self._evidence(step)]
         screen.say(
@@ -96,6 +99,7 @@ class Rows:
         return f"assuming [{_ranges(numbers[name] for name in names)}]"
 
     def _show_remarks(self, step: StepResult) -> None:
+        show_context(self._screen, step, self._margin, DIM)
         if step.status in BROKEN:
             return
         screen, verdict = self._screen, step.outcome.verdict

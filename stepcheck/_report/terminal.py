@@ -1,6 +1,7 @@
 """The report: the rows and the values, then the failures and the tally.
 
-Failures come last because the end of the output is what stays on the screen.
+Failures come last because the end of the output is what stays on the screen. A manuscript has
+too many links for rows, so it has them only on request, and its suspects follow its failures.
 """
 
 import sys
@@ -8,6 +9,7 @@ from typing import TextIO
 
 from stepcheck._report import wording
 from stepcheck._report.findings import show_erratum, show_failure
+from stepcheck._report.manuscript import more_on_request, show_suspects, show_unchecked
 from stepcheck._report.rows import ASSUMING, Rows
 from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, RED, STYLES, Screen, Span
 from stepcheck._report.values import show_values
@@ -51,7 +53,8 @@ def show_report(screen: Screen, report: Report, detail: Detail = Detail.ROWS) ->
     if detail is not Detail.QUIET:
         if report.head:
             screen.say((report.head, BOLD), hang=2)
-        Rows(screen, report, verbose).show()
+        listed = [step for step in report.steps if verbose or not step.outline.is_link]
+        Rows(screen, report, listed, verbose).show()
         if verbose:
             _show_errata(screen, report)
             _show_assumptions(screen, report)
@@ -64,6 +67,9 @@ def show_report(screen: Screen, report: Report, detail: Detail = Detail.ROWS) ->
     for step in report.roots:
         screen.blank()
         show_failure(screen, step, report)
+    if detail is not Detail.QUIET:
+        show_suspects(screen, report, verbose)
+        show_unchecked(screen, report, verbose)
     screen.blank()
     show_summary(screen, report)
     if detail is Detail.ROWS:
@@ -72,7 +78,7 @@ def show_report(screen: Screen, report: Report, detail: Detail = Detail.ROWS) ->
 
 def _show_legend(screen: Screen, report: Report) -> None:
     """What the rows leave out."""
-    steps = [step for step in report.steps if step.status not in BROKEN]
+    steps = [s for s in report.steps if s.status not in BROKEN and not s.outline.is_link]
     more = {
         "notes": any(step.outline.notes for step in steps),
         "checks": any(step.supporting_links for step in steps),
@@ -85,6 +91,8 @@ def _show_legend(screen: Screen, report: Report) -> None:
     if kinds := [kind for kind, present in more.items() if present]:
         marked = f"{ASSUMING} rests on assumptions. " if conditional else ""
         screen.say((f"{marked}-v shows the {', '.join(kinds)}.", DIM), hang=2)
+    if report.links:
+        screen.say((more_on_request(report), DIM), hang=2)
 
 
 def _show_errata(screen: Screen, report: Report) -> None:
@@ -115,7 +123,10 @@ def show_summary(screen: Screen, report: Report) -> None:
     for spans in (*lines[:-1], lines[-1][:-1]):
         screen.say(*spans, hang=2)
     steps = report.steps
-    facts = [f"Checked {report.checked:,} of {wording.count(len(steps), 'step')}"]
+    noun = "link" if report.is_of_manuscripts else "step"
+    facts = [f"Checked {report.checked:,} of {wording.count(len(steps), noun)}"]
+    if report.suspects:
+        facts.append(wording.count(len(report.suspects), "suspect"))
     if errata := sum(s.outcome.erratum is not None and s.status not in BROKEN for s in steps):
         facts.append(wording.count(errata, "erratum", "errata"))
     if audit := wording.audit(report):
@@ -126,3 +137,5 @@ def show_summary(screen: Screen, report: Report) -> None:
     if report.strict and report.below_strict:
         refused = wording.count(report.below_strict, "step")
         screen.say((f"--strict does not accept {refused}: skipped, or passed unproved.", RED))
+    if report.lenient and (unsettled := report.statuses[Status.UNDECIDED]):
+        screen.say((f"--lenient accepts {wording.count(unsettled, f'undecided {noun}')}.", DIM))

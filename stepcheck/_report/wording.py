@@ -11,6 +11,7 @@ from stepcheck._glyphs import ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, in_bold
 from stepcheck._results import (
     BROKEN,
     Evidence,
+    Formula,
     Location,
     Result,
     Sample,
@@ -38,10 +39,12 @@ CHECKED = {
     Evidence.STATISTICAL: "within error bars",
 }
 GIVEN = "given"
+SUSPECT = "looks wrong"
 SUPPORTING = "check: "
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
 _VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+|[-+])|(\d+)|\[([-\d]+)\])?")
+_CLAUSE = re.compile(r" (?:is|are|has|have) ")
 _POWER = re.compile(r"\*\*(?:(\d+)(?![\d.])|\((−\d+)\))")
 
 
@@ -57,6 +60,26 @@ def place(location: Location) -> str:
 @lru_cache(maxsize=1024)
 def _shortened(path: str, here: str) -> str:
     return Path(path).relative_to(here).as_posix() if Path(path).is_relative_to(here) else path
+
+
+def is_unnamed(step: StepResult) -> bool:
+    """Whether it is a link without a label, which goes by its line."""
+    label, where = step.outline.label, step.outline.location
+    by_line = (f"line {where.line}", f"{Path(where.path).stem}:{where.line}")
+    return step.outline.is_link and label in by_line
+
+
+def context(step: StepResult) -> list[tuple[str, Formula, str]]:
+    """What a verdict took from the text, each in three parts: "with ", τ = 2, " (line 12)"."""
+    home = step.outline.location.path
+    return [
+        (
+            "where " if _CLAUSE.search(statement.text) else "with ",
+            statement,
+            f" (line {source.line})" if source.path == home else f" ({place(source)})",
+        )
+        for statement, source in step.context
+    ]
 
 
 def heading(section: Section) -> tuple[str, str]:
@@ -79,10 +102,16 @@ def strength(step: StepResult) -> str:
 
 def headline(step: StepResult, name: str = "") -> str:
     """ "(55) is false", unless only a supporting check is."""
-    if step.status is Status.FAIL and step.outcome.verdict.code is not None:
-        return f"{name or step.outline.label} fails"
-    whose = "A supporting check of " if step.outcome.verdict.supporting else ""
-    return f"{whose}{name or step.outline.label} {VERDICTS[step.status]}"
+    name, verdict = name or step.outline.label, step.outcome.verdict
+    if step.status is Status.FAIL and verdict.code is not None:
+        return f"{name} fails"
+    if step.status is Status.FAIL and step.outline.is_link and verdict.counterexample is None:
+        return f"{name} has a mistake"  # such as an open bracket, which is neither true nor false
+    if step.suspicion:
+        undecided = f"{VERDICTS[step.status]}, and " if step.status in BROKEN else ""
+        return f"{name} {undecided}{SUSPECT}"
+    whose = "A supporting check of " if verdict.supporting else ""
+    return f"{whose}{name} {VERDICTS[step.status]}"
 
 
 def by_links(step: StepResult) -> bool:
@@ -205,6 +234,8 @@ def sides(step: StepResult) -> tuple[str, str]:
     """What to call the two numbers of a step's sample. A definition has only one."""
     if step.outcome.verdict.code is not None:
         return "formula", "code"
+    if step.outline.is_link:
+        return "left", "right"
     stated = any(not link.supporting or link.status in BROKEN for link in step.outcome.links)
     return ("left", "right") if stated else ("formula", "")
 
@@ -243,8 +274,8 @@ def sentence(text: str) -> str:
 
 
 def notes(step: StepResult) -> tuple[str, ...]:
-    """The author's notes, and the judge's unless they are shown with a failure."""
-    found = () if step.status in BROKEN else step.outcome.verdict.notes
+    """The author's notes, and the judge's unless they are shown with a failure or a suspect."""
+    found = () if step.status in BROKEN or step.suspicion else step.outcome.verdict.notes
     return tuple(dict.fromkeys((*step.outline.notes, *found)))
 
 

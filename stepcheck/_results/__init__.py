@@ -32,6 +32,7 @@ class Evidence(StrEnum):
 
 
 BROKEN = frozenset({Status.FAIL, Status.UNDECIDED, Status.BLOCKED, Status.ERROR})
+WRONG = frozenset({Status.FAIL, Status.ERROR})  # broken for certain, and by a fault of its own
 
 
 def weakest(*kinds: Evidence) -> Evidence:
@@ -280,6 +281,18 @@ class StepResult:
         }
         notes = (*verdict.notes, *(words for words, applies in limits.items() if applies))
         return replace(verdict, status=self.status, evidence=self.evidence, notes=notes)
+
+    @property
+    def suspicion(self) -> float:
+        """How likely it is a mistake that could not be shown; 0 unless it is a suspect."""
+        is_open = self.status in (Status.SKIPPED, Status.DEFINED, Status.UNDECIDED)
+        return self.outcome.verdict.suspicion if is_open else 0.0
+
+    @property
+    def context(self) -> tuple[tuple[Formula, Location], ...]:
+        """What its verdict took from the text, and where the text says it."""
+        taken = dict.fromkeys(self.outcome.verdict.taken)
+        return tuple((each.statement, self.outline.context[each.source]) for each in taken)
 
     @property
     def stated_links(self) -> tuple[Result, ...]:

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from stepcheck._results import (
     BROKEN,
+    WRONG,
     Evidence,
     Outcome,
     Outline,
@@ -68,17 +69,23 @@ def is_root(result: StepResult) -> bool:
     return result.status in BROKEN and result.status is not Status.BLOCKED
 
 
-def objectionable(result: StepResult, strict: bool) -> bool:
+def objectionable(result: StepResult, strict: bool, lenient: bool = False) -> bool:
     """Whether this step makes the run fail."""
+    if lenient:
+        return result.status in WRONG  # what blocks a step is among the results, and counts there
     unproved = result.status is Status.PASS and result.evidence is not Evidence.PROVED
     return result.status in BROKEN or (strict and (unproved or result.status is Status.SKIPPED))
 
 
-def exit_code(results: Iterable[StepResult], strict: bool = False) -> ExitCode:
+def exit_code(
+    results: Iterable[StepResult], strict: bool = False, lenient: bool = False
+) -> ExitCode:
     results = list(results)
-    if not any(r.outcome.links or r.outcome.verdict or r.status in BROKEN for r in results):
+    # Leniency must not turn a run that settled nothing into a success.
+    broken = WRONG if lenient else BROKEN
+    if not any(any(r.outcome.links) or r.outcome.verdict or r.status in broken for r in results):
         return ExitCode.NOT_CHECKED
-    failed = any(objectionable(result, strict) for result in results)
+    failed = any(objectionable(result, strict, lenient) for result in results)
     return ExitCode.BROKEN if failed else ExitCode.HOLDS
 
 

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from stepcheck._results import BROKEN, Evidence, Status, StepResult
 
+_GRAVEST_FIRST = (Status.FAIL, Status.ERROR, Status.UNDECIDED)
+
 
 class Detail(Enum):
     """How much of a report the terminal shows."""
@@ -26,6 +28,7 @@ class Report:
     strict: bool = False
     # Not selected, but checked because `steps` rest on them. Shown only where they matter.
     support: tuple[StepResult, ...] = ()
+    lenient: bool = False
 
     @cached_property
     def by_id(self) -> dict[str, StepResult]:
@@ -41,11 +44,30 @@ class Report:
 
     @cached_property
     def roots(self) -> tuple[StepResult, ...]:
-        """The steps that are broken by a fault of their own."""
+        """The steps that are broken by a fault of their own. Links come last, gravest first."""
         own = BROKEN - {Status.BLOCKED}
         causes = {step.caused_by for step in self.steps}
         outside = [step for step in self.support if step.outline.id in causes]
-        return tuple(step for step in (*outside, *self.steps) if step.status in own)
+        roots = [step for step in (*outside, *self.steps) if step.status in own]
+        links = [step for step in roots if step.outline.is_link]
+        links.sort(key=lambda link: (_GRAVEST_FIRST.index(link.status), -link.suspicion))
+        return (*(step for step in roots if not step.outline.is_link), *links)
+
+    @cached_property
+    def links(self) -> tuple[StepResult, ...]:
+        """The steps that were read from manuscripts."""
+        return tuple(step for step in self.steps if step.outline.is_link)
+
+    @cached_property
+    def suspects(self) -> tuple[StepResult, ...]:
+        """The links that look wrong and do not fail, likeliest first."""
+        found = [step for step in self.steps if step.suspicion]
+        return tuple(sorted(found, key=lambda step: -step.suspicion))
+
+    @cached_property
+    def mere_suspects(self) -> tuple[StepResult, ...]:
+        """Without the undecided ones, which are told among the roots."""
+        return tuple(step for step in self.suspects if step.status not in BROKEN)
 
     @cached_property
     def blocked(self) -> dict[str | None, list[StepResult]]:
@@ -62,6 +84,10 @@ class Report:
         inherited = dict.fromkeys(name for step in self.steps for name in step.assumes)
         ordered = dict.fromkeys([*(name for name in self.by_id if name in inherited), *inherited])
         return {name: number for number, name in enumerate(ordered, start=1)}
+
+    @property
+    def is_of_manuscripts(self) -> bool:
+        return bool(self.links) and len(self.links) == len(self.steps)
 
     @property
     def checked(self) -> int:
