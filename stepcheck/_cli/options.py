@@ -11,6 +11,17 @@ from stepcheck._run.workers.limits import DIGITS
 _MOST_JOBS = 1024
 
 
+def add_rigour_options(parser: argparse.ArgumentParser) -> None:
+    """What makes a run fail."""
+    rigour = parser.add_mutually_exclusive_group()
+    rigour.add_argument(
+        "--strict", action="store_true", help="also exit 1 on skipped steps and unproved passes"
+    )
+    rigour.add_argument(
+        "--lenient", action="store_true", help="exit 1 only on false and malformed steps"
+    )
+
+
 def add_common_options(parser: argparse.ArgumentParser, selectors: str | None = "*") -> None:
     """`selectors` is their `nargs`. Add any other positional argument first."""
     if selectors is not None:

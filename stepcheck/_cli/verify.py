@@ -2,12 +2,14 @@
 
 import argparse
 import os
+from dataclasses import replace
 
 from stepcheck import __version__
-from stepcheck._cli.options import add_common_options, open_session
-from stepcheck._cli.output import show
+from stepcheck._cli.options import add_common_options, add_rigour_options, open_session
+from stepcheck._cli.output import show, show_error
 from stepcheck._report.progress import Progress
-from stepcheck._results.graph import exit_code
+from stepcheck._results.errors import StepcheckError
+from stepcheck._results.graph import ExitCode, exit_code
 from stepcheck._results.report import Detail
 from stepcheck._run.load.formats import SUFFIXES
 
@@ -21,7 +23,7 @@ other commands (each has its own --help):
 
 exit codes:
   0  every step holds
-  1  a step is false, undecided, blocked or malformed
+  1  a step is false, undecided, blocked or malformed (--lenient: false or malformed)
   2  wrong usage, a file that does not load, or nothing was checked
 """
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", ".npz", ".gz")
@@ -34,11 +36,17 @@ def main(argv: list[str]) -> int:
             from stepcheck._cli.watch import watch
 
             return watch(session, arguments)
-        with Progress() as progress:
-            session.load(arguments.selectors)
-            report = session.check(strict=arguments.strict, progress=progress)
-    show(report, arguments.json, arguments.detail)
-    return exit_code(report.steps, arguments.strict)
+        try:
+            with Progress() as progress:
+                session.load(arguments.selectors)
+                report = session.check(strict=arguments.strict, progress=progress)
+        except StepcheckError as error:
+            if not arguments.lines:
+                raise
+            show_error(error, arguments)
+            return ExitCode.NOT_CHECKED
+    show(replace(report, lenient=arguments.lenient), arguments, arguments.detail)
+    return exit_code(report.steps, arguments.strict, arguments.lenient)
 
 
 def takes(argv: list[str]) -> bool:
@@ -70,16 +78,18 @@ def _parser() -> argparse.ArgumentParser:
         (
             ("-v", "--verbose"),
             Detail.VERBOSE,
-            "add notes, supporting checks, errata and assumptions",
+            "add notes, supporting checks, errata, assumptions, and every link of a manuscript",
         ),
         (("-q", "--quiet"), Detail.QUIET, "print only what is broken, and the summary"),
     ):
         amount.add_argument(*flags, dest="detail", action="store_const", const=detail, help=effect)
     parser.set_defaults(detail=Detail.ROWS)
-    parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
-    parser.add_argument(
-        "--strict", action="store_true", help="also exit 1 on skipped steps and unproved passes"
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the report as one JSON object")
+    form.add_argument(
+        "--lines", action="store_true", help="print each finding as file:line: message"
     )
+    add_rigour_options(parser)
     parser.add_argument("--watch", action="store_true", help="check again after every save")
     add_common_options(parser)
     parser.add_argument("--version", action="version", version=f"stepcheck {__version__}")

@@ -3,13 +3,13 @@
 import argparse
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
-from stepcheck._cli.output import show
+from stepcheck._cli.output import show, show_error
 from stepcheck._report import wording
 from stepcheck._report.findings import show_failure
 from stepcheck._report.progress import Progress
 from stepcheck._report.screen import PLAIN, Screen, is_terminal
-from stepcheck._report.terminal import print_error
 from stepcheck._results import Outcome, Outline, Status, StepResult
 from stepcheck._results.errors import StepcheckError
 from stepcheck._results.graph import ExitCode
@@ -33,19 +33,24 @@ def watch(session: Session, arguments: argparse.Namespace) -> int:
             try:
                 report = _check(session, arguments)
                 _clear(arguments)
-                # In JSON a reader must be able to tell where each report ends.
-                show(report, arguments.json, detail, one_line=True)
-                detail = Detail.QUIET
+                show(replace(report, lenient=arguments.lenient), arguments, detail)
+                detail = _later_detail(report, arguments)
             except (Saved, ChangedMeanwhile):
                 continue
             except StepcheckError as error:
                 _clear(arguments)
-                print_error(error)
+                show_error(error, arguments)
             session.save()
             session.pool.grow(2)
             print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
             watcher.wait()
     return ExitCode.INTERRUPTED
+
+
+def _later_detail(report: Report, arguments: argparse.Namespace) -> Detail:
+    """Rows are shown once. A report that has none is short already, and keeps its suspects."""
+    has_rows = not (arguments.lines or report.is_of_manuscripts)
+    return Detail.QUIET if has_rows or arguments.detail is Detail.QUIET else Detail.ROWS
 
 
 def _check(session: Session, arguments: argparse.Namespace) -> Report:
@@ -58,7 +63,8 @@ def _check(session: Session, arguments: argparse.Namespace) -> Report:
             announced.add(job)
             _show_early(session.outlines[step_of(job)], outcome)
 
-    session.pool.on_provisional = announce
+    if not arguments.lines:  # an editor would list the finding twice
+        session.pool.on_provisional = announce
     with Progress() as progress:
         session.load(arguments.selectors)
         return session.check(strict=arguments.strict, progress=progress)

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 import pytest
 
-from stepcheck._cli.options import add_common_options, open_session
+from stepcheck._cli.options import add_common_options, add_rigour_options, open_session
 from stepcheck._report.terminal import failure_text
-from stepcheck._results import BROKEN, Outline, Status, StepResult
+from stepcheck._results import BROKEN, WRONG, Outline, Status, StepResult
 from stepcheck._results.errors import StepcheckError
 from stepcheck._results.graph import objectionable
 from stepcheck._run.load.formats import reader_of
@@ -27,12 +27,13 @@ class _Checker:
 
     def __init__(self, config: pytest.Config) -> None:
         parser = _Parser(add_help=False, allow_abbrev=False)
-        parser.add_argument("--strict", action="store_true")
+        add_rigour_options(parser)
         add_common_options(parser, selectors=None)
         # pytest runs one test at a time, and xdist brings its own processes.
         parser.set_defaults(jobs=1)
         arguments = parser.parse_args(config.getini("stepcheck_options"))
         self.strict: bool = arguments.strict
+        self.lenient: bool = arguments.lenient
         self._session = open_session(arguments)
         self._loaded: Path | None = None
         self._broken: set[Path] = set()
@@ -94,13 +95,18 @@ class StepItem(pytest.Item):
         results = checker.results(self.path.resolve(), self.name)
         result = results[self.name]
         verdict = result.outcome.verdict
-        if result.caused_by is not None:
-            cause = failure_text(results[result.caused_by])
-            raise _Objection(f"{self.name} is blocked: it rests on {result.caused_by}\n\n{cause}")
-        if result.status in BROKEN:
+        root = result.caused_by
+        if root is not None and checker.lenient and results[root].status not in WRONG:
+            # The root that is named may be undecided while another one is malformed.
+            root = next((name for name, other in results.items() if other.status in WRONG), None)
+        if root is not None:
+            cause = failure_text(results[root])
+            raise _Objection(f"{self.name} is blocked: it rests on {root}\n\n{cause}")
+        if result.status in (WRONG if checker.lenient else BROKEN):
             raise _Objection(failure_text(result))
         said = f"{result.status}: {verdict.reason}" if verdict.reason else str(result.status)
-        if objectionable(result, checker.strict):
+        said += " (a suspect)" if result.suspicion else ""
+        if objectionable(result, checker.strict, checker.lenient):
             what = f"a {result.evidence} pass" if result.status is Status.PASS else said
             raise _Objection(f"--strict accepts only proofs, and {self.name} is {what}")
         if not verdict:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import re
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from golden_files import assert_golden
 from rich.cells import cell_len
 
 from stepcheck import Status
@@ -22,8 +22,6 @@ from stepcheck._report.terminal import failure_text, print_error, print_report, 
 from stepcheck._results import Location
 from stepcheck._results.errors import LoadError
 from stepcheck._results.report import Detail
-
-GOLDEN = Path(__file__).parent / "golden"
 
 
 class Terminal(io.StringIO):
@@ -41,13 +39,6 @@ def printed(report, stream, detail=Detail.VERBOSE):
     print_report(report, stream, detail)
     stream.seek(0)
     return stream.read()
-
-
-def assert_golden(name, text):
-    """After a deliberate change of wording, run with UPDATE_GOLDEN=1 and read the diff."""
-    if os.environ.get("UPDATE_GOLDEN"):
-        (GOLDEN / name).write_text(text, "utf-8")
-    assert text == (GOLDEN / name).read_text("utf-8")
 
 
 def test_piped(report):
