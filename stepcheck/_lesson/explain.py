@@ -4,7 +4,14 @@ from stepcheck._lesson.conditions import conditions, in_brief
 from stepcheck._lesson.proofs import show_formula, show_proof
 from stepcheck._lesson.records import Exposition, Lesson, path_to
 from stepcheck._report import wording
-from stepcheck._report.findings import given, show_checks, show_erratum, show_failure, show_sample
+from stepcheck._report.findings import (
+    given,
+    show_checks,
+    show_context,
+    show_erratum,
+    show_failure,
+    show_sample,
+)
 from stepcheck._report.screen import BOLD, CYAN, DIM, MAGENTA, PLAIN, STYLES, Screen, Span
 from stepcheck._report.values import show_values
 from stepcheck._results import BROKEN, StepResult
@@ -24,10 +31,14 @@ def explain(screen: Screen, names: list[str], lesson: Lesson, from_start: bool =
             _heading(screen, "Why")
             screen.say((step.outline.why, PLAIN), indent=2)
         _show_grounds(screen, step, lesson, brief=from_start)
-        if step.status in BROKEN:
+        is_finding = step.status in BROKEN or step.suspicion > 0
+        if is_finding:
             screen.blank()
             show_failure(screen, step, lesson.report)
-        elif step.outline.id in chosen:
+        elif step.context:
+            _heading(screen, "From the text")
+            show_context(screen, step, indent=2)
+        if step.outline.id in chosen and not is_finding:
             show_proof(screen, step, lesson)
             _show_example(screen, step)
             if step.supporting_links:
@@ -62,7 +73,7 @@ def _show_head(screen: Screen, step: StepResult, lesson: Lesson, number: str) ->
     screen.say(
         (number, DIM), (label + outline.id, BOLD), (f" · {title}" if title else "", DIM), hang=2
     )
-    standing = wording.standing(step, lesson.report)
+    standing = wording.SUSPECT if step.suspicion else wording.standing(step, lesson.report)
     word = wording.word(step).upper()
     screen.say((word, STYLES[step.status]), (f"  {standing}", PLAIN), hang=2)
     screen.say((wording.place(outline.location), DIM))

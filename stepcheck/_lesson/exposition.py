@@ -29,7 +29,8 @@ def exposition(step: StepRecord) -> Exposition:
     in_formula = step.erratum is not None and step.erratum.words is None
     corrected = stated_given(step, corrected_statement(step).given) if in_formula else ()
     figures = len(step.figures)
-    return Exposition(step.words, displays, given, domain(kinds(step)), figures, corrected)
+    ranges = domain(kinds(step))
+    return Exposition(step.words, displays, given, ranges, figures, corrected, step.latex)
 
 
 def stated_given(step: StepRecord, given: tuple[Basic, ...]) -> tuple[Formula, ...]:

@@ -5,6 +5,7 @@ from itertools import cycle
 
 from markupsafe import Markup, escape
 
+from stepcheck._lesson.authored import authored_mathml
 from stepcheck._lesson.mathml import mathml
 from stepcheck._results import Formula
 
@@ -41,6 +42,14 @@ def plot_title(text: str) -> Markup:
         maths(Formula(part, part, part)) if odd else prose(part.replace(r"\$", "$"))
         for odd, part in zip(cycle((False, True)), parts, strict=False)
     )
+
+
+def as_written(latex: str, display: bool = False) -> Markup:
+    """An author's LaTeX, typeset; failing that, its source."""
+    pieces = authored_mathml(latex, display)
+    if pieces is None:
+        return Markup('<code class="latex">{}</code>').format(" ".join(latex.split()))
+    return Markup('<span class="maths">{}</span>').format(Markup(pieces))
 
 
 def maths(formula: Formula, display: bool = False) -> Markup:

@@ -9,10 +9,12 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import escape
 
+from stepcheck._lesson.alphabets import in_alphabet
+
 # All that MathML needs for layout. A link or a style in a user's LaTeX is dropped.
 _ATTRIBUTES = frozenset(
     {"stretchy", "fence", "form", "accent", "mathvariant", "linethickness", "width", "lspace"}
-    | {"rspace", "minsize", "maxsize", "movablelimits", "displaystyle", "scriptlevel"}
+    | {"rspace", "minsize", "maxsize", "movablelimits", "displaystyle", "scriptlevel", "notation"}
 )
 _TOKEN = re.compile(
     r"(?P<open>\{|\\left(?![a-z])|\\begin|\\langle)|(?P<close>\}|\\right(?![a-z])|\\end|\\rangle)"
@@ -27,23 +29,31 @@ _SHORT = 60
 _TIGHT = {"lspace": "0", "rspace": "0"}
 _SCRIPTED = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
 _WITH_LIMITS = ("∑", "∏", "lim", "max", "min")
+_PARTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2)
+_PARTS |= {"msubsup": 3, "munderover": 3}
 _TALL = frozenset({"mfrac", "mtable"})
 
 
 @lru_cache(maxsize=8192)
-def mathml(latex: str, display: bool) -> str | None:
-    """A row of <math> elements, or None if `latex` cannot be read."""
-    pieces = _pieces(latex) if display or len(latex) > _SHORT else [latex]
+def mathml(latex: str, display: bool, whole: bool = False) -> str | None:
+    """A row of <math> elements, or None if `latex` cannot be read.
+
+    LaTeX that we did not write stays `whole`, since it is not known where it can be cut.
+    """
+    pieces = _pieces(latex) if not whole and (display or len(latex) > _SHORT) else [latex]
     first, *rest = map(_for_converter, pieces)
     try:
         # The empty group makes a leading sign a binary one.
         trees = [convert_to_element(piece) for piece in (first, *(f"{{}}{p}" for p in rest))]
+        rows = [_written(tree[0], False) for tree in trees]
     except Exception:  # noqa: BLE001 - it has many kinds for LaTeX that it cannot read
+        return None
+    if any(len(node) != _PARTS.get(node.tag, len(node)) for tree in trees for node in tree.iter()):
         return None
     style = ' displaystyle="true"' if display else ""
     sides: list[str] = []
-    for piece, tree in zip(pieces, trees, strict=True):
-        element = f"<math{style}>{_written(tree[0], False)}</math>"
+    for piece, row in zip(pieces, rows, strict=True):
+        element = f"<math{style}>{row}</math>"
         if sides and piece.startswith((" + ", " - ")):
             sides[-1] += element
         else:
@@ -92,6 +102,8 @@ def _written(node: Element, small: bool) -> str:
     """Written here, because the converter's own output does not escape what \\text holds."""
     tag, text = node.tag, _text(node)
     attributes = {key: value for key, value in node.attrib.items() if key in _ATTRIBUTES}
+    if attributes.get("mathvariant", "normal") != "normal":
+        text = in_alphabet(text, attributes.pop("mathvariant"))
     if tag == "mo" and text.isalpha() and text not in ("lim", "ˆ"):
         tag, attributes = "mi", {"mathvariant": "normal"}  # a name, without an operator's spacing
     elif tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from stepcheck._results import Formula, ProofLine, StepResult
+from stepcheck._results import Formula, ProofLine, Status, StepResult
 from stepcheck._results.graph import is_root
 from stepcheck._results.report import Report
 
@@ -29,6 +29,7 @@ class Exposition:
     domain: Domain = ()
     figures: int = 0
     corrected_given: tuple[Formula, ...] = ()  # the hypotheses of the part that has an erratum
+    latex: str = ""  # a link of a manuscript, as its author wrote it
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,11 @@ class Lesson:
         verdict = step.outcome.verdict
         fallback = Exposition(words=verdict.statement.text, given=verdict.given)
         return self.expositions.get(step.outline.id, fallback)
+
+    def as_written(self, step: StepResult) -> str:
+        """The author's LaTeX of a link that was not read, or whose reading was not checked."""
+        stated = self.exposition(step)
+        return stated.latex if step.status is Status.SKIPPED or not stated.displays else ""
 
     def beside(self, lecture: Lecture) -> Report:
         """The steps that its result rests on, and that it does not show."""

@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from stepcheck._lesson import markup
 from stepcheck._report import wording
+from stepcheck._report.manuscript import SUSPECTS_SHOWN
 from stepcheck._report.matrices import table
 from stepcheck._results import BROKEN
 
@@ -23,5 +24,6 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.filters.update(maths=markup.maths, prose=markup.prose, plot_title=markup.plot_title)
-    jinja.globals.update(wording=wording, table=table, BROKEN=BROKEN)
+    jinja.filters.update(as_written=markup.as_written)
+    jinja.globals.update(wording=wording, table=table, BROKEN=BROKEN, SUSPECTS_SHOWN=SUSPECTS_SHOWN)
     return jinja
