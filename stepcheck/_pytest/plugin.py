@@ -28,6 +28,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, None]:
     outcome = yield
     if outcome.excinfo is None and _is_for_us(file_path, parent.session):
+        if _is_for_another(file_path, outcome.get_result()):
+            return
         from stepcheck._pytest.items import DerivationFile
 
         # pytest imports any file that it is given by name. That is for the workers to do.
@@ -52,6 +54,15 @@ def _is_for_us(path: Path, session: pytest.Session) -> bool:
     if home is not None:
         return _uses_stepcheck(home, "**/*.py")
     return bool(_STATES_STEPS.search(_text(path))) and _uses_stepcheck(path.parent, "*.py")
+
+
+def _is_for_another(path: Path, collectors: list[pytest.Collector]) -> bool:
+    """Whoever names a notebook for nbval, or a README for doctest, has not asked for us."""
+    found = format_of(path)
+    if found is None or not found.shared or found.stands_alone(path):
+        return False
+    # pytest gives every named .rst file to doctest, even one with no example.
+    return any(type(c).__name__ != "DoctestTextfile" or b">>>" in _text(path) for c in collectors)
 
 
 @cache

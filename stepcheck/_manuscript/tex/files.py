@@ -1,17 +1,23 @@
 """The files of a manuscript: finding them, decoding them, and bounding how much is read."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from bs4 import UnicodeDammit
 
+from stepcheck._manuscript.hosts.pieces import Kind, Malformed, Piece, Reader
+from stepcheck._manuscript.hosts.readers import reader_for
 from stepcheck._manuscript.tex import limits
+from stepcheck._manuscript.tex.hosted import Hosted
 from stepcheck._manuscript.tex.tokens import Token, tokenize
 from stepcheck._results import Location
 from stepcheck._results.errors import LoadError
 
 _ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # the first that fits
+_PROJECT_DEPTH = 4  # folders, from a page upwards, in which its book's settings are looked for
 
 
 class Files:
@@ -22,6 +28,7 @@ class Files:
         self._open: list[Path] = []
         self._ended: set[Path] = set()
         self._links: dict[Path, list[Path]] = defaultdict(list)  # the names it was found under
+        self._readers: dict[Path, Reader | None] = {}
         self._bytes = 0
 
     def find(self, name: str, suffix: str, asked_at: Location) -> Path | None:
@@ -41,9 +48,16 @@ class Files:
         """The tokens of one file. It counts as open until the last of them has been taken."""
         self._admit(path, asked_at)
         source = self._decode(path, asked_at)
+        includer = self._readers.get(Path(asked_at.path)) if asked_at else None
+        reader = self._readers[path] = reader_for(path, includer)
         self._open.append(path)
-        # The final blank keeps the file open while its last command looks ahead.
-        for token in tokenize(f"{source}\n\n", str(path)):
+        if reader is None:
+            # The final blank keeps the file open while its last command looks ahead.
+            tokens = tokenize(f"{source}\n\n", str(path))
+        else:
+            settings = () if asked_at else self._project_macros(path)
+            tokens = chain(settings, self._hosted(reader, source, path))
+        for token in tokens:
             yield token
             if path in self._ended:
                 break
@@ -56,6 +70,35 @@ class Files:
     @property
     def depth(self) -> int:
         return len(self._open)
+
+    def _hosted(self, reader: Reader, source: str, path: Path) -> Iterator[Token]:
+        try:
+            hosted = Hosted(reader(source, 1), path)
+        except Malformed as error:
+            raise LoadError(error.problem, error.remedy, Location(str(path), error.line)) from None
+        except RecursionError:
+            place = Location(str(path), 1)
+            raise LoadError(f"{path.name} nests too deeply.", "Flatten it.", place) from None
+        for piece in hosted.pieces:
+            if piece.kind is not Kind.MACRO_FILE:
+                yield from hosted.tokens(piece)
+            elif header := self.find(piece.text, "", place := Location(str(path), piece.line)):
+                macros = Piece(Kind.MACROS, 1, self._decode(header, place))
+                yield from Hosted([], header).tokens(macros)
+        yield from hosted.closing()
+
+    def _project_macros(self, page: Path) -> Iterator[Token]:
+        """Those of the book to which a page belongs."""
+        from stepcheck._manuscript.hosts.settings import PROJECT_FILES, macros_in
+
+        for folder in page.parents[:_PROJECT_DEPTH]:
+            candidates = [folder / name for name in PROJECT_FILES]
+            found = list(filter(os.path.isfile, candidates))
+            self.contents |= dict.fromkeys(candidates)
+            for path in found:
+                yield from self._hosted(macros_in, self._decode(path, None), path)
+            if found or os.path.exists(folder / ".git"):  # noqa: PTH110 - Path's may raise
+                return
 
     def _admit(self, path: Path, asked_at: Location | None) -> None:
         if path in self._open:
@@ -76,17 +119,18 @@ class Files:
 
     def _decode(self, path: Path, asked_at: Location | None) -> str:
         place = asked_at or Location(str(path), 1)
+        is_notebook = path.suffix.lower() == ".ipynb"
+        most = limits.MOST_NOTEBOOK_BYTES if is_notebook else limits.MOST_BYTES
         try:
             with path.open("rb") as file:
-                data = file.read(limits.MOST_BYTES + 1)
+                data = file.read(most + 1)
         except OSError as error:
             problem = f"{path.name} cannot be read: {error.strerror}."
             raise LoadError(problem, "Check its name and its permissions.", place) from None
-        self._bytes += len(data)
-        if self._bytes > limits.MOST_BYTES:
+        self._bytes += 0 if is_notebook else len(data)
+        if max(self._bytes, len(data)) > most:
             raise LoadError(
-                f"With {path.name}, the manuscript is larger than the limit of "
-                f"{limits.MOST_BYTES // 10**6} MB.",
+                f"With {path.name}, the manuscript is larger than the limit of {most // 10**6} MB.",
                 "Check its parts one by one.",
                 place,
             )

@@ -2,6 +2,7 @@
 
 # Each is far beyond what people write, and small enough for a refusal to come at once.
 MOST_BYTES = 10_000_000  # of all files together
+MOST_NOTEBOOK_BYTES = 100_000_000  # of one notebook, which is mostly pictures
 MOST_FILES = 1_000  # a file counts each time it is read
 DEEPEST_INPUT = 20
 DEEPEST_MACRO = 50

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 from stepcheck._manuscript.tex import limits
 from stepcheck._manuscript.tex.limits import Unreadable
-from stepcheck._manuscript.tex.tokens import FROZEN, Stream, Token, is_comment, spelled, texts_of
+from stepcheck._manuscript.tex.tokens import (
+    FROZEN,
+    GLOBAL,
+    Stream,
+    Token,
+    is_comment,
+    spelled,
+    texts_of,
+)
 from stepcheck._results.errors import LoadError
 
 _NEW_COMMAND = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
@@ -52,6 +60,7 @@ class Macros:
     def define(self, definer: Token, stream: Stream) -> None:
         """Read the definition that `definer` begins."""
         command = definer.text
+        everywhere = stream.accept(GLOBAL) or command in (r"\gdef", r"\xdef")
         stream.accept("*")
         name = stream.name()
         macro: Macro | None
@@ -78,7 +87,7 @@ class Macros:
             self._set(f"end:{name}", _macro(stream.argument()))
             name = f"begin:{name}"
         if not (command.lower().startswith(r"\provide") and name in self._table):
-            self._set(name, macro, everywhere=command in (r"\gdef", r"\xdef"))
+            self._set(name, macro, everywhere)
 
     def is_structural(self, name: str) -> bool:
         """Whether it can open or close a display. Only such macros matter in the prose."""

@@ -8,6 +8,7 @@ from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._results import Location
 
 PARAGRAPH = r"\par"
+GLOBAL = r"\global"  # after a definer: the definition outlasts its group
 FROZEN = -1  # the depth of a token that \let has put beyond the reach of later definitions
 
 _VERBATIM = "verbatim|Verbatim|lstlisting|minted|comment|alltt|filecontents"

@@ -1,6 +1,7 @@
 """Which files to load, and where their imports are to be looked for. No file is executed here."""
 
 import ast
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stepcheck._results.errors import UsageError
-from stepcheck._run.load.formats import FORMATS, SUFFIXES, reader_of
+from stepcheck._run.load.formats import SUFFIXES, format_of, reader_of
 
 BUNDLE = Path(__file__).resolve().parents[3]
 DERIVATIONS, NUMERICS = "derivations", "numerics"
@@ -31,7 +32,11 @@ class Plan:
 
 def is_path(selector: str) -> bool:
     """A selector that names something on disk, or looks meant to, is never taken for an id."""
-    marked = selector.lower().endswith(SUFFIXES) or "/" in selector or os.sep in selector
+    marked = selector.lower().endswith(SUFFIXES)
+    if marked and (found := format_of(selector)) and found.shared:
+        # With no such file, notes.md is the step md of the derivation notes.
+        marked = os.path.lexists(selector) or any(glob.iglob(selector))  # noqa: PTH207
+    marked = marked or "/" in selector or os.sep in selector
     return marked or (bool(selector) and (_is_folder_of_sources(selector) or _is_stem(selector)))
 
 
@@ -49,19 +54,18 @@ def files_named(selector: str) -> list[Path]:
             return files
         raise UsageError(
             f"The folder {selector} has no derivation and no manuscript in it.",
-            "Start one with: stepcheck new NAME",
+            "Name a Markdown file or notebook itself, or start one with: stepcheck new NAME",
         )
     if os.path.exists(path):  # noqa: PTH110
         if path.suffix.lower() in SUFFIXES:
             return [path.resolve()]
         raise UsageError(
-            f"{selector} is not a {' or '.join(SUFFIXES)} file.", "Name one, or a folder."
+            f"{selector} is not a .py or .tex file, nor Markdown, reStructuredText or a notebook.",
+            f"Name a folder, or a file that ends in one of {', '.join(SUFFIXES)}.",
         )
     if _is_stem(selector):
         return [Path(f"{selector}.py").resolve()]
     if any(mark in selector for mark in "*?["):
-        import glob
-
         matches = [m for m in sorted(glob.glob(selector, recursive=True)) if is_path(m)]  # noqa: PTH207
         if matches:
             return [file for match in matches for file in files_named(match)]
@@ -121,8 +125,14 @@ def sources_in(folder: Path) -> Iterator[Path]:
             foreign = entry.name in _FOREIGN_FOLDERS or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
             if not foreign and not (entry.is_symlink() and _leads_back(path)):
                 yield from sources_in(path)
-        elif (found := FORMATS.get(path.suffix)) and found.stands_alone(path):
+        elif _stands_alone(path):
             yield path.resolve()
+
+
+def _stands_alone(path: Path) -> bool:
+    found = format_of(path)
+    # R Markdown's suffix has a capital, but Python imports no .PY file.
+    return bool(found and (found.shared or path.suffix.islower()) and found.stands_alone(path))
 
 
 def natural(text: str) -> list[tuple[int, int, str]]:

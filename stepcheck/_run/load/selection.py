@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from stepcheck._results.errors import UsageError
+from stepcheck._run.load.formats import format_of
 
 
 def matching(selector: str, ids: Collection[str]) -> list[str]:
@@ -30,6 +31,9 @@ def matching(selector: str, ids: Collection[str]) -> list[str]:
 
 
 def unmatched(selector: str, ids: Collection[str]) -> UsageError:
+    if format_of(selector):
+        problem = f"There is no file or folder {selector}, and no such step."
+        return UsageError(problem, "Check the path and the spelling.")
     derivations = list(dict.fromkeys(name.partition(".")[0] for name in ids))
     known = [*derivations, *(ids if "." in selector else map(_short, ids))]
     near = get_close_matches(selector, list(dict.fromkeys(known)))
