@@ -73,6 +73,8 @@ MARKDOWN = [
     (r"$\begin{equation}a=b\end{equation}$", [(1, "a=b")]),
     (r"$$\begin{align}a=b\end{align}\begin{align}c\end{align}$$", [(1, r"a=b\\c")]),
     (r"$$f=\begin{align}a\end{align}$$", [(1, r"f=\begin{aligned}a\end{aligned}")]),
+    (r"$$\[a=b\]$$", [(1, "a=b")]),
+    ("# \\begin{align} {\n$$a=b$$", [(2, "a=b")]),
     ("```math\na=b\n```", [(2, "a=b")]),
     ("```{math}\n:label: x\n\n    a=b\n```", [(4, LABELLED)]),
     (":::{math}\n---\nlabel: x\n---\na=b\n:::", [(5, LABELLED)]),

@@ -27,7 +27,7 @@ _HOLDS_PROSE = re.compile(
     r"admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|topic"
     r"|sidebar|margin|aside|epigraph|highlights|pull-quote|compound|container|div|only|figure"
     r"|dropdown|toggle|card|grid(-item(-card)?)?|tab(s|bed|-set|-item)?|(list-)?table|glossary"
-    r"|(py:)?(function|class|method|attribute)"
+    r"|line-block|(py:)?(function|class|method|attribute)"
 )
 _OPTIONS = re.compile(r"---\n(?s:.*?)\n---[ \t]*\n|(?:[ \t]*:[\w-]+:(?:[ \t].*)?\n)*")
 _OPTION = re.compile(r"^[ \t]*:?([\w-]+):[ \t]*(.*)", re.MULTILINE)

@@ -111,7 +111,7 @@ class Hosted:
         text = _DEFINITIONS.sub(lambda m: _breaks(m[0]) if m.lastgroup else m[0], piece.text)
         tokens = self._tokenize(piece, text)
         inline = piece.kind is Kind.INLINE or (piece.kind is Kind.AMID and self._kramdown)
-        if piece.kind is Kind.UNCLOSED:
+        if piece.kind is Kind.UNCLOSED and not self._in_heading:
             # Without what could close it, or open another.
             kept = [t for t in tokens if t.text not in ("$", r"\[", r"\begin", r"\end")]
             yield from self._placed(["$", "$"], piece.line) + kept
@@ -133,6 +133,7 @@ class Hosted:
             opening, closing = _command(r"\begin", name), _command(r"\end", name)
             text = before + body + after
         tokens = self._tokenize(piece, _MARK.sub(_as_inner, text))
+        tokens = [token for token in tokens if token.text not in (r"\[", r"\]")]
         label = _command(r"\label", piece.label) if piece.label else []
         yield from self._placed(opening, piece.line) + tokens
         yield from self._placed(label + closing, tokens[-1].place.line if tokens else piece.line)

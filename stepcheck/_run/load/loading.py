@@ -82,6 +82,7 @@ class Load:
         self._entering(file)
         self.importer.inputs[file] = signature(file)  # for --watch, if it is refused
         manuscript = read(Path(file), self._still_reading)
+        self._entering(file)  # again: a parser imported from PYTHONPATH counts as a file entered
         self._collected += manuscript.steps
         self._entering(None)
         for path, data in manuscript.files.items():
