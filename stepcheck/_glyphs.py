@@ -11,7 +11,14 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξοπρστυ
 GREEK |= {name.capitalize(): letter.upper() for name, letter in GREEK.items()}
 # LaTeX has two shapes for these, and an author may use both for different things.
 GREEK |= {"varphi": "ϕ", "vartheta": "ϑ", "varepsilon": "ϵ", "varrho": "ϱ", "ell": "ℓ", "hbar": "ℏ"}
-ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "vec": "\u20d7"}
+ACCENTS = {
+    "hat": "\u0302",
+    "tilde": "\u0303",
+    "bar": "\u0304",
+    "ddot": "\u0308",
+    "dot": "\u0307",
+    "vec": "\u20d7",
+}
 
 SUPERSCRIPTS = dict(
     zip(
@@ -48,10 +55,11 @@ def in_bold(name: str) -> str:
     """qbold as 𝐪."""
 
     def bold(found: re.Match[str]) -> str:
-        case = "CAPITAL" if found[1].isupper() else "SMALL"
-        return unicodedata.lookup(f"MATHEMATICAL BOLD {case} {found[1].upper()}")
+        case = "CAPITAL" if found[1][0].isupper() else "SMALL"
+        letter = unicodedata.name(GREEK.get(found[1], found[1])).removesuffix(" SYMBOL").split()[-1]
+        return unicodedata.lookup(f"MATHEMATICAL BOLD {case} {letter}")
 
-    return re.sub(r"^([A-Za-z])bold", bold, name)
+    return re.sub(rf"^([A-Za-z]|(?i:(?:var)?(?:{_GREEK_NAMES.replace(' ', '|')})))bold", bold, name)
 
 
 def explicit_scripts(text: str) -> str:

@@ -29,7 +29,7 @@ def add_common_options(parser: argparse.ArgumentParser, selectors: str | None = 
             "selectors",
             nargs=selectors,
             metavar="SELECTOR",
-            help="a step's id, a prefix or glob of ids, a .py or .tex file, or a folder",
+            help="a step's id, a prefix or glob of ids, a .py file or a manuscript, or a folder",
         )
     parser.add_argument(
         "--digits",

@@ -108,6 +108,10 @@ class Draw(_Number):
         return self.args[0].is_integer  # type: ignore[no-any-return]
 
 
+class Unstated(_Number):
+    """An end of a range that a manuscript leaves to its text. The lower one may name a set."""
+
+
 # The rest are made by admission alone.
 
 

@@ -1,6 +1,6 @@
 """From the verdicts on single steps to the verdict on an argument. Nothing here needs SymPy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import IntEnum
 
@@ -15,6 +15,8 @@ from stepcheck._results import (
     StepResult,
     weakest,
 )
+
+_SHARES_A_MISTAKE = 0.55
 
 
 class ExitCode(IntEnum):
@@ -52,6 +54,25 @@ def conclude(
         if evidence and lemma.evidence and weakest(evidence, lemma.evidence) is not evidence:
             evidence, limited_by = lemma.evidence, lemma.limited_by or lemma.outline.id
     return replace(result, evidence=evidence, limited_by=limited_by)
+
+
+def once_each(failures: Iterable[StepResult]) -> Iterator[StepResult]:
+    """The failed links of a text, in order. A typo in a line that several draw on fails once."""
+    reported: list[StepResult] = []
+    for result in failures:
+        sources = {place for _, place in result.context}
+        for earlier in reported:
+            same = sources == {place for _, place in earlier.context}
+            if sources and (same or earlier.outline.location in sources):
+                reason = f"it fails too, but may share the mistake of {earlier.outline.label}"
+                own = result.outcome.verdict
+                verdict = Result(Status.SKIPPED, own.statement, reason=reason, taken=own.taken)
+                verdict = replace(verdict, hint="mend that first", suspicion=_SHARES_A_MISTAKE)
+                yield replace(result, status=Status.SKIPPED, outcome=Outcome(verdict))
+                break
+        else:
+            reported.append(result)
+            yield result
 
 
 def with_dependencies(ids: Iterable[str], outlines: Mapping[str, Outline]) -> set[str]:

@@ -2,13 +2,13 @@
 
 import functools
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from stepcheck._results import Formula, Outcome, Result, Settings, Status, StepResult
 from stepcheck._results.errors import StepcheckError
-from stepcheck._results.graph import broken_root, conclude
+from stepcheck._results.graph import broken_root, conclude, once_each
 from stepcheck._run.cache.store import Cache, Judged
 from stepcheck._run.load.catalogue import Entry
 from stepcheck._run.load.inputs import signature
@@ -46,6 +46,8 @@ class Schedule:
         self._ready = deque(name for name, count in self._missing.items() if not count)
         self._heights = self._longest_chains()
         self._fresh: deque[StepResult] = deque()
+        # These wait for the rest, which may show that two of them are one mistake.
+        self._failed_links: dict[str, StepResult] = {}
         self._signature = functools.cache(signature)
 
     @property
@@ -122,10 +124,21 @@ class Schedule:
             self._cache.put(replace(answer, inputs=()), answer.key, self._settings)
 
     def _settle(self, name: str, outcome: Outcome, cached: bool = False) -> None:
-        self._results[name] = conclude(self._entries[name].outline, outcome, self._results, cached)
+        result = conclude(self._entries[name].outline, outcome, self._results, cached)
         self._unsettled -= 1
-        self._fresh.append(self._results[name])
+        if result.outline.is_link and result.status is Status.FAIL:
+            self._failed_links[name] = result
+        else:
+            self._release([result])
+        if self.finished:
+            in_order = (self._failed_links[n] for n in self._entries if n in self._failed_links)
+            self._release(once_each(in_order))
         for dependent in self._dependents[name]:
             self._missing[dependent] -= 1
             if not self._missing[dependent]:
                 self._ready.append(dependent)
+
+    def _release(self, results: Iterable[StepResult]) -> None:
+        for result in results:
+            self._results[result.outline.id] = result
+            self._fresh.append(result)

@@ -107,7 +107,7 @@ class Session:
         if not self.selected:
             raise NoSteps(
                 f"No step is stated in {', '.join(paths) or planning.default_folder()}.",
-                "For a derivation to start from, run: stepcheck new NAME",
+                "A manuscript needs displayed formulas. For a derivation, run: stepcheck new NAME",
             )
         return tuple(self.outlines[name] for name in self.selected)
 

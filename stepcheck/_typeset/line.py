@@ -205,7 +205,7 @@ class Line:
         if box.kind in ("max", "min", "extr"):
             return f"{box.kind}{script('_', self._small.show(box.variable))} {body}", Level.OPEN
         if box.kind in ("sum", "prod"):
-            lower = f"{variable}{'=' if upper else '<'}{lower}"
+            lower = f"{variable}{'=' if upper else '<'}{lower}" if lower else variable
         head = SIGNS[box.kind] + (script("_", lower) if lower else "")
         head += script("^", upper) if upper else ""
         if box.kind == "int":
@@ -227,7 +227,7 @@ class Line:
             return f"{box.kind}{over}({body})", Level.ATOM
         if box.kind == "formal":
             return f"int({body}, {variable})", Level.ATOM
-        if box.kind in ("sum", "prod") and not upper:
+        if box.kind in ("sum", "prod") and lower and not upper:
             return f"{box.kind}({body}, {variable} < {lower})", Level.ATOM
         name, measure = ("int", "D") if box.kind == "gauss" else (box.kind, "")
         span = f" = {lower}..{upper}" if upper else f" in {lower}" if lower else ""

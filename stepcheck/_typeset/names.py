@@ -15,6 +15,7 @@ _COMMANDS = {letter: name for name, letter in GREEK.items()}
 # Capitals that look like Latin ones have no command of their own.
 _LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
 _MARKS = {mark: name for name, mark in ACCENTS.items()}
+_MARKERS = {"⋯": Glyph("⋯", "...", r"\cdots"), "±": Glyph("(±1)", "(+/-1)", r"(\pm 1)")}
 _TEX_SIGNS = {
     "⟨": r"\langle ",
     "⟩": r"\rangle ",
@@ -36,6 +37,8 @@ def name_box(name: str) -> Box:
     """The notation that a name stands for; a name that is none is shown as it is, as one thing."""
     if re.fullmatch(r"\d+\.\d+", name):  # a manuscript's decimal, kept as it was printed
         return Glyph(name, name, name)
+    if name in _MARKERS:
+        return _MARKERS[name]
     bare = _ACCENT_BEFORE.sub(r"\2\1", name)
     bare = re.sub(r"(?<=[^\W\d_])((?:prime)+)(.*)", lambda m: m[2] + "'" * m[1].count("p"), bare)
     bare = re.sub(r"^([A-Z])cal(?![a-z])", _calligraphic, bare)
@@ -95,7 +98,9 @@ def tex_of(text: str) -> str:
         if character in _MARKS and pieces:
             pieces[-1] = rf"\{_MARKS[character]}{{{pieces[-1]}}}"
         elif unicodedata.name(character, "").startswith("MATHEMATICAL BOLD"):
-            pieces.append(rf"\mathbf{{{unicodedata.normalize('NFKC', character)}}}")
+            plain = unicodedata.normalize("NFKC", character)
+            bold = r"\mathbf" if plain.isascii() else r"\boldsymbol"
+            pieces.append(f"{bold}{{{tex_of(plain)}}}")
         elif character in _LATIN:
             pieces.append(_LATIN[character])
         elif character in _COMMANDS:

@@ -216,7 +216,8 @@ def _operator(box: b.Operator) -> _Picture:
     if box.kind in ("max", "min", "extr"):
         return _beside(_stack([box.kind, _SMALL.show(box.variable)], 0), _text(" "), body)
     if box.kind in ("sum", "prod"):
-        rows = [upper, SIGNS[box.kind], f"{variable}{'=' if upper else '<'}{lower}"]
+        below = f"{variable}{'=' if upper else '<'}{lower}" if lower else variable
+        rows = [upper, SIGNS[box.kind], below]
         return _beside(_stack(rows, 1), _text(" "), body)
     sign = _stack([f"⌠{upper}", "⎮", f"⌡{lower}"], 1, centred=False)
     if box.kind == "formal":

@@ -172,7 +172,8 @@ def _operator(box: b.Operator) -> str:
     if box.kind == "formal":
         return rf"\int {variable} \, {body}"
     if box.kind in ("sum", "prod") and not upper:
-        return rf"\{box.kind}_{{{variable} < {lower}}} {body}"
+        below = f"{variable} < {lower}" if lower else variable
+        return rf"\{box.kind}_{{{below}}} {body}"
     if box.kind in ("sum", "prod"):
         return rf"\{box.kind}_{{{variable} = {lower}}}^{{{upper}}} {body}"
     head = r"\int" + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")

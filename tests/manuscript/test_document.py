@@ -5,6 +5,7 @@ import codecs
 import pytest
 
 from stepcheck._manuscript.context.reading import read_manuscript
+from stepcheck._manuscript.step import Nature
 from stepcheck._manuscript.tex import limits
 from stepcheck._results.errors import LoadError
 from stepcheck._typeset import formula
@@ -95,6 +96,12 @@ def test_inputs_are_read_in_place(tmp_path):
     ]
 
 
+def test_a_missing_input_is_reported_and_costs_only_itself(read):
+    missing, good = read(r"\input{figure}" + GOOD)
+    assert "not found: figure" in missing.reason and missing.suspicion
+    assert good.claims
+
+
 def test_circular_inputs_are_refused(tmp_path):
     (tmp_path / "a.tex").write_text(r"\input{b}")
     (tmp_path / "b.tex").write_text("\n\\input a")
@@ -110,7 +117,6 @@ def test_a_missing_header_is_reported_and_the_rest_is_read(read):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (r"\input{chapter}", "chapter was not found"),
         (r"\def\x{\x\[} \x", "recursive"),
         (r"\newcommand{\x}{a", "closing } is missing"),
         (r"\iffalse", r"closing \\fi"),
@@ -203,8 +209,7 @@ def test_assume(read, directive, given, integers):
     before, after = read(f"\\[ 2x = n \\]\n% stepcheck: assume {directive}\n\\[ 2x = n \\]")
     assert not before.shown()[0].given
     assert list(map(str, after.shown()[0].given)) == given
-    variables = after.claims[0].statement.variables
-    assert "".join(sorted(symbol.name for symbol in variables if symbol.is_integer)) == integers
+    assert "".join(sorted(after.having(Nature.INTEGER))) == integers
 
 
 def test_skip_covers_one_display(read):
@@ -214,10 +219,10 @@ def test_skip_covers_one_display(read):
 
 def test_a_declared_function_is_applied_and_a_declared_variable_multiplies(read):
     display = "\\[ 0 = u(x + 1) \\]\n"
-    unknown, applied, multiplied = read(
+    guessed, applied, multiplied = read(
         f"{display}% stepcheck: function u\n{display}% stepcheck: assume u real\n{display}"
     )
-    assert not unknown.claims
+    assert guessed.rivals and not applied.rivals
     assert (str(applied.shown()[0].rhs), str(multiplied.shown()[0].rhs)) == (
         "u(x + 1)",
         "u*(x + 1)",

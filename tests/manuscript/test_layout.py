@@ -44,8 +44,8 @@ DISPLAYS = [
     (r"\[ 2a = b, \quad a > 0 \]", ["2*a=b"]),
     (r"\[ 2a = b \quad \text{for all } a \in \mathbb{R} \]", ["2*a=b"]),
     (r"\[ 2a = 1 + \cdots + n = 3b \]", [Kind.SKIPPED, "2*a=3*b"]),
-    (r"\[ 2a \propto 3b \le 4c \]", [Kind.SKIPPED, "3*b<=4*c"]),
-    (r"\[ \mathbb{E}[X] = 3b \le 4c \]", [Kind.DEFINITION, "3*b<=4*c"]),
+    (r"\[ 2a \propto 3b \le 4c \]", ["2*a=3*const*b", "3*b<=4*c"]),
+    (r"\[ \mathbb{E}[X] = 3b \le 4c \]", ["E[X]=3*b", "3*b<=4*c"]),
     (align(r"2a &= (b \\ &= 3b \\ &\le 4c"), [Kind.SKIPPED, "2*a=3*b", "3*b<=4*c"]),
     (r"\[ a + b \]", [Kind.SKIPPED]),
     # To read these up to the break only would misread them.

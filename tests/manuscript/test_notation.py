@@ -13,7 +13,6 @@ from sympy import (
     Piecewise,
     Product,
     Rational,
-    Subs,
     Sum,
     Symbol,
     asin,
@@ -36,7 +35,7 @@ from sympy import (
     symbols,
 )
 
-from stepcheck._manuscript.parse.written import evaluated, real, replaced
+from stepcheck._manuscript.parse.written import at, evaluated, real, replaced
 
 a, b, c, h, i, j, k, m, n, p, q, r, t, x, y, T = symbols(
     "a b c h i j k m n p q r t x y T", real=True
@@ -131,9 +130,9 @@ READ = [
     (r"\lim_{x \to 0} \frac{\sin x}{x}", Limit(sin(x) / x, x, 0, "+-")),
     (r"\lim_{x \to 1^-} x", Limit(x, x, 1, "-")),
     (r"\lim_{x \downarrow 0} x \log x", Limit(x * log(x), x, 0, "+")),
-    (r"\left[ x^2 \right]_a^b", Subs(x**2, x, b) - Subs(x**2, x, a)),
-    (r"\left. a t^2 \right|_{t=0}^{t=1}", Subs(a * t**2, t, 1) - Subs(a * t**2, t, 0)),
-    (r"-e^{-x} \Big|_0^\infty", -(Limit(exp(-x), x, oo) - Subs(exp(-x), x, 0))),
+    (r"\left[ x^2 \right]_a^b", at(x**2, x, b) - at(x**2, x, a)),
+    (r"\left. a t^2 \right|_{t=0}^{t=1}", at(a * t**2, t, 1) - at(a * t**2, t, 0)),
+    (r"-e^{-x} \Big|_0^\infty", -(Limit(exp(-x), x, oo) - at(exp(-x), x, 0))),
     (
         r"\begin{cases} x & x > 0, \\ 0 & \text{otherwise} \end{cases}",
         Piecewise((x, x > 0), (0, True)),
@@ -142,28 +141,27 @@ READ = [
     (r"\dv[2]{x} \qty(x^3)", Derivative(x**3, (x, 2))),
     (r"\pdv{x y}{x}{y} + \abs{a}", Derivative(x * y, x, y) + Abs(a)),
     (r"\int_0^1 \dd{x} \sin[2](x)", Integral(sin(x) ** 2, (x, 0, 1))),
-    (r"\eval{x^2}_0^1", Subs(x**2, x, 1) - Subs(x**2, x, 0)),
+    (r"\cos(\text{-}x)", cos(x)),
+    (r"\cos(n + 1)x", cos((n + 1) * x)),
+    (r"2x \text{ erf}(x)", 2 * x * erf(x)),
+    (r"1 + 2 + \cdots + n", Sum(k, (k, 1, n))),
+    (r"\eval{x^2}_0^1", at(x**2, x, 1) - at(x**2, x, 0)),
 ]
 
 REFUSED = [
-    (r"f(x+1)", "what f(…) is"),
-    (r"\delta(x-y)", "what delta(…) is"),
-    (r"x(t) + x", "what x(…) is"),
-    (r"E[X]", "what E(…) is"),
-    (r"P(A|B)", "bar"),
-    (r"\mathbb{P}(A)", "probabilities"),
-    (r"\mathbf{x}", "vectors"),
-    (r"A^\top", "vectors"),
-    (r"x + O(x^2)", "orders of magnitude"),
-    (r"1 + 2 + \cdots + n", "dots"),
-    (r"a \pm b", "two signs"),
-    (r"x + \text{const}", "const"),
-    (r"3\,\mathrm{kg}", "kg"),
+    (r"x_1 + x_3 + \dots + x_n", "not evident"),
+    (r"(e^{2x})^{(n)}", "a power or a derivative"),
+    (r"2x \text{ (first part) } + 3x", "words"),
+    (r"\frac{df}{dt} - \frac{\partial f}{\partial t}", "total and a partial"),
+    (r"a + \cdots + \frac{\partial f}{\partial a}", "not evident"),
+    (r"\exp(x > 0)", "condition or words"),
+    (r"\cos(x \text{ rad})", "condition or words"),
+    (r"1 + 5 + \cdots + n", "not evident"),
+    (r"\int_0^1 x \, d\nu(x)", "measure"),
     (r"sin(x)", "product of letters"),
     (r"\foo x", r"\foo"),
     (r"x^23", "first digit"),
     (r"x^2^3", "double"),
-    (r"x^{(k)}", "label"),
     (r"2\frac{1}{2}", "mixed number"),
     (r"1,5", ","),
     (r"1{,}000", ","),
@@ -177,15 +175,9 @@ REFUSED = [
     (r"2{a+b}", "braces"),
     (r"\overline{x+y}", "single letter"),
     (r"\partial_x x^2 \partial_x x^3", "product of derivatives"),
-    (r"T\,dS", "differential"),
-    (r"dy/dx", "differential"),
-    (r"\frac{dy}{dx}", "depends on x"),
     (r"\frac{\partial x^2}{\partial x^2}", "orders"),
-    (r"\left(\frac{\partial T^2}{\partial T}\right)_V", "subscript"),
-    (r"\sum_n e^{-n}", "range"),
     (r"\sum_0^\infty a^b", "not named"),
     (r"2\sum_{i=1}^n x_i + y_i", "how far"),
-    (r"\int e^{-x^2} dx", "limits"),
     (r"\int_0^1 x", "differential"),
     (r"\int_0^1 \int_0^2 dx\,dy\, x", "which limits"),
     (r"\int_0^1 d^3x\, x", "volume"),
@@ -193,7 +185,7 @@ REFUSED = [
     (r"x + x^2 \big|_0^1", "covers"),
     (r"[x y]_0^1", "which variable"),
     (r"\max_x x", "subscript"),
-    (r"(a + b", "not closed"),
+    (r"(a + b", "never closed"),
     (r"9^{9^{9}}", "digits"),
     (r"1000000!", "digits"),
 ]
@@ -235,7 +227,7 @@ def test_nothing_is_evaluated_in_reading(read):
         ("-0.50", "-0.5", "0.005"),
         (r"1.4 \times 10^{-3}", "0.0014", "0.00005"),
         (r"12.5\%", "0.125", "0.0005"),
-        (r"3.1415\ldots", "3.1415", "0.0001"),
+        (r"3.1415\ldots", "3.141525", "0.000075"),
     ],
 )
 def test_a_decimal_is_good_to_its_last_place(read, decimal, value, tolerance):

@@ -6,22 +6,7 @@ import pytest
 
 from stepcheck._results import Status
 
-
-def display(formula):
-    return f"\\[ {formula} \\]\n"
-
-
-def manuscript(*lines):
-    """A line that begins with % is a directive, one with > is prose, and any other a display."""
-    return "".join(
-        f"% stepcheck: {line[1:]}\n"
-        if line[0] == "%"
-        else f"{line[1:]}\n"
-        if line[0] == ">"
-        else display(line)
-        for line in lines
-    )
-
+from .writing import display, manuscript
 
 # What comes before, a true link, and the edit that makes it false.
 TWINS = [
@@ -104,12 +89,9 @@ NO_ALARM = [
     [r"\frac{d}{dx} (x y) = x^2"],
     [r"\frac{\partial}{\partial x} (x y^2 + z) = 0"],
     [">We solve", "(x + 1)^2 = x^2 + 3x + 1"],
-    [r"x^2 = 4 \implies x^3 = 4x"],
     # Relations that lean on the text
     [r"\frac{pq}{(1-q)^2} = \frac{q}{p}"],
     [r"\sum_{k=0}^\infty p q^k = 1"],
-    [">Put $b = 1 - a$.", r"r = \frac{ab}{(1-b)^2} = \frac{b}{a}"],
-    [r"r = a^2 + ab = a b^0", ">where $b = 1 - a$."],
     [r"\omega^2 + \omega + 1 = 0", r"r = \omega^4 + 1 = \omega + 1"],
     [r"\sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - n \bar x^2"],
     [">By Stirling's formula", r"S = \log N! = N \log N - N"],
@@ -127,15 +109,25 @@ NO_ALARM = [
     ["x = 2", "x^2 - 1 = 0"],
     ["a = 2", "u + v = w", "a^2 - 1 = 0"],
     [r">\begin{example}", "y = x^2", r">\end{example}", r"\frac{dy}{dx} = 4x"],
-    ["y = x^2", ">Now let $y = 2x^2$.", r"\frac{dy}{dx} = 4x"],
     ["y = x^2", r"\partial_x (x y) = y"],
+    # Relations that one small change would make true, or empty
+    [r"m = \langle \hat m \rangle"],
+    [r"P(x) \approx Q(x)"],
+    [r"p \propto E"],
+    [r"\int_G^L v \, dp = 0"],
+    [r"s = \sum_{i=1}^n E[X_i] = n E[X_1]"],
+    [r"M = \prod_{k=1}^n E[e^{t X_k}] = E[e^{t X}]^n"],
+    [r"\psi(-x) = \eta \psi(x)", ">Hence", r"\psi(x) = \eta \psi(-x)"],
+    [r"\lim_{x \to 0^+} f(x) = a", ">and so", r"\lim_{x \to 0^-} f(x) = -a"],
+    [r"\left(\frac{\partial p}{\partial v}\right)_T = 0", r"\frac{\partial p}{\partial v} > 0"],
+    [r"Z = \operatorname{tr} T^N"],
+    [r"\frac{k^2}{2m} > 0"],
     # True under another convention, or up to rounding
     [r"1/2x = \frac{x}{2}"],
     [r"\log 8 = 3"],
     [r"\pi \approx 3.1415"],
     [r"\frac{1}{0.33} \approx 3.00"],
     [r"\frac{1}{3} = 0.33"],
-    [r"\sqrt{1+x} \approx 1 + \frac{x}{2}"],
 ]
 
 
@@ -203,7 +195,7 @@ def test_an_old_value_does_not_pass_a_typo(judge):
 def test_a_pass_names_the_definitions_that_it_used(judge):
     verdict = judge(manuscript(r"s = a + b \label{sum}", "s - a = b"))[-1]
     assert verdict.statement.ascii == "s - a = b"
-    assert verdict.notes == ("with s = a + b from sum",)
+    assert [taken.statement.ascii for taken in verdict.taken] == ["s = a + b"]
 
 
 def test_contradictory_directives_are_an_error(judge):

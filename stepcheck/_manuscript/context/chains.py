@@ -1,24 +1,29 @@
 """Turn one chain into steps: a definition, claims, and links that are skipped with a reason."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import sympy
+from sympy import Expr, Symbol
 
 from stepcheck._manuscript.context.claims import Link, as_claim
+from stepcheck._manuscript.context.equations import equation, is_a_name
+from stepcheck._manuscript.context.strays import stray_in
+from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
-from stepcheck._manuscript.parse import written
-from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge, WrittenDefinition
+from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge
 from stepcheck._manuscript.parse.layout import UNCLEAR, Clause, split_chain
-from stepcheck._manuscript.parse.sides import Head, Side, head_of, read_sides
-from stepcheck._manuscript.step import Known, ManuscriptStep, Sign
-from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._manuscript.parse.notation import Role, role_of
+from stepcheck._manuscript.parse.sides import Side, read_sides
+from stepcheck._manuscript.step import Fact, ManuscriptStep, Mood
+from stepcheck._manuscript.tex.limits import Slip, Unreadable
 from stepcheck._manuscript.tex.tokens import Token, spelled, texts_of
 from stepcheck._model.statement import Relation
 from stepcheck._model.steps import Kind
 
-_DEFINING = ("=", v.DEFINES, v.ANNOTATED)
-_EQUALITIES = (*_DEFINING, v.DEFINES_RIGHT)
+_APPROXIMATELY = r"\approx"
+_EQUALITIES = ("=", v.DEFINES, v.ANNOTATED, v.DEFINES_RIGHT, _APPROXIMATELY)
 _LONGEST_QUOTE = 300
 
 
@@ -29,12 +34,21 @@ class Surroundings:
     beside: Conditions = field(default_factory=Conditions)
     doubts: list[str] = field(default_factory=list)
     insisted: bool = False
+    one_case: bool = False  # as after "When n is even,"
 
 
 def skipped(blank: ManuscriptStep, source: str, refusal: Unreadable) -> ManuscriptStep:
-    source = source.replace(UNCLEAR, f"{v.GAP} ")
+    source = _as_typed(source)
     words = source if len(source) <= _LONGEST_QUOTE else f"{source[:_LONGEST_QUOTE]} ..."
-    return replace(blank, words=words, reason=refusal.reason, hint=refusal.hint)
+    step = replace(blank, words=words, latex=source, reason=refusal.reason, hint=refusal.hint)
+    return replace(step, suspicion=float(isinstance(refusal, Slip)))
+
+
+def _as_typed(source: str) -> str:
+    """Without the spellings that only the reader uses."""
+    for own, letter in ((v.MEAN, "E"), (v.PROBABILITY, "P")):
+        source = source.replace(rf"\mathrm{{{own}}}", rf"\mathbb{{{letter}}}")
+    return re.sub(r"\^(\\cdot\b|\{\\cdot\})", "^*", source).replace(UNCLEAR, f"{v.GAP} ")
 
 
 class WrittenChain:
@@ -52,7 +66,6 @@ class WrittenChain:
         sources, self._cuts = split_chain(clause.tokens)
         self._relations = [clause.tokens[cut].text for cut in self._cuts]
         self._sides, self._usage = read_sides([texts_of(side) for side in sources], knowledge)
-        self._head: Head | None = None  # a name that still waits for a side that can be read
 
     def steps(self) -> list[ManuscriptStep]:
         clause = self._clause
@@ -64,13 +77,18 @@ class WrittenChain:
         start = 0  # of the link: an unread side between two equalities is stepped over
         for position, cut in enumerate(self._cuts):
             blank = self._blank(clause.tokens[cut], clause.rows[cut])
-            if self._sides[position].value is not None or self._relations[position] != "=":
+            left, right = self._sides[position : position + 2]
+            fits = left.value is not None and left.notes.unread.keys() == right.notes.unread.keys()
+            if left.is_read or fits or self._relations[position] != "=":
                 start = position
-            steps.append(self._link(blank, start, position, steps[-1] if steps else None))
-            if self._relations[position] != "=" or self._sides[start].value is None:
+            link = self._link(blank, start, position, steps[-1] if steps else None)
+            steps.append(self._with_stray(link, position))
+            if position == 0:
+                self._state(0, 1, steps[0], only_definition=True)
+            if self._relations[position] != "=" or not self._sides[start].is_read:
                 start = position + 1
-        self._remember()
-        return steps
+        self._remember(steps)
+        return _with_one_slip(steps)
 
     def _link(
         self, blank: ManuscriptStep, start: int, position: int, previous: ManuscriptStep | None
@@ -78,126 +96,136 @@ class WrittenChain:
         left, right = self._sides[start], self._sides[position + 1]
         relation = self._relations[position]
         source = f"{left.source} {relation} {right.source}"
+        defines = start == 0 and relation in _EQUALITIES and self._opens_with_a_name(right)
         try:
-            if start == 0 and (definition := self._definition(blank, position, source)):
-                return definition
-            if relation not in _DEFINING:
-                self._head = None
-            elif self._head is not None and right.value is not None:
-                self._define(self._head, right, blank)
-            if relation in (v.DEFINES, v.DEFINES_RIGHT):
-                named, body = (left, right) if relation == v.DEFINES else (right, left)
-                if head := head_of(named, body, self._knowledge):
-                    self._define(head, body, blank)
-                return _defined(blank, source, left.shown, right.shown)
             if refusal := left.refusal or right.refusal:
                 raise refusal
-            return self._claim(blank, Link(left, relation, right), start, previous)
+            if relation in (v.DEFINES, v.DEFINES_RIGHT):
+                return _defined(blank, source, left, right)
+            blank = replace(blank, defines=defines, latex=_as_typed(source))
+            step = self._claim(blank, Link(left, relation, right), start, previous)
         except Unreadable as refusal:
-            return skipped(blank, source, refusal)
+            if not defines or right.refusal:
+                return skipped(blank, source, refusal)
+            return _defined(blank, source, left, right)
+        follows = any(fact.is_equation for fact in step.facts) or step.traits
+        if defines and not follows and not self._may_be_identity(left, right):
+            return _defined(blank, source, left, right)
+        return step
+
+    def _with_stray(self, step: ManuscriptStep, position: int) -> ManuscriptStep:
+        """A side stands in two links, and the first of them answers for it."""
+        own = self._sides[position + bool(position) : position + 2]
+        read = sympy.Tuple(*(side.value for side in own if side.value is not None))
+        nearby = [fact.condition for fact in step.facts if fact.distance < 2]
+        others = [s.value for s in self._sides if s.value is not None and s.value not in read]
+        return replace(step, stray=stray_in(read, [*nearby, *others]))
+
+    def _opens_with_a_name(self, right: Side) -> bool:
+        """And not with one value of what has been defined already, as f(2) is."""
+        name = self._sides[0].value
+        if name is None or not (self._sides[0].is_read and is_a_name(name)):
+            return False
+        letter = name.as_base_exp()[0]
+        if right.value is not None and (
+            right.value.has(letter)
+            if isinstance(letter, sympy.Indexed)
+            else written.key_of(letter) in notation.names(right.value)
+        ):
+            return False
+        known = self._knowledge.facts.definition_of(written.key_of(letter) or "")
+        if known is None or known.distance > 2:
+            return True
+        if right.decimal and self._relations[0] == _APPROXIMATELY:
+            return bool(notation.names(known.right))  # or else it gives the digits of a constant
+        return not name.is_Pow and (not known.parameters or known.left == name)
+
+    def _may_be_identity(self, left: Side, right: Side) -> bool:
+        """Var[X] = 𝔼[X²] − 𝔼[X]² and Bayes' rule need no facts."""
+        roles = (*notation.AVERAGES, Role.PROBABILITY)
+        parts = sympy.preorder_traversal(right.value)
+        return role_of(left.value) in roles and any(role_of(part) in roles for part in parts)
 
     def _claim(
         self, blank: ManuscriptStep, link: Link, start: int, previous: ManuscriptStep | None
     ) -> ManuscriptStep:
-        surroundings = self._surroundings
+        surroundings, clause = self._surroundings, self._clause
         link.beside, link.doubts = surroundings.beside, list(surroundings.doubts)
-        if start == 0 and self._clause.implication:
+        link.subject = _subject(self._sides[0].value)
+        if start == 0 and clause.implication:
             link.doubts.append("it is one end of an implication")
-        signs = [Sign.INSISTED] * surroundings.insisted + [Sign.CHAINED] * (start > 0)
-        before = previous.claims[0].statement if previous and previous.claims else None
+        if clause.row > 0 and blank.mood is Mood.POSED and clause.implication:
+            blank = replace(blank, mood=Mood.INFERRED)
+        blank = replace(blank, insisted=surroundings.insisted, chained=start > 0)
+        before = previous.statement if previous and previous.claims else None
         if previous and before and before.relation is Relation.EQUAL and link.relation == "=":
             blank = replace(blank, previous=replace(previous, previous=None))
-        head = link.left.run[0]
-        if start == 0 and head.kind == "NAME" and head.text in v.LETTER_FUNCTIONS:
-            blank = replace(blank, guarded=blank.guarded or _is_applied_to_a_letter(link.left))
-        return as_claim(replace(blank, signs=tuple(signs)), link, self._knowledge)
+        first = link.left.value
+        if start == 0 and first is not None and type(first) in v.LETTER_FUNCTIONS.values():
+            # Γ(T) = ... may be the author's own Γ.
+            blank = replace(blank, guarded=blank.guarded or first.args[0].is_Symbol)
+        return as_claim(blank, link, self._knowledge)
 
-    def _definition(
-        self, blank: ManuscriptStep, position: int, source: str
-    ) -> ManuscriptStep | None:
-        """The step, if the chain opens with a name to which this link gives a meaning."""
-        left, right = self._sides[0], self._sides[position + 1]
-        relation, knowledge = self._relations[position], self._knowledge
-        if relation not in _DEFINING:
-            approximates = relation == r"\approx" and isinstance(left.value, sympy.Symbol)
-            if approximates and str(left.value) not in knowledge.definitions:
-                return _defined(blank, source, None, None)
-            return None
-        head = head_of(left, right, knowledge)
-        if head is None:
-            if not left.is_a_name or right.value is None or self._is_meaningful(left):
-                return None
-            return _defined(blank, source, left.shown, right.shown)
-        if right.value is None:
-            knowledge.definitions.pop(head.name, None)
-            self._head = head
-            return _defined(blank, source, None, None)
-        if head.name in knowledge.reach(written.mentioned(right.value)):
-            # In p(z) = pz + q, the letter has two meanings; later sides could be read either way.
-            two_meanings = head.parameters and head.name in written.free_names(right.value)
-            return _defined(blank, source, head.shown, right.shown) if two_meanings else None
-        step = _defined(blank, source, head.shown, right.shown)
-        earlier = knowledge.definitions.get(head.name)
-        restated = earlier is not None and len(earlier.parameters) == len(head.parameters)
-        if relation == "=" and left.value is not None and (restated or self._surroundings.insisted):
-            try:
-                claim = self._claim(blank, Link(left, relation, right), 0, None)
-            except Unreadable:
-                claim = step
-            step = replace(claim, redefines=True)
-        self._define(head, right, blank)
-        return step
-
-    def _is_meaningful(self, side: Side) -> bool:
-        """A side that has the shape of a name, but already has a value: Γ(5), f(0), x²."""
-        if side.value is None:
-            return False
-        base, exponent = side.value.args if side.value.is_Pow else (None, None)
-        name, knowledge = str(base), self._knowledge
-        if not isinstance(base, sympy.Symbol) or exponent != 2 or name in knowledge.definitions:
-            return True
-        others = (other.value for other in self._sides[1:] if other.value is not None)
-        return any(name in knowledge.reach(written.mentioned(other)) for other in others)
-
-    def _define(self, head: Head, body: Side, step: ManuscriptStep) -> None:
-        knowledge, self._head = self._knowledge, None
-        if (
-            body.value is None
-            or head.name in knowledge.reach(written.mentioned(body.value))
-            or any(len(part.limits[0]) == 1 for part in body.value.atoms(sympy.Integral))
-        ):
-            knowledge.definitions.pop(head.name, None)
-            return
-        doubts = [*self._surroundings.doubts, *body.notes.doubts]
-        doubt = f"in the definition of {head.name}, {doubts[0]}" if doubts else ""
-        distant = body.notes.guarded or bool(body.notes.decimals or self._surroundings.beside.names)
-        known = Known(head.name, head.parameters, body.value, step.label, doubt, distant)
-        integers = body.notes.integers.union(p.name for p in head.parameters if "[" in head.name)
-        ranges = tuple(body.notes.ranges)
-        knowledge.define(WrittenDefinition(known, knowledge.now, frozenset(integers), ranges))
-
-    def _remember(self) -> None:
-        """Later links may depend on what this chain says of its first side."""
+    def _remember(self, steps: list[ManuscriptStep]) -> None:
+        """Later links may draw on what each run of equalities says of its first side."""
         knowledge, usage = self._knowledge, self._usage
         knowledge.called |= usage.called
         knowledge.plain |= usage.plain
+        knowledge.laws |= usage.laws
         knowledge.varying |= usage.varying
-        if all(relation in _EQUALITIES for relation in self._relations):
-            values = [side.value for side in self._sides if side.value is not None]
-            if len(values) > 1:
-                knowledge.remark(sympy.Eq(values[0], values[-1], evaluate=False))
+        first = 0
+        for position, relation in enumerate(self._relations, start=1):
+            if relation not in _EQUALITIES or self._sides[first].value is None:
+                first = position
+                continue
+            side, rest = self._sides[position], self._relations[position:]
+            ends = not rest or rest[0] != "=" or not self._sides[position + 1].is_read
+            if ends or position == first + 1 or (side.is_read and is_a_name(side.value)):
+                self._state(first, position, steps[position - 1], only_definition=False)
+
+    def _state(self, first: int, last: int, step: ManuscriptStep, only_definition: bool) -> None:
+        """A definition by the first link is stated at once: the rest of its chain may use it."""
+        left, right = self._sides[first], self._sides[last]
+        relations, around = self._relations[first:last], self._surroundings
+        if left.value is None or right.value is None or not set(relations) <= set(_EQUALITIES):
+            return
+        if relations[-1] == v.DEFINES_RIGHT:
+            left, right = right, left
+        rounded = bool(right.notes.decimals) and last > first + 1
+        loose = bool(around.doubts or step.guarded or rounded)
+        loose |= around.one_case and not notation.names(right.value)
+        loose |= left.is_doubtful or right.is_doubtful
+        fact = equation(left.value, right.value, loose, _APPROXIMATELY in relations)
+        if _is_usable(fact) and only_definition == (bool(fact.head) and last == 1):
+            self._knowledge.facts.state(fact, step.location)
 
 
-def _is_applied_to_a_letter(side: Side) -> bool:
-    """Γ(T) = ... may be the author's own Γ."""
-    arguments = side.value.args if side.value is not None and side.is_a_name else ()
-    return any(isinstance(argument, sympy.Symbol) for argument in arguments)
+def _is_usable(fact: Fact) -> bool:
+    names = notation.names(fact.condition)
+    open_ended = {notation.CONSTANT.name, notation.REST.name, notation.PLUS_MINUS.name}
+    orders = any(role_of(part) is Role.ORDER for part in fact.condition.atoms(sympy.Function))
+    return bool(names) and names.isdisjoint(open_ended) and not orders and fact.left != fact.right
 
 
-def _defined(
-    blank: ManuscriptStep, source: str, lhs: sympy.Expr | None, rhs: sympy.Expr | None
-) -> ManuscriptStep:
+def _subject(first: Expr | None) -> tuple[str, ...]:
+    """The variables of a chain that opens with p(θ | y), log p(θ | y) or f(x)."""
+    if isinstance(first, sympy.log):
+        first = first.args[0]
+    if first is None or not isinstance(first, sympy.core.function.AppliedUndef):
+        return ()
+    is_probability = role_of(first) is Role.PROBABILITY
+    places = first.args[: int(notation.about(first).split()[1])] if is_probability else first.args
+    return tuple(place.name for place in places if isinstance(place, Symbol))
+
+
+def _with_one_slip(steps: list[ManuscriptStep]) -> list[ManuscriptStep]:
+    """A side stands in two links, and its slip is reported once."""
+    slips = [step for step in steps if step.suspicion]
+    return [replace(step, suspicion=0.0) if step in slips[1:] else step for step in steps]
+
+
+def _defined(blank: ManuscriptStep, source: str, left: Side, right: Side) -> ManuscriptStep:
     step = replace(skipped(blank, source, Unreadable("")), kind=Kind.DEFINITION)
-    if lhs is None or rhs is None:
+    if not (left.is_read and right.is_read):
         return step
-    return replace(step, stated=written.relating(lhs, Relation.EQUAL, rhs))
+    return replace(step, stated=written.relating(left.shown, Relation.EQUAL, right.shown))

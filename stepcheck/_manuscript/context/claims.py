@@ -1,24 +1,25 @@
-"""Make one link into a claim: its statement, its domain, and all that may excuse it."""
+"""Make one link into a claim: its statement, and what the text says of its letters."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 import sympy
-from sympy import Basic, Expr, Indexed, Rational, S, Symbol
+from sympy import Expr, Rational, S
 from sympy.logic.boolalg import Boolean
 
 from stepcheck._manuscript.context.doubts import doubts_about
+from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
-from stepcheck._manuscript.parse import written
-from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge, WrittenDefinition
+from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge
 from stepcheck._manuscript.parse.sides import Side
-from stepcheck._manuscript.step import ManuscriptStep, Rival, Sign
+from stepcheck._manuscript.step import CUSTOM, KINDS, Fact, ManuscriptStep, Nature, Rival, Trait
 from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.chain import Claim, rounded
-from stepcheck._model.constructs import OPERATIONS
+from stepcheck._model.nodes import Unstated
 from stepcheck._model.statement import Relation, Statement
 from stepcheck._model.steps import Kind
-from stepcheck._model.terms import Every
+from stepcheck._typeset import formula
 
 _RELATIONS = {
     "=": Relation.EQUAL,
@@ -40,6 +41,7 @@ class Link:
     right: Side
     beside: Conditions = field(default_factory=Conditions)  # printed next to it
     doubts: list[str] = field(default_factory=list)
+    subject: tuple[str, ...] = ()  # the variables of the function with which its chain opens
 
 
 def as_claim(blank: ManuscriptStep, link: Link, knowledge: Knowledge) -> ManuscriptStep:
@@ -47,59 +49,68 @@ def as_claim(blank: ManuscriptStep, link: Link, knowledge: Knowledge) -> Manuscr
     sides = (link.left, link.right)
     statement = _statement(link, link.left.value, link.right.value)
     both = sympy.Tuple(statement.lhs, statement.rhs)
-    definitions = _definitions(both, knowledge)
-    bodies = [definition.known.body for definition in definitions]
-    names = written.mentioned(both).union(*map(written.mentioned, bodies))
-    declared = knowledge.declared | link.beside.names
-    given = _hypotheses(link, names, knowledge)
-    # A sum has terms, unless the author has said otherwise.
-    ranges = [
-        *(r for side in sides for r in side.notes.ranges),
-        *(r for d in definitions for r in d.ranges),
-    ]
-    given += [r for r in dict.fromkeys(ranges) if written.free_names(r) <= names - declared]
-    counted = set().union(*(s.notes.integers for s in sides), *(d.integers for d in definitions))
-    typed = _Types(link, knowledge, counted, sympy.Tuple(both, *bodies))
-
-    def finished(bare: Statement) -> Statement:
-        return replace(bare, given=tuple(given)).mapped(typed)
-
-    signs = (Sign.EVALUATES,) if both.has(*OPERATIONS) else ()
-    known = [knowledge.as_known(definition) for definition in definitions]
-    inferred = sorted(
-        counted & written.free_names(both) - knowledge.integers - link.beside.kinds.keys()
-    )
-    doubts = doubts_about(link.left, link.relation, link.right, statement, {k.name for k in known})
+    context = knowledge.facts.bearing_on(both)
+    said = [replace(each, source=number) for number, (each, _) in enumerate(context)]
+    facts = tuple(each for each in said if isinstance(each, Fact))
+    _refuse_the_unread(link, facts)
+    slopes = link.left.notes.derivatives | link.right.notes.derivatives
+    if len({slope for slope, _ in slopes}) < len(slopes):
+        raise Unreadable("a total and a partial derivative of the same thing are not told apart")
+    names = written.mentioned(both).union(*(written.mentioned(f.right) for f in facts if f.head))
+    given = tuple(_hypotheses(link, names, knowledge))
+    names = names.union(*map(written.free_names, given))
+    traits = [*(each for each in said if isinstance(each, Trait)), *_declared(link, knowledge)]
+    given_before = (*facts, *(blank.previous.facts if blank.previous else ()))
+    exact = {fact.right for fact in given_before if not fact.approximate}
+    doubts = [*doubts_about(link.left, link.relation, link.right, statement)]
+    own = {name.removesuffix("[]") for name in written.mentioned(both)}
+    special = (t.name for t in traits if t.nature is Nature.SPECIAL and t.name in own)
+    doubts += [f"the text says more of {formula(written.real(name)).text}" for name in special]
     return replace(
         blank,
         kind=Kind.CLAIM,
         words="",
-        stated=_with_decimals(statement, link),
-        claims=(Claim(finished(statement), blank.location),),
-        notes=(f"taken to be integers: {', '.join(inferred)}",) if inferred else (),
-        signs=blank.signs + signs,
+        stated=_as_shown(statement, link),
+        claims=(Claim(replace(statement, given=given), blank.location),),
+        context=tuple(place for _, place in context),
+        facts=facts,
+        traits=tuple(t for t in traits if t.source != CUSTOM or t.name in names),
         doubts=tuple(dict.fromkeys([*link.doubts, *doubts])),
         guarded=blank.guarded or any(side.notes.guarded for side in sides),
-        known=tuple(
-            replace(k, parameters=tuple(map(typed, k.parameters)), body=typed(k.body))
-            for k in known
+        rivals=tuple(
+            replace(rival, statement=replace(rival.statement, given=given))
+            for rival in _rivals(link, statement, exact)
         ),
-        rivals=tuple(replace(r, statement=finished(r.statement)) for r in _rivals(link, statement)),
-        remarks=tuple(
-            replace(r, condition=typed(r.condition)) for r in knowledge.remarks_on(names)
-        ),
-        declared=tuple(sorted((declared & names) | typed.bounded)),
+        declared=tuple(sorted((knowledge.declared | link.beside.names) & names)),
+        varying=tuple(sorted(link.left.notes.varying | link.right.notes.varying)),
     )
 
 
+def _refuse_the_unread(link: Link, facts: tuple[Fact, ...]) -> None:
+    """What is not understood must stand somewhere else too, or nothing can be said of it."""
+    for side, other in ((link.left, link.right), (link.right, link.left)):
+        elsewhere = sympy.Tuple(other.value, *(fact.condition for fact in facts))
+        for term, refusal in side.notes.unread.items():
+            if not notation.names(term) <= notation.names(elsewhere):
+                raise refusal
+
+
+def _declared(link: Link, knowledge: Knowledge) -> Iterator[Trait]:
+    """The kinds that directives, or conditions beside the link, give to names."""
+    kinds = dict.fromkeys(sorted(knowledge.integers), "integer")
+    kinds |= dict.fromkeys(sorted(knowledge.complex), "complex") | link.beside.kinds
+    yield from (Trait(name, KINDS[kind]) for name, kind in kinds.items() if kind in KINDS)
+    yield from (Trait(name, Nature.VARIABLE) for name in link.subject)
+
+
 def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
+    if link.relation == r"\propto":
+        return written.relating(lhs, Relation.EQUAL, written.multiply([notation.CONSTANT, rhs]))
     relation = _RELATIONS.get(link.relation)
     if relation is None:
-        raise Unreadable(f"the relation {link.relation} is not checked")
+        raise Unreadable(f"this relation is not checked: {link.relation}")
     lhs, rhs = _differentiated(lhs, rhs) if relation is Relation.EQUAL else (lhs, rhs)
     both = sympy.Tuple(lhs, rhs)
-    if any(len(part.limits[0]) == 1 for part in both.atoms(sympy.Integral)):
-        raise Unreadable("the limits of an integral are left to the text", "give both limits")
     if relation not in (Relation.EQUAL, Relation.CLOSE):
         if {lhs, rhs} & {S.Infinity, S.NegativeInfinity}:
             raise Unreadable("that a side is finite is not checked")
@@ -108,9 +119,11 @@ def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
         return written.relating(lhs, relation, rhs)
     if relation is Relation.EQUAL and not (link.left.trails_off or link.right.trails_off):
         return written.relating(lhs, relation, rhs)
-    if rounding := _rounding(link, lhs, rhs):
+    if (rounding := _rounding(link, lhs, rhs)) and not (rhs.is_Integer and notation.names(lhs)):
         return rounding
-    raise Unreadable("an approximation is checked only against a rounded decimal")
+    if not both.has(notation.REST):
+        rhs = written.add([*sympy.Add.make_args(rhs), notation.REST])
+    return written.relating(lhs, Relation.EQUAL, rhs)
 
 
 def _rounding(link: Link, lhs: Expr, rhs: Expr) -> Statement | None:
@@ -119,22 +132,31 @@ def _rounding(link: Link, lhs: Expr, rhs: Expr) -> Statement | None:
     if not number.decimal:
         return None
     value, tolerance = rounded(number.decimal)
-    tolerance *= 2 if number.trails_off else 1
+    if number.trails_off:  # It may have been cut off, or rounded.
+        value, tolerance = value + (-1 if value < 0 else 1) * tolerance / 2, tolerance * 3 / 2
     close = written.relating(other, Relation.CLOSE, value)
     return replace(close, tolerance=tolerance, decimal=number.decimal)
 
 
-def _with_decimals(statement: Statement, link: Link) -> Statement | None:
-    shown = {side.value: side.shown for side in (link.left, link.right) if side.notes.digits}
-    if not shown:
+def _as_shown(statement: Statement, link: Link) -> Statement | None:
+    if link.relation == r"\approx" and not statement.decimal:
+        return written.relating(link.left.shown, Relation.CLOSE, link.right.shown)
+    if statement.decimal and (link.left.trails_off or link.right.trails_off):
+        value, tolerance = rounded(statement.decimal)
+        statement = replace(statement, rhs=value, tolerance=2 * tolerance)
+    if not (link.left.notes.digits or link.right.notes.digits):
         return None
-    rhs = statement.rhs if statement.decimal else shown.get(statement.rhs, statement.rhs)
-    return replace(statement, lhs=shown.get(statement.lhs, statement.lhs), rhs=rhs)
+
+    def shown(value: Expr, *sides: Side) -> Expr:
+        return next((side.shown for side in sides if side.value == value), value)
+
+    rhs = statement.rhs if statement.decimal else shown(statement.rhs, link.right)
+    return replace(statement, lhs=shown(statement.lhs, link.left, link.right), rhs=rhs)
 
 
 def _differentiated(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:
     """∫ f dx = F + C says that f is the derivative of F."""
-    if not isinstance(lhs, sympy.Integral) or len(lhs.limits[0]) > 1:
+    if not isinstance(lhs, sympy.Integral) or not isinstance(lhs.limits[0][1], Unstated):
         return lhs, rhs
     variable = lhs.variables[0]
     if variable.name not in written.free_names(rhs):
@@ -142,14 +164,6 @@ def _differentiated(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:
     if rhs.is_Add and str(rhs.args[-1]) in set(_INTEGRATION_CONSTANTS) - written.free_names(lhs):
         rhs = written.add(rhs.args[:-1])
     return lhs.function, sympy.Derivative(rhs, variable, evaluate=False)
-
-
-def _definitions(both: Basic, knowledge: Knowledge) -> list[WrittenDefinition]:
-    """In ∂/∂β log Z, β is a variable, whatever it was defined to be."""
-    names, held = written.mentioned(both), written.operated_on(both)
-    reached = knowledge.behind(names, held)
-    held = held.union(*(written.operated_on(definition.known.body) for definition in reached))
-    return knowledge.behind(names, held)
 
 
 def _hypotheses(link: Link, names: frozenset[str], knowledge: Knowledge) -> list[Boolean]:
@@ -160,48 +174,8 @@ def _hypotheses(link: Link, names: frozenset[str], knowledge: Knowledge) -> list
     return list(dict.fromkeys([*knowledge.hypotheses_on(concerned), *beside]))
 
 
-class _Types:
-    """Gives the symbols of one link their kinds, and its sequences their entries."""
-
-    def __init__(self, link: Link, knowledge: Knowledge, counted: set[str], whole: Basic) -> None:
-        kinds = link.beside.kinds
-        continuous = sympy.Tuple(*whole.atoms(sympy.Derivative, sympy.Integral))
-        varying = written.operated_on(continuous) - counted
-        beside = {name for name, kind in kinds.items() if kind == "integer"}
-        self._integers = (counted | beside | knowledge.integers) - varying
-        self._complex = knowledge.complex | {name for name in kinds if kinds[name] == "complex"}
-        self._sequences = {entry.base.name: entry.base for entry in whole.atoms(Indexed)}
-        self.bounded: set[str] = set()  # the sequences on which there is a hypothesis
-
-    def __call__(self, term: Basic) -> Basic:
-        indices: set[Symbol] = set()
-
-        def change(part: Basic) -> Basic | None:
-            if not isinstance(part, Symbol):
-                return None
-            base, _, below = part.name.partition("_")
-            if (
-                isinstance(term, sympy.core.relational.Relational)
-                and base in self._sequences
-                and (below in v.INDEX_LETTERS or below.isdecimal())
-            ):
-                index = sympy.Integer(below) if below.isdecimal() else Symbol(below, integer=True)
-                indices.update(index.free_symbols)
-                self.bounded.add(f"{base}[]")
-                return self._sequences[base][index]
-            if part.name in self._integers:
-                return Symbol(part.name, integer=True)
-            if part.name in self._complex:
-                return Symbol(part.name, complex=True)
-            return None
-
-        typed = written.mapped(term, change)
-        for index in sorted(indices, key=str):
-            typed = Every(index, typed)
-        return typed
-
-
-def _rivals(link: Link, statement: Statement) -> list[Rival]:
+def _rivals(link: Link, statement: Statement, exact: set[Expr]) -> list[Rival]:
+    """`exact` has the numbers that the text has given as data."""
     left, right = link.left, link.right
     rivals = []
     for convention in {**left.rivals, **right.rivals}:
@@ -211,18 +185,24 @@ def _rivals(link: Link, statement: Statement) -> list[Rival]:
         except Unreadable:
             continue
     rounding = _rounding(link, statement.lhs, statement.rhs)
-    if statement.relation is Relation.EQUAL and rounding and "." in rounding.decimal:
+    if statement.relation is Relation.EQUAL and rounding and len(rounding.decimal) > 2:
         rivals.append(Rival(rounding, "the decimal is rounded", r"write \approx"))
         statement = rounding
-    if statement.tolerance is not None:
+    is_cut_off = left.trails_off or right.trails_off
+    if (
+        statement.tolerance is not None
+        and not is_cut_off
+        and len(statement.decimal.strip("-0.")) > 2
+    ):
         cut = statement.rhs + (-1 if Decimal(statement.decimal) < 0 else 1) * statement.tolerance
         how = "the decimal is cut off and not rounded"
         rivals.append(
             Rival(replace(statement, rhs=cut, decimal=""), how, r"round it, or add \dots")
         )
     if statement.relation in (Relation.EQUAL, Relation.CLOSE):
-        errors = _rounding_errors(statement, {**left.notes.decimals, **right.notes.decimals})
-        if errors:
+        decimals = {**left.notes.decimals, **right.notes.decimals}
+        inexact = {value: error for value, error in decimals.items() if value not in exact}
+        if errors := _rounding_errors(statement, inexact):
             slack = written.add([*errors, statement.tolerance or S.Zero])
             loose = replace(statement, relation=Relation.CLOSE, tolerance=slack)
             rivals.append(Rival(loose, "its decimals are themselves rounded", "give more digits"))

@@ -33,6 +33,7 @@ class Directive:
     text: str = ""
     # Each part is mathematics, and the words that describe it, if any: ("n", "positive integer").
     parts: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = ()
+    sentences_before: int = 0  # since the last display
 
     def error(self, problem: str) -> LoadError:
         return LoadError(

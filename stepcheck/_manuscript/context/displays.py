@@ -2,52 +2,43 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 from pathlib import Path
 
 import sympy
 
+from stepcheck._manuscript.context import wording
+from stepcheck._manuscript.context.brackets import open_brackets, with_bracket_slip
 from stepcheck._manuscript.context.chains import Surroundings, WrittenChain, skipped
 from stepcheck._manuscript.context.directives import Directive
-from stepcheck._manuscript.context.document import Display
+from stepcheck._manuscript.context.document import Display, Sentence
+from stepcheck._manuscript.context.equations import equation
+from stepcheck._manuscript.context.prose import Prose
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.appearance import tidied
 from stepcheck._manuscript.parse.conditions import split_at
-from stepcheck._manuscript.parse.knowledge import (
-    Conditions,
-    Knowledge,
-    Whereabouts,
-    WrittenDefinition,
-)
+from stepcheck._manuscript.parse.facts import Whereabouts
+from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge
 from stepcheck._manuscript.parse.layout import Clause, clauses_of, split_chain
 from stepcheck._manuscript.parse.sides import conditions_in, reader_for
 from stepcheck._manuscript.parse.syntax import parse
 from stepcheck._manuscript.parse.usage import full_name
-from stepcheck._manuscript.step import Known, ManuscriptStep
+from stepcheck._manuscript.step import Fact, ManuscriptStep, Mood
 from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._manuscript.tex.tokens import Token, spelled, texts_of
 from stepcheck._model.steps import Kind
-from stepcheck._results import Section
+from stepcheck._results import Location, Section
 
-# Words in the sentence before a display that announce a condition or an equation to be solved.
-_ANNOUNCES = re.compile(
-    r"(?i)\b(solv\w+|solutions? (of|to)|roots?|satisf\w+|such that|conditions?|constraints?|"
-    r"requir\w+|subject to|suppos\w+|provided|only if|iff|intersect\w*|equating|fixed points?)\b"
-    r"|\b(if|when|whenever|assume|assuming|need|want|demand|impose|unless|equation)"
-    r"( that)?[\s:,]*$"
-)
-# Words, there or beside a line, that say that what follows is not meant exactly.
-_INEXACT = re.compile(
-    r"(?i)\b(approx\w*|stirling\w*|neglect\w*|ignor\w+|(leading|first|second|lowest|zeroth|linear)"
-    r"[- ]order|to order|up to|asymptotic\w*|modulo|mod|large|small|roughly|naively|"
-    r"contradiction|wrong\w*|incorrect\w*|erroneous\w*)\b"
-)
 _CONDITIONAL = re.compile(r"(?i)\b(if|iff|for|when|whenever|as|at|provided|unless|given)\b")
+_IF = re.compile(r"(?i)\b(if|when)\b")
+_EXCLUDES = re.compile(r"(?i)\b(unless|except|not|or|otherwise|else)\b")
 _GENERAL = re.compile(r"(?i)\b(all|every|any|each)\b")
+_TRAILS = re.compile(r"(where|with|for|if|when|whenever|provided|since|because|as|in which)\b")
 _LABEL = re.compile(r"\\label ?\{([^{}]*)\}")
 _NUMBERED_BY_ROW = ("align", "flalign", "alignat", "gather", "eqnarray", "IEEEeqnarray")
+_MISSING_INPUT = 0.2  # enough to be listed with the suspects, after the others
 _MODULAR = v.commands("pmod bmod mod")
 
 
@@ -61,6 +52,8 @@ class Displays:
         self._knowledge = Knowledge()
         self._names: Counter[str] = Counter()
         self._count = 0
+        self._trailing: Sentence | None = None
+        self._surplus = [open_brackets(display.tokens) for display in displays]
         self._taken: set[str] = set()
         # Made-up names keep clear of the author's labels.
         sources = ("".join(texts_of(display.tokens)) for display in displays)
@@ -68,10 +61,9 @@ class Displays:
 
     def add(self, display: Display) -> None:
         self._count += 1
+        self._read_prose(display)
         self._knowledge.move_to(Whereabouts(self._count, display.heading, display.region))
         verbs = {directive.verb: directive for directive in display.directives}
-        for directive in display.directives:
-            self.obey(directive)
         if "skip" in verbs and "identity" in verbs:
             raise verbs["identity"].error("the same display is also to be skipped")
         source = spelled(texts_of(display.tokens))
@@ -86,17 +78,18 @@ class Displays:
             label = _LABEL.search(source)
             blank = self._blank(display, Token("", display.place), label[1] if label else "")
             quoted = _LABEL.sub("", source).strip()
-            self.steps.append(skipped(blank, quoted, refusal))
+            suspicion = _MISSING_INPUT * display.missing
+            self.steps.append(replace(skipped(blank, quoted, refusal), suspicion=suspicion))
             return
-        self._note_remarks(display)
-        self._chains(display, clauses, labels, insisted="identity" in verbs)
+        steps = self._chains(display, clauses, labels, insisted="identity" in verbs)
+        self.steps += with_bracket_slip(steps, self._surplus, self._count - 1)
 
     def obey(self, directive: Directive) -> None:
         knowledge = self._knowledge
         try:
             for texts, words in directive.parts:
                 if directive.verb == "assume":
-                    self._assume(self._assumed(list(texts), words))
+                    self._assume(self._assumed(list(texts), words), directive.place)
                     continue
                 names = [_name(piece) for piece in split_at(texts, {","})[0]]
                 if words:
@@ -109,14 +102,12 @@ class Displays:
         if directive.verb == "forget" and not directive.parts:
             knowledge.forget_all()
 
-    def _assume(self, conditions: Conditions) -> None:
+    def _assume(self, conditions: Conditions, place: Location) -> None:
         """`assume q = 1 - p` is a definition: sampling would never hit upon such a point."""
         knowledge, bounds = self._knowledge, []
         for relation in conditions.relations:
-            name, body = str(relation.lhs), relation.rhs
-            solved = isinstance(relation, sympy.Eq) and isinstance(relation.lhs, sympy.Symbol)
-            if solved and name not in knowledge.reach(written.mentioned(body)):
-                knowledge.define(WrittenDefinition(Known(name, (), body, "a directive"), None))
+            if isinstance(relation, sympy.Eq) and (fact := equation(*relation.args)).head:
+                knowledge.facts.state(fact, place, lasting=True)
             else:
                 bounds.append(relation)
         knowledge.assume(Conditions(bounds, conditions.kinds))
@@ -137,41 +128,43 @@ class Displays:
             raise Unreadable("a condition in it has no variable")
         return found
 
-    def _note_remarks(self, display: Display) -> None:
-        """Note the equations and bounds of the prose. They can excuse a link, never pass one."""
-        knowledge = self._knowledge
-        for position, tokens in enumerate([*display.before, *display.after]):
-            if v.RELATIONS.isdisjoint(v.SYNONYMS.get(token.text, token.text) for token in tokens):
-                continue
-            try:
-                texts = texts_of(tidied(tokens))
-            except Unreadable:
-                continue
-            if position < len(display.before) and "=" in texts:
-                self._unsettle(texts[: texts.index("=")])
-            try:
-                for relation in conditions_in(texts, knowledge).relations:
-                    knowledge.remark(relation)
-            except Unreadable:
-                continue
-
-    def _unsettle(self, texts: list[str]) -> None:
-        try:
-            letter, *rest = parse(texts)
-        except Unreadable:
-            return
-        if letter.kind == "NAME" and all(item.kind == "fence" for item in rest):
-            self._knowledge.unsettle(full_name(letter))
+    def _read_prose(self, display: Display) -> None:
+        """What stands before it, and a clause after it that says what its letters are."""
+        trailing = display.after if display.after and _TRAILS.match(display.after.words) else None
+        waiting = deque(display.directives)
+        for position, sentence in enumerate([*display.before, *filter(None, [trailing])]):
+            while waiting and waiting[0].sentences_before <= position:
+                self.obey(waiting.popleft())
+            if sentence is not self._trailing:
+                number = self._count - (sentence is not trailing)
+                now = Whereabouts(
+                    number, sentence.heading, sentence.region, sentence is not trailing
+                )
+                self._knowledge.move_to(now)
+                Prose(self._knowledge).read(sentence)
+        self._trailing = trailing
+        for directive in waiting:
+            self.obey(directive)
 
     def _chains(
         self, display: Display, clauses: list[Clause], labels: dict[int, str], insisted: bool
-    ) -> None:
+    ) -> list[ManuscriptStep]:
         doubts = []
         if not _MODULAR.isdisjoint(texts_of(display.tokens)):
             doubts.append("it holds modulo something")
-        inexact = _INEXACT.search(display.lead_in) is not None
-        announced = _ANNOUNCES.search(display.lead_in) is not None
+        if re.search(r"\{ *or *\}", "".join(texts_of(display.tokens))):
+            doubts.append("it is one of several alternatives")
+        if found := wording.QUALIFIED.search(display.lead_in):
+            doubts.append(f'the text says "{found[0]}"')
+        inexact, mood = (
+            wording.INEXACT.search(display.lead_in) is not None,
+            wording.mood_of(display.lead_in),
+        )
+        if any(wording.CHANGES_THE_SETTING.search(sentence.words) for sentence in display.before):
+            mood = Mood.POSED
         surroundings = [self._surroundings(clause, doubts, insisted) for clause in clauses]
+        for around in surroundings:
+            around.one_case = wording.OPENS_A_CASE.match(display.lead_in) is not None
         # A row without a label goes by the next label, as the rows of a split do.
         rows = sorted(labels)
         related = {c.rows[cut] for c in clauses for cut in split_chain(c.tokens)[1]}
@@ -184,10 +177,11 @@ class Displays:
                 or display.environment not in _NUMBERED_BY_ROW
             )
             step = self._blank(display, token, "" if labelled is None else labels[labelled], own)
-            return replace(step, guarded=inexact, announced=announced)
+            return replace(step, guarded=inexact, mood=mood)
 
-        for clause, around in zip(clauses, surroundings, strict=True):
-            self.steps += WrittenChain(clause, around, self._knowledge, blank).steps()
+        pairs = zip(clauses, surroundings, strict=True)
+        chains = (WrittenChain(clause, around, self._knowledge, blank) for clause, around in pairs)
+        return [step for chain in chains for step in chain.steps()]
 
     def _surroundings(self, clause: Clause, doubts: list[str], insisted: bool) -> Surroundings:
         around = Surroundings(Conditions(), list(doubts), insisted)
@@ -196,10 +190,14 @@ class Displays:
             around.doubts.append("words or units follow it")
         if clause.listed:
             around.doubts.append("it lists several values")
-        if _INEXACT.search(remarks):
+        if wording.INEXACT.search(remarks):
             around.doubts.append("a remark beside it says that it is not exact")
         if _CONDITIONAL.search(remarks) and not clause.asides and not _GENERAL.search(remarks):
             around.doubts.append("a condition beside it is in words")
+        rows = {aside.row for aside in clause.asides}
+        if _EXCLUDES.search(remarks) or (len(rows) > 1 and len(_IF.findall(remarks)) > 1):
+            around.doubts.append("the cases beside it are not read")
+            return around
         for aside in clause.asides:
             texts = texts_of(aside.tokens)
             try:
@@ -210,9 +208,14 @@ class Displays:
                 continue
             around.beside.kinds |= found.kinds
             for relation in found.relations:
-                self._knowledge.remark(relation)
-                if not isinstance(relation, sympy.Eq) and written.free_names(relation):
+                if isinstance(relation, sympy.Eq):
+                    one_case = not re.search(r"(?i)\b(where|with)\b", remarks)
+                    fact = equation(*relation.args)
+                    self._knowledge.facts.state(fact, aside.tokens[0].place, one_case)
+                elif written.free_names(relation):
                     around.beside.relations.append(relation)
+                    if not _IF.search(remarks):  # or else the next row may be another case
+                        self._knowledge.facts.state(Fact(relation), aside.tokens[0].place)
         return around
 
     def _origin(self, file: str) -> str:

@@ -1,9 +1,8 @@
 """Walk a manuscript in reading order, and pick out its displays and what surrounds them."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from stepcheck._manuscript.context.directives import Directive, directive_in
@@ -29,9 +28,19 @@ _DISPLAY = re.compile(
 _LOCAL = re.compile(r"(?i)(eg|ex|exa|exam.*|exer.*|proof|prob.*|question|sol.*|answer|rem.*)\*?")
 _HEADINGS = (r"\chapter", r"\section", r"\subsection")
 _CONDITIONAL = re.compile(r"\\if(?!f$|thenelse$)[a-zA-Z@]*")
-_SENTENCE_END = re.compile(r"[.?!]\s|\n")
-_REMEMBERED = 300  # characters of prose before a display
-_LONGEST_REMARK = 120  # tokens of inline mathematics that may state a side condition
+_ABBREVIATION = re.compile(r"(?i)(\b[a-z]|\b(eqn?|cf|resp|vs|fig))\.$")
+_LONGEST_SENTENCE = 600  # characters
+_LONGEST_FORMULA = 200  # tokens of inline mathematics that are read
+
+
+@dataclass
+class Sentence:
+    """Its words have a $ in the place of each formula. A display cuts a sentence in two."""
+
+    heading: tuple[str, str]
+    region: tuple[int, ...]
+    words: str = ""
+    formulas: list[tuple[list[Token], Location]] = field(default_factory=list)
 
 
 @dataclass
@@ -43,13 +52,18 @@ class Display:
     heading: tuple[str, str] = ("", "")  # the section's number and title
     region: tuple[int, ...] = ()  # the examples, proofs and the like in which it stands
     directives: list[Directive] = field(default_factory=list)  # since the display before
-    lead_in: str = ""  # the words of the sentence that leads up to it
-    before: list[list[Token]] = field(default_factory=list)  # inline mathematics since the last
-    after: list[list[Token]] = field(default_factory=list)  # ... and in the rest of its sentence
+    before: list[Sentence] = field(default_factory=list)  # the prose since the display before
+    after: Sentence | None = None  # the first of those that follow it
+    missing: bool = False  # it stands for a file of the text that was not found
+
+    @property
+    def lead_in(self) -> str:
+        """The words that lead up to it."""
+        return self.before[-1].words if self.before else ""
 
 
 class Document:
-    """After `read`, `displays` holds every display, and an entry for each missing header."""
+    """After `read`, `displays` holds every display, and an entry for each missing file."""
 
     def __init__(self, path: Path) -> None:
         self.files = Files(path)
@@ -57,9 +71,8 @@ class Document:
         self.displays: list[Display] = []
         self.directives: list[Directive] = []  # not yet followed by a display
         self._stream = Stream(self.files.tokens(path))
-        self._prose: deque[str] = deque(maxlen=_REMEMBERED)
-        self._inline: list[list[Token]] = []
-        self._sentence_of: Display | None = None
+        self._prose: list[Sentence] = []
+        self._sentence: Sentence | None = None  # that has not yet ended
         self._in_preamble = False
         self._counters = [0] * len(_HEADINGS)
         self._heading = ("", "")
@@ -70,9 +83,7 @@ class Document:
         for token in self._stream:
             text = token.text
             if len(text) == 1 and text not in "${}%":
-                self._prose.append(text)
-                if text == ".":
-                    self._sentence_of = None
+                self._say(text)
                 continue
             progress()
             try:
@@ -109,15 +120,28 @@ class Document:
         elif text == "}" and not self._in_preamble:
             self.macros.close_group()
         elif text in (PARAGRAPH, r"\item"):
-            self._prose.append("\n" if self._sentence_is_over() or text != PARAGRAPH else " ")
-            self._sentence_of = None
+            self._say(" ")
+            self._sentence = self._sentence if text == PARAGRAPH else None
 
-    def _sentence_is_over(self) -> bool:
-        return "".join(self._prose).rstrip()[-1:] in (".", "?", "!")
+    def _say(self, character: str) -> Sentence | None:
+        sentence, character = self._sentence, character.replace("~", " ")
+        if sentence is None and (character in " ,.;" or self._in_preamble):
+            return None
+        if sentence is None:
+            sentence = self._sentence = Sentence(self._heading, tuple(self._region))
+            if self.displays and not self._prose:
+                self.displays[-1].after = sentence
+            self._prose.append(sentence)
+        words = sentence.words
+        ends = words.endswith((".", "?", "!")) and not _ABBREVIATION.search(words[-6:])
+        if character == " " and (ends or len(words) > _LONGEST_SENTENCE):
+            self._sentence = None
+        sentence.words += character
+        return sentence
 
     def _comment(self, token: Token) -> None:
         if directive := directive_in(token, self.macros):
-            self.directives.append(directive)
+            self.directives.append(replace(directive, sentences_before=len(self._prose)))
 
     def _section(self, command: str) -> None:
         numbered = not self._stream.accept("*")
@@ -126,7 +150,9 @@ class Document:
             return
         words = [text for text in texts_of(self._stream.argument()) if text not in "{}$"]
         title = "".join(w[1:] if is_command(w) else w for w in words if not is_comment(w))
-        self._prose.clear()
+        self._sentence = None
+        if not numbered and self._heading[0] == "":
+            self._heading = ("", " ".join(title.split()))
         if numbered:
             level = _HEADINGS.index(command)
             rest = [0] * (len(_HEADINGS) - level - 1)
@@ -149,11 +175,11 @@ class Document:
             self.macros.open_group()
             if _LOCAL.fullmatch(name):
                 self._regions += 1
+                self._sentence = None
                 self._region.append(self._regions)
         else:
             self.macros.close_group()
-            self._sentence_of = None
-            self._prose.append("\n")
+            self._sentence = None
             if _LOCAL.fullmatch(name):
                 del self._region[-1:]
 
@@ -163,15 +189,14 @@ class Document:
         if token.text == "$" and self._follows("$"):
             return self._display(token, "", "$$")
         tokens, closed = self._collect("$" if token.text == "$" else r"\)")
-        self._prose.append("$")
-        if closed and len(tokens) <= _LONGEST_REMARK:
-            try:
-                expanded = self.macros.expand(tokens)
-            except Unreadable:
-                return None
-            self._inline.append(expanded)
-            if self._sentence_of is not None:
-                self._sentence_of.after.append(expanded)
+        try:
+            tokens = (
+                self.macros.expand(tokens) if closed and len(tokens) <= _LONGEST_FORMULA else []
+            )
+        except Unreadable:
+            tokens = []
+        if sentence := self._say("$"):
+            sentence.formulas.append((tokens, token.place))
         return None
 
     def _follows(self, text: str) -> bool:
@@ -188,10 +213,9 @@ class Document:
             opening.place,
             environment.rstrip("*"),
             heading=self._heading,
-            region=tuple(self._region[-2:]),
+            region=tuple(self._region),
             directives=self.directives,
-            lead_in=_SENTENCE_END.split("".join(self._prose).rstrip())[-1],
-            before=self._inline,
+            before=self._prose,
         )
         try:
             if not closed:
@@ -200,8 +224,7 @@ class Document:
         except Unreadable as refusal:
             display.tokens, display.refusal = tokens, refusal
         self.displays.append(display)
-        self.directives, self._inline, self._sentence_of = [], [], display
-        self._prose.clear()
+        self.directives, self._prose, self._sentence = [], [], None
 
     def _collect(self, closing: str) -> tuple[list[Token], bool]:
         """Mathematics up to `closing`, and whether that came before something that cannot."""
@@ -260,11 +283,9 @@ class Document:
             refusal = Unreadable(f"{name} was not found, so its macros are unknown")
             self.displays.append(Display(token.place, tokens=[token], refusal=refusal))
         else:
-            raise LoadError(
-                f"The input {name} was not found.",
-                "Put it beside the main file, or comment the line out.",
-                token.place,
-            )
+            remedy = "if it holds mathematics, put it beside the main file"
+            refusal = Unreadable(f"an input was not found: {name}", remedy)
+            self.displays.append(Display(token.place, "", [token], refusal, missing=True))
 
     def _package(self, token: Token) -> None:
         """A style file beside the manuscript is the author's own, and holds macros."""

@@ -5,24 +5,34 @@ None of them stops a link from passing. Each stops a false one from failing.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import sympy
-from sympy import Indexed, S
+from sympy import S
+from sympy.core.function import AppliedUndef
 
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
+from stepcheck._manuscript.parse.notation import (
+    PLUS_MINUS,
+    Role,
+    has_role,
+    has_vectors,
+    is_vector_name,
+    role_of,
+)
 from stepcheck._manuscript.parse.sides import Side
 from stepcheck._manuscript.parse.syntax import Item, Run, runs_in
 from stepcheck._manuscript.parse.usage import full_name
 from stepcheck._model.constructs import OPERATIONS
+from stepcheck._model.nodes import Unstated
 from stepcheck._model.statement import Statement
 
+_USUALLY_SQUARE = re.compile(r"(I|Sigma|Lambda|[A-Z][a-z]*bold)(bold|hat)*(_.*)?")
 _FACTORIALS = (sympy.factorial, sympy.binomial, sympy.gamma)
 
 
-def doubts_about(
-    left: Side, relation: str, right: Side, statement: Statement, defined: set[str]
-) -> Iterator[str]:
+def doubts_about(left: Side, relation: str, right: Side, statement: Statement) -> Iterator[str]:
     """Why the link, if false as it was read, may still be what its author meant."""
     both = sympy.Tuple(statement.lhs, statement.rhs)
     names, runs = written.mentioned(both), [*runs_in(left.run), *runs_in(right.run)]
@@ -31,30 +41,70 @@ def doubts_about(
         yield "its sign is not a plain equality"
     if left.decimal and right.decimal and (S.Zero in both or statement.lhs == -statement.rhs):
         yield "it looks like the end of a proof by contradiction"
-    if relation == r"\approx" and "." not in statement.decimal:
+    if statement.decimal and "." not in statement.decimal:
         yield "a whole number does not show how far it was rounded"
     calculated = statement.rhs.has(*OPERATIONS, sympy.Function)
     if left.texts in (["e"], ["i"], [r"\pi"]) and relation == "=" and not calculated:
         yield f"{left.source} may name something else here"
+    if any(re.search(r"\de-?\d", "".join(side.texts)) for side in (left, right)):
+        yield "its e may give a power of ten"
+    if _determinants(statement.lhs) != _determinants(statement.rhs):
+        yield "the size of its matrices may matter"
+    if any("boldhat" in name or "vechat" in name for name in names) and not has_role(
+        both, Role.TRANSPOSE
+    ):
+        yield "a hat may mark a unit vector"
     if names and any(map(_has_bare_e, runs)):
         yield "e may be a variable"
-    conjugates = any(f"{name}bar" in names or f"{name}^*" in names for name in names)
-    if conjugates and both.has(sympy.Abs, sympy.re, sympy.im, S.ImaginaryUnit):
+    stems = {name.removesuffix("[]") for name in names}
+    starred, has_bars = (any(name + mark in stems for name in stems) for mark in ("^*", "bar"))
+    is_complex = "zbar" in names or both.has(sympy.Abs, sympy.re, sympy.im, S.ImaginaryUnit)
+    if starred or (has_bars and is_complex):
         yield "a bar or a star may mean the complex conjugate"
-    for total in both.atoms(sympy.Sum, sympy.Product):
-        entries = {written.key_of(entry) for entry in total.atoms(Indexed)}
-        if entries - defined and total.has(S.Infinity):
-            yield "only the text can say that a series of unknown terms converges"
     if any(re.fullmatch(r"(\(\d+\)){2,}", "".join(side.texts)) for side in (left, right)):
         yield "its brackets may be permutations"
-    if any(map(_repeats_a_letter, runs)):
+    has_transposes = has_role(both, Role.TRANSPOSE)
+    in_order = any(map(_repeats_a_letter, runs)) or _has_both_orders(runs)
+    if in_order and not (has_transposes or has_vectors(both)):
         yield "its factors may not commute"
+    if has_role(both, Role.ARRAY):
+        yield "a matrix or a list in it is not read"
+    if any(is_vector_name(name) and "prime" in name for name in names):
+        yield "a prime may be a transpose"
+    if both.has(PLUS_MINUS) and (left.notes.decimals or right.notes.decimals):
+        yield "its ± may give an uncertainty"
+    if any(map(_shifts_an_open_sum, both.atoms(sympy.Sum))):
+        yield "a sum may run over all integers"
+    if any(map(_applies_d, runs)):
+        yield "D may be a derivative"
+    if any(re.fullmatch(r"𝟏_(?![a-z](_.)?$).*", name) for name in names):
+        yield "an indicator is not read"
+    if any(
+        re.fullmatch("[A-Z]_[stu]", total.variables[0].name) for total in both.atoms(sympy.Integral)
+    ):
+        yield "it may be a stochastic integral"
+    if "o" in names:
+        yield "o(·) is not read"
+    if statement.lhs.has(PLUS_MINUS) != statement.rhs.has(PLUS_MINUS):
+        yield "only the text says which sign goes with which case"
     if any(map(_has_a_cross_product, runs)):
         yield "its × may be a cross product"
     if len(names) > 1 and any(map(_adds_capital_i, runs)):
         yield "I may be the identity matrix"
     if names and relation == "=" and _drops_factorials(statement):
         yield "it may rest on Stirling's formula"
+
+
+def _determinants(side: sympy.Basic) -> set[sympy.Basic]:
+    bars = side.atoms(sympy.Abs)
+    found = {p for p in bars if any(map(_USUALLY_SQUARE.fullmatch, written.mentioned(p)))}
+    return found | {p for p in side.atoms(AppliedUndef) if role_of(p) is Role.DETERMINANT}
+
+
+def _shifts_an_open_sum(total: sympy.Sum) -> bool:
+    index, _, end = total.limits[0]
+    shifted = (part for part in total.function.atoms(sympy.Add) if index in part.args)
+    return isinstance(end, Unstated) and any(term.is_Integer for p in shifted for term in p.args)
 
 
 def _texts(run: Run | None) -> list[str]:
@@ -83,6 +133,22 @@ def _repeats_a_letter(run: Run) -> bool:
     return False
 
 
+def _has_both_orders(runs: list[Run]) -> bool:
+    """As θ₁θ₂ and θ₂θ₁, which are of one family."""
+    neighbours = (pair for run in runs for pair in pairwise(run))
+    pairs = {
+        (full_name(a), full_name(b))
+        for a, b in neighbours
+        if a.kind == b.kind == "NAME" and a.text == b.text and a.subscript != b.subscript
+    }
+    return any(pair[::-1] in pairs for pair in pairs)
+
+
+def _applies_d(run: Run) -> bool:
+    triples = zip(run, run[1:], run[2:], strict=False)
+    return any(d.text == "D" and f.kind == "NAME" and x.kind == "fence" for d, f, x in triples)
+
+
 def _has_a_cross_product(run: Run) -> bool:
     def is_lettered(item: Item) -> bool:
         inner = (part for content in item.parts for part in content if part.kind != "SIGN")
@@ -98,6 +164,6 @@ def _drops_factorials(statement: Statement) -> bool:
     """One side has the logarithm of a factorial, and the other has only logarithms."""
     for exact, other in ((statement.lhs, statement.rhs), (statement.rhs, statement.lhs)):
         logged = any(part.has(*_FACTORIALS) for part in exact.atoms(sympy.log))
-        if logged and not other.has(*_FACTORIALS, *OPERATIONS):
+        if logged and not other.has(*_FACTORIALS, *OPERATIONS, AppliedUndef):
             return True
     return False

@@ -1,165 +1,153 @@
 """The domains that an author may mean without saying so: positive values, counts, fractions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import permutations
 
-from sympy import (
-    Basic,
-    Eq,
-    Ge,
-    Gt,
-    Indexed,
-    Lt,
-    Ne,
-    Pow,
-    S,
-    Symbol,
-    Tuple,
-    binomial,
-    factorial,
-    log,
-)
+from sympy import Basic, Ge, Gt, Indexed, Integral, Lt, Ne, Pow, S, Symbol, log
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from stepcheck._diagnose.typos.change import phrase
-from stepcheck._manuscript.judge.variants import Variant
-from stepcheck._manuscript.parse import vocabulary, written
-from stepcheck._manuscript.step import ManuscriptStep
+from stepcheck._manuscript.judge.readings import Reading, sides
+from stepcheck._manuscript.meaning.unknowns import FLIPS
+from stepcheck._manuscript.parse import written
+from stepcheck._manuscript.step import Fact
 from stepcheck._model.binding import free_variables
 from stepcheck._model.statement import Relation
-from stepcheck._model.terms import Every
-from stepcheck._results import Diagnosis
 from stepcheck._typeset import hypotheses, latex
 
 # With more variables than this, trying each alone and each pair would take too long.
 _MOST_SINGLED_OUT = 4
 # A bound on a count is often meant "for large n".
 _LARGE = 30
-_COUNTS = vocabulary.INDEX_LETTERS - {"r"} | {"N", "M"}
-_INDEX = Symbol("i", integer=True)
+_INDEX = written.real("i")
 
 
 @dataclass(frozen=True)
-class ImpliedDomain:
+class Domain:
     conditions: tuple[Basic, ...] = ()
-    integers: tuple[Symbol, ...] = ()
-    _narrowed: dict[Variant, Variant] = field(default_factory=dict, compare=False)
+    integers: tuple[str, ...] = ()
 
-    def narrowed(self, variant: Variant) -> Variant:
-        if not self.conditions and not self.integers:
-            return variant
-        if variant not in self._narrowed:
-            statement = replace(variant.statement, given=variant.statement.given + self.conditions)
-            whole = {symbol: Symbol(symbol.name, integer=True) for symbol in self.integers}
-            statement = statement.mapped(lambda part: written.replaced(part, whole))
-            self._narrowed[variant] = replace(variant, statement=statement)
-        return self._narrowed[variant]
+    def __bool__(self) -> bool:
+        return bool(self.conditions or self.integers)
 
-    def makes_true(self, variant: Variant) -> bool:
-        """Whether the link holds here. It was tried on the whole domain before."""
-        narrowed = self.narrowed(variant)
-        return narrowed is not variant and narrowed.holds and narrowed.divergence is None
-
-    def qualified(self, diagnosis: Diagnosis) -> Diagnosis:
-        """A diagnosis that was made on this domain says so."""
-        repairs = (
-            replace(r, change=phrase(r.change, f", {self.words}")) for r in diagnosis.repairs
-        )
-        return Diagnosis(repairs=tuple(repairs))
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it asks for more than positive values."""
+        return any(condition.args[1] != 0 for condition in self.conditions)
 
     @property
     def words(self) -> str:
-        whole = [f"integer {symbol.name}" for symbol in self.integers]
+        whole = [f"integer {name}" for name in self.integers]
         return "for " + ", ".join([*whole, *(shown.text for shown in hypotheses(self.conditions))])
 
     @property
     def hint(self) -> str:
-        stated = [c.condition if isinstance(c, Every) else c for c in self.conditions]
-        parts = [*map(latex, stated), *(f"{latex(symbol)} integer" for symbol in self.integers)]
+        whole = (f"{latex(written.real(name))} integer" for name in self.integers)
+        parts = [*map(latex, self.conditions), *whole]
         return f"if that is meant, add % stepcheck: assume {', '.join(parts)}"
 
+    def without(self, dropped: Basic | str) -> "Domain":
+        conditions = tuple(each for each in self.conditions if each != dropped)
+        return Domain(conditions, tuple(name for name in self.integers if name != dropped))
 
-def usual(step: ManuscriptStep, variant: Variant) -> ImpliedDomain:
+
+ANYWHERE = Domain()
+
+
+def stated(reading: Reading) -> list[Fact]:
+    """The bounds that the prose puts on its variables."""
+    both = sides(reading.statement)
+    names = written.mentioned(both) - set(reading.case.step.declared)
+    bounds = (fact for fact in reading.case.facts if not fact.is_equation)
+    indices = written.operated_on(both)
+    return [
+        fact
+        for fact in bounds
+        if names >= written.mentioned(reading.rewrite(fact.condition)) - indices != frozenset()
+    ]
+
+
+def usual(reading: Reading) -> Domain:
     """Whatever was left undeclared is positive, and what looks like a count is an integer."""
-    free = _undeclared(step, variant)
-    entries = (Every(_INDEX, _compared(Gt, entry, 0)) for entry in _entries(step, variant))
-    positive = (*(_compared(Gt, symbol, 0) for symbol in free), *entries)
-    return ImpliedDomain(
-        positive, tuple(s for s in free if _is_a_count(s, variant) and not s.is_integer)
-    )
+    positive = (_compared(Gt, each, 0) for each in [*_undeclared(reading), *_entries(reading)])
+    return Domain(tuple(positive), tuple(sorted(reading.counts)))
 
 
-def fewest(domain: ImpliedDomain, variant: Variant) -> ImpliedDomain:
-    """`domain`, on which the link holds, less each condition that it does not need."""
-    # log(ab) = log a + log b needs only one of them positive, but nobody means the other not to be.
-    both = Tuple(variant.statement.lhs, variant.statement.rhs)
+def needed(reading: Reading) -> list[Basic]:
+    """log(ab) = log a + log b needs only one of them positive, but both are meant to be."""
+    both = sides(reading.statement)
     roots = (power.base for power in both.atoms(Pow) if power.exp == S.Half)
     arguments = {*roots, *(logarithm.args[0] for logarithm in both.atoms(log))}
-    needed = [_compared(Gt, argument, 0) for argument in arguments]
-    for dropped in [*domain.integers, *domain.conditions][: _MOST_SINGLED_OUT * 2]:
-        if dropped not in needed:
-            wider = ImpliedDomain(
-                tuple(condition for condition in domain.conditions if condition != dropped),
-                tuple(symbol for symbol in domain.integers if symbol != dropped),
-            )
-            domain = wider if wider.makes_true(variant) else domain
-    return domain
+    return [_compared(Gt, argument, 0) for argument in arguments]
 
 
-def others(step: ManuscriptStep, variant: Variant) -> Iterator[ImpliedDomain]:
+def others(reading: Reading) -> Iterator[Domain]:
     """Narrower domains that papers commonly state only in the text."""
-    base, free = usual(step, variant), _undeclared(step, variant)
-    counts = [symbol for symbol in free if symbol.is_integer or symbol in base.integers]
+    base, free = usual(reading), _undeclared(reading)
+    counts = [symbol for symbol in free if symbol.name in reading.integers | reading.counts]
     reals = [symbol for symbol in free if symbol not in counts]
 
-    def within(*conditions: Basic) -> ImpliedDomain:
+    def within(*conditions: Basic) -> Domain:
         raised = {c.args[0] for c in conditions if isinstance(c, Gt | Ge)}
-        positive = tuple(c for c in base.conditions if c.args[0] not in raised or c.has(Indexed))
-        return ImpliedDomain(positive + conditions, base.integers)
+        positive = tuple(c for c in base.conditions if c.args[0] not in raised)
+        return Domain(positive + conditions, base.integers)
 
-    stated = [r.condition for r in step.remarks if not r.condition.has(Eq, Indexed)]
-    stated = [c for c in stated if free_variables(c) & set(free)]
-    if stated:
-        spoken_of = free_variables(Tuple(*stated))
-        rest = (c for c in base.conditions if free_variables(c).isdisjoint(spoken_of))
-        yield ImpliedDomain((*stated, *rest), base.integers)
-    fractions = [Every(_INDEX, _compared(Lt, entry, 1)) for entry in _entries(step, variant)]
-    if reals or fractions:
-        yield within(*(_compared(Lt, symbol, 1) for symbol in reals), *fractions)
+    if reals or _entries(reading):
+        yield within(*(_compared(Lt, each, 1) for each in [*reals, *_entries(reading)]))
     if free:
         yield within(*(_compared(Gt, symbol, 1) for symbol in free))
-    if counts and variant.statement.relation is not Relation.EQUAL:
+    if counts and reading.link.relation is not Relation.EQUAL:
         yield within(*(_compared(Ge, symbol, _LARGE) for symbol in counts))
     if 1 < len(free) <= _MOST_SINGLED_OUT:
         yield from (within(_compared(Lt, symbol, 1)) for symbol in reals)
-    variables = sorted(variant.statement.variables, key=str)
+    variables = sorted(free_variables(sides(reading.statement)), key=str)
     if len(variables) <= _MOST_SINGLED_OUT:
         for first, second in permutations(variables, 2):
-            if first.is_integer and second.is_integer and first.name < second.name:
+            if {first.name, second.name} <= reading.integers and first.name < second.name:
                 yield within(_compared(Ne, first, second))
-            if (first in free or second in free) and first.is_real and second.is_real:
+            if first in free or second in free:
                 yield within(_compared(Lt, first, second))
+
+
+def with_ends_in_order(reading: Reading) -> list[Domain]:
+    """a < b for each ∫ₐᵇ, if there is one."""
+    base, integrals = usual(reading), sides(reading.statement).atoms(Integral)
+    ends = {each.limits[0][1:] for each in integrals}
+    named = sorted((pair for pair in ends if all(end.is_Symbol for end in pair)), key=str)
+    conditions = tuple(_compared(Lt, *pair) for pair in named)
+    return [Domain(base.conditions + conditions, base.integers)] if conditions else []
+
+
+def calls_in(reading: Reading) -> set[str]:
+    """The unknown functions that stand under a logarithm, a root or a power with a variable."""
+    both = sides(reading.statement)
+    powers = (power.base for power in both.atoms(Pow) if not power.exp.is_Integer)
+    inner = [*powers, *(logarithm.args[0] for logarithm in both.atoms(log))]
+    return {
+        call.name for part in inner for call in part.atoms(AppliedUndef) if not call.is_positive
+    }
 
 
 def _compared(relation: type[Relational], left: Basic, right: object) -> Relational:
     return relation(left, right, evaluate=False)
 
 
-def _undeclared(step: ManuscriptStep, variant: Variant) -> list[Symbol]:
-    free = free_variables(Tuple(variant.statement.lhs, variant.statement.rhs))
-    return sorted((s for s in free if s.name not in step.declared), key=str)
+def _undeclared(reading: Reading) -> list[Symbol]:
+    free = free_variables(sides(reading.statement))
+    spoken_of = written.free_names(sides(reading.statement)) & set(reading.case.step.declared)
+    spoken_of |= {
+        c.lhs.name
+        for c in reading.conditions
+        if c.lhs.is_Symbol and c.rhs.is_Number and c.rel_op[0] == ">"
+    }
+    unknown = (s for s in free if s.name not in spoken_of and not s.is_positive)
+    return sorted(
+        (s for s in unknown if not s.name.startswith(("size of", "outcomes", FLIPS))), key=str
+    )
 
 
-def _entries(step: ManuscriptStep, variant: Variant) -> list[Indexed]:
-    found = Tuple(variant.statement.lhs, variant.statement.rhs).atoms(Indexed)
-    bases = {e.base for e in found if e.rank == 1 and written.key_of(e) not in step.declared}
+def _entries(reading: Reading) -> list[Indexed]:
+    given = {e.base for c in reading.statement.given for e in c.atoms(Indexed)}
+    bases = {e.base for e in sides(reading.statement).atoms(Indexed) if e.rank == 1} - given
     return [base[_INDEX] for base in sorted(bases, key=str)]
-
-
-def _is_a_count(symbol: Symbol, variant: Variant) -> bool:
-    both = Tuple(variant.statement.lhs, variant.statement.rhs)
-    if symbol.name in written.operated_on(both):
-        return False
-    counted = any(symbol in free_variables(part) for part in both.atoms(factorial, binomial))
-    return counted or (symbol.name.partition("_")[0] in _COUNTS and symbol.name != "k_B")

@@ -1,33 +1,40 @@
 """The verdict on a link of a manuscript, where most false relations are no mistakes.
 
-A link that holds passes. One that is false as it stands is a definition, a constraint or an
-equation to be solved until something shows otherwise. To fail, it must
-
-1. stay false on every domain that its author may plainly have meant (`domains`),
-2. show a sign that it was meant as an identity (`intent`), and
-3. stay false under each other reading of its notation, and under what the text says nearby
-   (`excuses`).
+A link passes if it holds as it stands, or follows from what the text has said. One that does not is
+a definition, a constraint or an equation to be solved until something shows otherwise (`blame`).
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
-from stepcheck._judge.claim import ignore, judge_claim, undecided
+from stepcheck._diagnose.typos.trees import UNBUILDABLE
+from stepcheck._judge.claim import ignore
 from stepcheck._judge.context import Context
-from stepcheck._manuscript.judge import domains, excuses, intent
-from stepcheck._manuscript.judge.variants import Variant, variants_of
-from stepcheck._manuscript.step import ManuscriptStep, Sign
-from stepcheck._model.chain import Claim
-from stepcheck._model.statement import Statement
+from stepcheck._manuscript.judge import holding, intent
+from stepcheck._manuscript.judge.blame import Blame
+from stepcheck._manuscript.judge.holding import Heard
+from stepcheck._manuscript.judge.readings import Case, Reading
+from stepcheck._manuscript.judge.telling import Telling
+from stepcheck._manuscript.meaning.solutions import is_posed_for
+from stepcheck._manuscript.parse import notation
+from stepcheck._manuscript.step import ManuscriptStep, Mood, Standing
+from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.steps import Kind
-from stepcheck._results import Diagnosis, Formula, Outcome, Result, Settings, Status
+from stepcheck._results import Outcome, Result, Settings, Status
 from stepcheck._time_limit import OutOfTime, limited
-from stepcheck._typeset import formula, hypotheses, step_formula
+from stepcheck._typeset import formula, step_formula
 
-# A link that could not be settled is slow to check again, so few other domains are tried.
-_DOMAINS_FOR_AN_OPEN_LINK = 2
-_INSIST = "if it is meant to hold for all values, put % stepcheck: identity before it"
+_MOST_HEARD = 3  # readings of one link that go to the engine
+_MOST_APPROXIMATED = 6  # readings of an approximation that are tried in each limit
+# A manuscript has hundreds of links, and a proof that takes longer than this rarely arrives.
+_PROOF_SECONDS = 0.5
+# The share of the timeout for a link that, if it stays open, is set aside in any case.
+_ASIDE_SHARE = 0.04
+_BLAME_SHARE = 0.3  # ... and for finding out whether a link that does not follow is a mistake
+_STRAY = 0.7  # how likely a link with a symbol out of place is to be a mistake
 
 
 def judge_link(
@@ -35,247 +42,137 @@ def judge_link(
 ) -> Outcome:
     """`provisional` is given the verdict that is to stand if the rest never finishes."""
     if step.kind is not Kind.CLAIM:
-        status = Status.DEFINED if step.kind is Kind.DEFINITION else Status.SKIPPED
-        shown = step_formula(step) if step.stated is None else formula(step.stated)
-        return Outcome(Result(status, shown, reason=step.reason, hint=step.hint))
-    case = _Case(step, Context(settings), lambda result: provisional(_outcome(step, result)))
-    late = case.unsettled(undecided(case.statement, "time ran out", "raise --timeout"))
-    case.provisional(late)
+        return _unchecked(step)
+    case = Case(step, Context(settings, proof_seconds=_PROOF_SECONDS))
+    trial = _Trial(case, Telling(case), lambda result: provisional(_outcome(step, result)))
+    trial.meanwhile(trial.telling.unsettled(case.plain, "time ran out", "raise --timeout"))
     try:
-        result = limited(settings.timeout, case.verdict)
+        return _outcome(step, limited(settings.timeout, trial.verdict))
     except OutOfTime:
-        result = late
-    return _outcome(step, result)
+        return _outcome(step, trial.standing[-1])
+
+
+def _unchecked(step: ManuscriptStep) -> Outcome:
+    shown = step_formula(step) if step.stated is None else formula(step.stated)
+    result = Result(Status.SKIPPED, shown, reason=step.reason, hint=step.hint)
+    if step.kind is Kind.DEFINITION:
+        return Outcome(_with_stray(step, replace(result, status=Status.DEFINED)))
+    if step.suspicion < 1:
+        return Outcome(_with_stray(step, replace(result, suspicion=step.suspicion)))
+    failed = replace(result, status=Status.FAIL)
+    return Outcome(failed, (failed,))
 
 
 def _outcome(step: ManuscriptStep, result: Result) -> Outcome:
     """Whatever was substituted to reach the verdict, the link is shown as it was read."""
-    shown: Formula = formula(step.stated or step.claims[0].statement)
-    result = replace(result, statement=shown, notes=result.notes + step.notes)
+    result = replace(result, statement=formula(step.stated or step.statement))
     checked = result.status not in (Status.SKIPPED, Status.DEFINED)
-    return Outcome(result, (result,) if checked else ())
+    return Outcome(result, (result,)) if checked else Outcome(_with_stray(step, result))
+
+
+def _with_stray(step: ManuscriptStep, unchecked: Result) -> Result:
+    if not step.stray or unchecked.suspicion >= _STRAY:
+        return unchecked
+    return replace(unchecked, reason=f"a symbol may be stray: {step.stray}", suspicion=_STRAY)
 
 
 @dataclass
-class _Case:
-    step: ManuscriptStep
-    context: Context
+class _Trial:
+    case: Case
+    telling: Telling
     provisional: Callable[[Result], None]
+    standing: list[Result] = field(default_factory=list)
 
-    @property
-    def statement(self) -> Statement:
-        return self.step.claims[0].statement
-
-    @property
-    def insisted(self) -> bool:
-        return Sign.INSISTED in self.step.signs
+    def meanwhile(self, result: Result) -> None:
+        self.standing.append(result)
+        self.provisional(result)
 
     def verdict(self) -> Result:
-        judged: list[tuple[Variant, Result]] = []
-        for variant in variants_of(self.step, self.context):
-            result = self._judge(variant)
-            if result.status is Status.PASS:
-                return self._passed(variant, result, judged)
-            if result.status is Status.ERROR and judged:
-                break  # An old definition contradicts a newer hypothesis.
-            if result.status is Status.ERROR:
-                return self._malformed(variant, result)
-            judged.append((variant, result))
-        return self._weigh(judged)
+        try:
+            return self._verdict()
+        except Unreadable as refusal:
+            return self.telling.set_aside(refusal.reason, refusal.hint)
+        except UNBUILDABLE as error:
+            # What is put into a link may make a term that SymPy refuses. The text is not at fault.
+            reason = f"it could not be checked: SymPy raised {type(error).__name__}"
+            return self.telling.set_aside(reason)
 
-    def unsettled(self, result: Result) -> Result:
-        """Only what was plainly meant as a claim may fail a run by staying undecided."""
-        if self.insisted or (intent.looks_claimed(self.step) and not self.step.doubts):
-            return replace(result, status=Status.UNDECIDED)
-        return self._set_aside(f"it could not be settled: {result.reason}", result.hint)
+    def _verdict(self) -> Result:
+        case, telling = self.case, self.telling
+        shown = case.step.stated or case.link
+        if shown.lhs == shown.rhs:
+            return telling.set_aside("its sides are the same, so it was not counted")
+        tried: list[Reading] = []
+        unsettled: list[Heard] = []
+        for reading in islice(self._promising(tried), _MOST_HEARD):
+            is_due = case.step.insisted or intent.looks_claimed(reading)
+            seconds = case.context.seconds_left * (1 if is_due else _ASIDE_SHARE)
+            try:
+                heard = limited(seconds, partial(holding.widest, reading))
+            except OutOfTime:
+                return telling.unsettled(reading, "time ran out", "raise --timeout")
+            if is_due and heard.result.status is Status.UNDECIDED and heard.hurried:
+                heard = holding.hear(reading, heard.domain, bool(heard.bounds), patient=True)
+            if heard.holds:
+                return self._holding(heard)
+            if heard.result.vacuous and not reading.used:
+                return telling.contradictory(heard)
+            unsettled.append(heard)
+        if (fact := intent.restated(case.plain)) is not None:
+            return telling.repeating(fact)
+        seconds = case.context.seconds_left * (1 if case.step.insisted else _BLAME_SHARE)
+        return limited(seconds, partial(self._blame().verdict, tried, unsettled))
 
-    def _judge(self, variant: Variant) -> Result:
-        def meanwhile(result: Result) -> None:
-            if result.status is Status.PASS and not variant.uses:
-                self.provisional(result)
+    def _blame(self) -> Blame:
+        def judge(other: ManuscriptStep) -> Result:
+            return judge_link(other, self.case.context.settings).verdict
 
-        return judge_claim(Claim(variant.statement, self.step.location), variant.context, meanwhile)
+        return Blame(self.case, self.telling, self.meanwhile, judge)
 
-    def _passed(
-        self, variant: Variant, result: Result, judged: list[tuple[Variant, Result]]
-    ) -> Result:
-        result = replace(result, notes=result.notes + variant.notes)
-        if variant.divergence is not None:
-            return self._diverging(variant)
-        if judged and judged[0][1].status is Status.FAIL and not self.step.redefines:
-            # After x = 0, a mistyped expansion of (x + 1)² is true, and is still mistyped.
-            general = judged[0][0]
-            if variant.fixes_a_value and intent.is_balanced(general) and self._repair(general):
-                return replace(
-                    judged[0][1],
-                    status=Status.UNDECIDED,
-                    reason=f"it holds only {variant.notes[0]}, and is one repair from an identity",
-                    hint="if that value no longer applies, add % stepcheck: forget",
-                )
-        return result
+    def _promising(self, tried: list[Reading]) -> Iterator[Reading]:
+        """The readings that seem to hold, and then the likeliest that the screen cannot test."""
+        case = self.case
+        if intent.is_constraint(case.plain) and not case.step.insisted:
+            tried.append(case.plain)
+            return
+        for reading in self._readings():
+            tried.append(reading)
+            for sense in reading.senses() if len(tried) <= _MOST_APPROXIMATED else [reading]:
+                if sense.seems_true and not (sense.used and sense.vanishes):
+                    yield sense.with_fewest_moves()
+        hard = [r for r in tried if r.seems_true is None and r.is_readable and not r.is_solved]
+        nearest = min((len(r.unshared) for r in tried if r.seems_true is False), default=math.inf)
+        exact = (r for r in hard if len(r.unshared) < nearest and not intent.is_inexact(r.link))
+        likely = [r for r in exact if not r.unshared or intent.looks_claimed(r)]
+        yield from sorted(likely, key=lambda reading: (len(reading.unshared), len(reading.used)))[
+            :1
+        ]
 
-    def _diverging(self, variant: Variant) -> Result:
-        """It holds where it converges, and the text has not said where that is."""
-        reason = "it holds where it converges, but it does not converge everywhere"
-        result = undecided(self.statement, reason, "state the domain with % stepcheck: assume")
-        result = replace(result, counterexample=variant.divergence)
-        self.provisional(result)
-        for domain in (domains.usual(self.step, variant), *domains.others(self.step, variant)):
-            if domain.makes_true(variant):
-                return self._elsewhere(variant, replace(result, status=Status.FAIL), domain)
-        return result
+    def _readings(self) -> Iterator[Reading]:
+        case = self.case
+        readings = case.readings(case.link, Standing.LOOSE)
+        yield next(readings)
+        if intent.restated(case.plain):
+            return
+        if case.step.defines and case.step.mood in (Mood.SOLVED, Mood.INFERRED, Mood.PLAIN):
+            posed = (f for f in case.facts if f.distance < 3 and is_posed_for(f, case.link.lhs))
+            for fact in islice(posed, 1):
+                others = tuple(m for m in case.written_out.moves if m.basis is not fact)
+                yield from (Reading(case, case.link, moves, solves=fact) for moves in ((), others))
+        yield from readings
 
-    def _malformed(self, variant: Variant, result: Result) -> Result:
-        if variant.uses:
-            return self._set_aside("a definition that it uses contradicts its hypotheses")
-        if result.vacuous:
-            hint = "check the assume directives; % stepcheck: forget x drops those on x"
-            return replace(result, hint=hint)
-        return self._set_aside(result.reason)
-
-    def _weigh(self, judged: list[tuple[Variant, Result]]) -> Result:
-        variant, result = judged[-1]
-        if self.insisted:
-            return self._failed(variant, result, Sign.INSISTED, None)
-        if self.step.doubts:
-            return self._set_aside(f"it does not hold as it stands, but {self.step.doubts[0]}")
-        if intent.is_constraint(variant):
-            return self._set_aside("it is a constraint, not an identity")
-        if not any(intent.may_be_identity(variant) for variant, _ in judged):
-            return self._no_identity(variant)
-        usual = domains.usual(self.step, variant)
-        if usual.makes_true(variant):
-            return self._elsewhere(variant, result, usual)
-        narrowed = usual.narrowed(variant)
-        if (result if narrowed is variant else narrowed.verdict).status is not Status.FAIL:
-            return self._still_open(variant, result, usual)
-        for candidate, verdict in judged:
-            if not candidate.doubt and (found := self._sign(candidate, usual)):
-                return self._fail_unless_excused(candidate, verdict, variant, usual, *found)
-        return self._no_identity(variant)
-
-    def _still_open(self, variant: Variant, result: Result, usual: domains.ImpliedDomain) -> Result:
-        if result.status is Status.FAIL:
-            reason = f"it is false as it stands, and could not be settled {usual.words}"
-            result = replace(result, reason=reason, hint=usual.hint)
-        result = self.unsettled(result)
-        if result.status is Status.UNDECIDED:
-            self.provisional(result)
-            for domain in islice(domains.others(self.step, variant), _DOMAINS_FOR_AN_OPEN_LINK):
-                if domain.makes_true(variant):
-                    return self._elsewhere(variant, result, domain)
-        return result
-
-    def _sign(
-        self, variant: Variant, usual: domains.ImpliedDomain
-    ) -> tuple[Sign, Diagnosis | None] | None:
-        """Why the link was meant as an identity, with the repair if that is what shows it."""
-        if sign := intent.sign_in_form(self.step, variant):
-            return sign, None
-        if not intent.may_be_repaired(self.step, variant):
-            return None
-        for candidate in dict.fromkeys((variant, usual.narrowed(variant))):
-            if diagnosis := self._repair(candidate):
-                return Sign.REPAIRED, diagnosis if candidate is variant else usual.qualified(
-                    diagnosis
-                )
-        return None
-
-    def _repair(self, variant: Variant) -> Diagnosis | None:
-        diagnosis = variant.diagnosis(intent.small_repairs(self.step, variant))
-        return diagnosis if diagnosis and diagnosis.repairs else None
-
-    def _fail_unless_excused(
-        self,
-        variant: Variant,
-        result: Result,
-        fullest: Variant,
-        usual: domains.ImpliedDomain,
-        sign: Sign,
-        diagnosis: Diagnosis | None,
-    ) -> Result:
-        """The link is false and was meant as an identity. It fails unless something excuses it."""
-        narrower = list(domains.others(self.step, fullest))
-        for domain in narrower:
-            if domain.makes_true(fullest):
-                if sign is Sign.REPAIRED and not intent.is_equation(fullest):
-                    return self._set_aside(f"it holds {domain.words} only", domain.hint)
-                return self._elsewhere(fullest, result, domain)
-        if excuse := excuses.excuse(self.step, usual, fullest):
-            return self._set_aside(*excuse)
-        if self._repeats_a_failure(usual, fullest):
-            return self._set_aside(
-                "its left side failed in the link before; the chain holds without it"
-            )
-        for domain in narrower:
-            if domain.narrowed(fullest).verdict.status in (Status.UNDECIDED, Status.PASS):
-                reason = f"it is false for some values, and could not be settled {domain.words}"
-                return self.unsettled(replace(result, reason=reason, hint=domain.hint))
-        if self.context.seconds_left <= 0:
-            raise OutOfTime
-        # The counterexample to show is one inside the domain that the author probably means.
-        narrowed = usual.narrowed(variant)
-        shown = result if narrowed is variant else narrowed.verdict
-        if shown.status is not Status.FAIL:
-            return self.unsettled(result)
-        return self._failed(variant, replace(shown, given=result.given), sign, diagnosis, usual)
-
-    def _repeats_a_failure(self, usual: domains.ImpliedDomain, variant: Variant) -> bool:
-        """In a = b = c, one typo in b breaks both links, and is reported once."""
-        previous = self.step.previous
-        if previous is None or not excuses.bridges(self.step, previous, usual, variant):
-            return False
-        return _Case(previous, self.context, ignore).verdict().status is Status.FAIL
-
-    def _failed(
-        self,
-        variant: Variant,
-        result: Result,
-        sign: Sign,
-        diagnosis: Diagnosis | None,
-        usual: domains.ImpliedDomain | None = None,
-    ) -> Result:
-        result = replace(result, notes=result.notes + variant.notes)
-        if result.status is not Status.FAIL:
-            return result
-        result = replace(result, notes=(*result.notes, f"taken for an identity because {sign}"))
-        self.provisional(result)
-        diagnosis = diagnosis or variant.diagnosis()
-        if (
-            usual
-            and usual.narrowed(variant) is not variant
-            and not (diagnosis and diagnosis.repairs)
-        ):
-            narrower = usual.narrowed(variant).diagnosis()
-            diagnosis = usual.qualified(narrower) if narrower and narrower.repairs else diagnosis
-        return replace(result, diagnosis=diagnosis)
-
-    def _elsewhere(self, variant: Variant, result: Result, domain: domains.ImpliedDomain) -> Result:
-        if self.step.redefines:
-            return self._set_aside("")
-        domain = domains.fewest(domain, variant)
-        known = (
-            "is false for some real values"
-            if result.status is Status.FAIL
-            else "could not be settled in general"
-        )
-        return replace(
-            result,
-            status=Status.UNDECIDED,
-            reason=f"it {known}, but holds {domain.words}",
-            hint=domain.hint,
-            notes=variant.notes,
-        )
-
-    def _no_identity(self, variant: Variant) -> Result:
-        if variant.doubt:
-            return self._set_aside(f"it does not follow from the definitions, but {variant.doubt}")
-        hint = _INSIST if intent.is_balanced(variant) else ""
-        return self._set_aside(intent.likely_nature(variant), hint)
-
-    def _set_aside(self, reason: str, hint: str = "") -> Result:
-        shown = formula(self.statement)
-        if self.step.redefines:
-            return Result(Status.DEFINED, shown, notes=("it replaces the earlier definition",))
-        given = hypotheses(self.statement.given)
-        return Result(Status.SKIPPED, shown, given=given, reason=reason, hint=hint)
+    def _holding(self, heard: Heard) -> Result:
+        telling, reading = self.telling, heard.reading
+        if heard.domain and not heard.may_assume:
+            self.meanwhile(telling.elsewhere(heard))
+            return telling.elsewhere(holding.with_fewest_conditions(heard))
+        heard = holding.as_matrices(heard)
+        if not heard.holds:
+            return telling.only_for_numbers(heard)
+        values = [f for f in reading.facts if f.left.is_Symbol and not notation.names(f.right)]
+        is_balanced = not self.case.plain.unshared and not self.case.step.defines
+        by_a_value = is_balanced and any(fact.right.is_Rational for fact in values)
+        # After x = 0, a mistyped expansion of (x + 1)² is true, and is still mistyped.
+        if by_a_value and self._blame().repair_of([self.case.plain]):
+            return telling.by_a_value(heard)
+        return telling.passed(heard)

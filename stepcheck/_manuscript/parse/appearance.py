@@ -23,14 +23,14 @@ _INVISIBLE = {" ", PARAGRAPH, r"\!", r"\/", r"\-"} | v.commands(
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag relax "
     "qedhere allowbreak nobreak protect xspace negthinspace negmedspace negthickspace mathstrut "
     "strut middle bgroup egroup aftergroup small footnotesize scriptsize normalsize mathopen "
-    "mathclose"
+    "mathclose displaylimits mathpunct"
 )
 _DROPS_ARGUMENT = v.commands("phantom hphantom vphantom vspace color index footnote noalign")
 _KEEPS_ARGUMENT = v.commands(
     "ensuremath mathop mathrel mathbin mathord lefteqn shoveleft shoveright mathclap mathllap "
     "mathrlap mathnormal"
 )
-_FRAMES = v.commands("boxed smash cancel bcancel underbrace overbrace")
+_FRAMES = v.commands("boxed smash cancel bcancel xcancel underbrace overbrace textcolor cancelto")
 _TEXT = v.commands("text textrm textnormal textup textit textbf textsf emph mbox hbox")
 _UPRIGHT = v.commands("mathrm operatorname mathit mathsf mathup")
 _SIZE = re.compile(r"\\[bB]igg?([lrm]?)")
@@ -48,6 +48,12 @@ _LINKING_WORDS = {
     "otherwise",
     "else",
 }
+_OPERATORS = {
+    *v.FUNCTIONS,
+    *v.UPRIGHT_NAMES.keys() - {"V"},
+    *(v.VARIANCE, v.COVARIANCE, v.TRACE, v.DETERMINANT),
+    *("ln", "sign", "rank", "diag", "dim", "vec", "arg", "Res", "div", "grad", "curl"),
+}
 _PHYSICS_FENCES = {
     r"\pqty": ("(", ")"),
     r"\bqty": ("[", "]"),
@@ -55,6 +61,7 @@ _PHYSICS_FENCES = {
     r"\vqty": (r"\lvert", r"\rvert"),
     r"\abs": (r"\lvert", r"\rvert"),
     r"\absolutevalue": (r"\lvert", r"\rvert"),
+    r"\norm": (r"\lVert", r"\rVert"),
     r"\eval": ("[", "]"),
     r"\evaluated": ("[", "]"),
 }
@@ -78,6 +85,10 @@ def inside(text: str) -> str:
     return text[text.index("{") + 1 : -1]
 
 
+def _upright(name: str) -> str:
+    return rf"\mathrm{{{v.UPRIGHT_NAMES.get(name, name)}}}"
+
+
 def tidied(tokens: Sequence[Token]) -> list[Token]:
     return _Tidier(tokens).run()
 
@@ -92,11 +103,19 @@ class _Tidier:
     def run(self) -> list[Token]:
         for token in self._stream:
             text = v.SYNONYMS.get(token.text, token.text)
-            if text not in _INVISIBLE:
+            if text == " " and self._ends_a_script():
+                self._emit(token, v.THIN)
+            elif text not in _INVISIBLE:
                 self._handler(text)(token.saying(text))
             if self._stream.taken > self._most_taken:
                 raise too_deep()
         return [token for token in self._out if token.text]
+
+    def _ends_a_script(self) -> bool:
+        """The blank of x_1 2^k shows that the 2 is not meant to be lowered too."""
+        marks = texts_of(self._out[-2:])
+        is_digit = len(marks) == 2 and marks[0] in "^_" and v.is_digit(marks[1])
+        return is_digit and v.is_digit(self._stream.peek())
 
     def _handler(self, text: str) -> Callable[[Token], None]:
         if len(text) == 1:
@@ -107,6 +126,8 @@ class _Tidier:
             return self._words
         if text in _UPRIGHT:
             return self._upright
+        if text in (r"\mathbf", r"\mathbb"):
+            return self._bold if text == r"\mathbf" else self._double_struck
         if text in (r"\dv", r"\odv", r"\pdv", r"\derivative", r"\partialderivative"):
             return self._derivative
         if text in (r"\overset", r"\stackrel", r"\underset"):
@@ -133,6 +154,8 @@ class _Tidier:
             self._emit(token, "^", "2" if text == "²" else "3")
         elif text == "{" and stream.accept(r"\rm"):
             self._again(token, "{", r"\mathrm", "{", stream.until("}"), "}", "}")
+        elif text == "{" and stream.accept(r"\bf"):
+            self._again(token, r"\mathbf", "{")
         elif text == "{" and stream.accept(r"\cal"):
             self._again(token, r"\mathcal", "{")
         elif text == "{" and stream.accept("}"):
@@ -150,10 +173,14 @@ class _Tidier:
         elif text in _DROPS_ARGUMENT or text in (r"\tag", r"\hspace"):
             stream.accept("*")
             stream.argument()
-            self._emit(token, v.GAP if text == r"\hspace" else "")
+            self._again(token, *[v.GAP] * (text == r"\hspace"))
         elif text in _KEEPS_ARGUMENT:
             stream.push(stream.argument())
-        elif text in _FRAMES or text == r"\textcolor":
+        elif text in (r"\Pr", r"\det"):
+            self._emit(token, _upright(text[1:]))
+        elif text == v.GAP and self._out and self._out[-1].text == UPRIGHT_D:
+            pass  # some macros space the d of an integral
+        elif text in _FRAMES:
             self._frame(token)
         elif text == v.ROW:
             self._row(token)
@@ -195,7 +222,7 @@ class _Tidier:
     def _frame(self, token: Token) -> None:
         """A box or a brace around a sum groups it for the eye, unless it is a whole term."""
         stream = self._stream
-        if token.text == r"\textcolor":
+        if token.text in (r"\textcolor", r"\cancelto"):
             stream.argument()
         content = stream.argument()
         if token.text.endswith("brace") and (stream.accept("_") or stream.accept("^")):
@@ -224,6 +251,8 @@ class _Tidier:
         delimiter = v.SYNONYMS.get(delimiter, delimiter)
         if delimiter == "|" and side in ("l", "r"):
             delimiter = r"\lvert" if side == "l" else r"\rvert"
+        elif delimiter == r"\Vert" and side in ("l", "r"):
+            delimiter = r"\lVert" if side == "l" else r"\rVert"
         elif delimiter in ("<", ">"):
             delimiter = r"\langle" if delimiter == "<" else r"\rangle"
         if token.text == r"\left":
@@ -243,8 +272,33 @@ class _Tidier:
             self._stream.push(content)
         elif re.fullmatch(r"d[a-z]", name):
             self._emit(token, UPRIGHT_D, name[1])
+        elif name in ("T", "t") and self._is_raised():
+            self._emit(token, r"\top")
         else:
-            self._emit(token, rf"\mathrm{{{name}}}")
+            self._emit(token, _upright(name))
+
+    def _is_raised(self) -> bool:
+        return texts_of(self._out[-2:]) == ["^", "{"] or texts_of(self._out[-1:]) == ["^"]
+
+    def _bold(self, token: Token) -> None:
+        """Each letter that is no script is made bold by itself."""
+        depth, last, pieces = 0, "", []
+        for part in tidied(self._stream.argument()):
+            if depth or last in ("_", "^"):
+                depth += (part.text == "{") - (part.text == "}")
+            elif (v.is_letter(part.text) or part.text == "1") and last != r"\mathbf":
+                pieces.append(token)
+            pieces.append(part)
+            last = part.text
+        scripted = last != "" and len(pieces) > 1 and self._out and self._out[-1].text in "_^"
+        self._out += [token.saying("{"), *pieces, token.saying("}")] if scripted else pieces
+
+    def _double_struck(self, token: Token) -> None:
+        name = "".join(texts_of(self._stream.argument())).strip()
+        if name in ("E", "P", "V"):
+            self._emit(token, _upright(name))
+        else:
+            self._emit(token, r"\mathbb", name)
 
     def _words(self, token: Token) -> None:
         content = self._stream.argument()
@@ -252,9 +306,16 @@ class _Tidier:
             return self._emit(token, v.ROW, r"\intertext", v.ROW)
         texts = texts_of(content)
         name = "".join(texts)
-        if name.isalpha() and name not in _LINKING_WORDS and token.text != r"\qq":
-            return self._emit(token, rf"\mathrm{{{name}}}")
-        if name.strip() in ("", ".", ",", ";"):
+        if token.text == r"\textbf" and len(name) == 1:
+            return self._again(token, r"\mathbf", content)
+        if name == "T" and self._is_raised():
+            return self._emit(token, r"\top")
+        is_name = name.isalpha() or name.strip() in ("const", "const.")
+        is_name |= name.strip().isalpha() and self._stream.peek() in ("^", "_", "=")
+        is_name |= name.strip() in _OPERATORS
+        if is_name and name.strip() not in _LINKING_WORDS and token.text != r"\qq":
+            return self._emit(token, _upright(name.strip()))
+        if name.strip() in ("", ".", ",", ";", "+", "-"):
             return self._emit(token, name.strip() or v.THIN)
         marks = [i for i, text in enumerate(texts) if text in ("$", r"\(", r"\)")]
         end = marks[0] if len(marks) > 1 else len(texts)

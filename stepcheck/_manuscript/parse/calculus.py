@@ -1,6 +1,7 @@
 """Integrals, derivatives, limits, and brackets that are evaluated between two points."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -9,32 +10,66 @@ from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.conditions import split_at
 from stepcheck._manuscript.parse.cursor import Convention, Cursor, ambiguous, is_operator
+from stepcheck._manuscript.parse.notation import quoted
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.series import covered
 from stepcheck._manuscript.parse.syntax import Item, Run, parse
-from stepcheck._manuscript.parse.usage import full_name, is_bracket, is_d, is_derivative, stem
+from stepcheck._manuscript.parse.usage import (
+    full_name,
+    holds_arguments,
+    is_bracket,
+    is_d,
+    is_derivative,
+    stem,
+)
 from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._model.constructs import variables_of
+from stepcheck._model.nodes import Unstated
 
 _ONE = Item("NUMBER", "1")
 _TIMES = Item("TIMES", r"\cdot")
 _ARROWS = {r"\to": "", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
-_REAL_LINE = (r"\mathbb{R}", r"\mathbbR")
+_REAL_LINE = r"\mathbbR"
+_GAUSSIAN = frozenset("stuvwxyz")  # Dφ is a path integral
 
 
 def integral(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
     """The differential may come first, last, or in a numerator."""
     ends = _ends(reader, item)
+    gaussian = not any(isinstance(end, Unstated) for end in ends) and _take_gaussian(cursor)
     letter, followed = _take_differential(cursor)
     variable = _variable(reader, letter)
     in_own_limits = variable.name in written.free_names(sympy.Tuple(*ends))
     if followed and (cursor.strict or in_own_limits):
         raise ambiguous("it is unclear how far an integral reaches")
     inner, outside = covered(reader, cursor, [variable.name])
+    if gaussian:
+        inner, ends = [gaussian_density(variable), *inner], ends or (S.NegativeInfinity, S.Infinity)
     body = written.multiply(inner)
-    names = reader.knowledge.reach(written.mentioned(body))
+    names = reader.knowledge.facts.reach(written.mentioned(body))
     if names and variable.name not in names:
         reader.notes.guarded = True
+    ends = ends or (Unstated(), Unstated())
     return [written.bind(sympy.Integral, body, (variable, *ends)), *outside]
+
+
+def _take_gaussian(cursor: Cursor) -> bool:
+    """If the integral has Dz and no differential, make that its differential."""
+    term = cursor.term()
+    for offset, (mark, letter) in enumerate(pairwise(term)):
+        if mark.kind == "OPERATOR" or is_d(mark):
+            break
+        is_dz = mark.is_plain("NAME", "D") and letter.kind == "NAME" and letter.text in _GAUSSIAN
+        if is_dz and not any(is_d(item) for item in term):
+            cursor.items[cursor.position + offset] = Item("NAME", "d")
+            return True
+    return False
+
+
+def gaussian_density(variable: Symbol) -> Expr:
+    square = written.divide(written.power(variable, S(2)), S(2))
+    root = written.power(written.multiply([S(2), S.Pi]), S.Half)
+    return written.divide(written.apply(sympy.exp, written.negative(square)), root)
 
 
 def _ends(reader: Reader, item: Item) -> tuple[Expr, ...]:
@@ -42,11 +77,11 @@ def _ends(reader: Reader, item: Item) -> tuple[Expr, ...]:
         raise Unreadable("a mark on an integral is not read")
     if item.subscript and item.power is not None:
         return _point(reader, item.subscript)[1], reader.run(item.power)
-    if "".join(item.subscript) in _REAL_LINE:
+    if "".join(t for t in item.subscript if t not in "{}") == _REAL_LINE:
         return S.NegativeInfinity, S.Infinity
-    if item.subscript or item.power is not None:
-        raise Unreadable("the domain of an integral is left to the text", "give both limits")
-    return ()
+    if item.power is not None:
+        raise Unreadable("an integral has only an upper limit", "give both limits")
+    return (quoted(item.subscript), Unstated()) if item.subscript else ()
 
 
 def _differential_at(items: list[Item] | Run, position: int) -> bool:
@@ -109,6 +144,8 @@ def _close(cursor: Cursor, position: int) -> tuple[Item, bool]:
     if integrand and integrand[-1].kind in ("SIGN", "SLASH"):
         raise ambiguous("it is unclear what an integral covers")
     followed = bool(integrand) and goes_on
+    if followed and is_bracket(rest[0]) and holds_arguments(rest[0]):
+        raise Unreadable("an integral against a measure such as dν(x) is not read")
     if any(part.kind == "SIGN" for part in integrand[1:]):
         integrand = [Item("fence", "(", (tuple(integrand),))]
     elif not integrand and (not goes_on or rest[0].kind == "SLASH"):
@@ -137,27 +174,26 @@ def derivative(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
     else:
         orders, operand = _orders(reader, item), item.parts[0][1:]
     names = [variable.name for variable, _ in orders]
-    reader.bound += names
-    outside: list[Expr]
-    if operand:
-        if is_bracket(cursor.peek()) and len(operand) == 1 and operand[0].kind == "NAME":
+    bracket = cursor.peek()
+    if bracket and is_bracket(bracket) and len(operand) == 1 and operand[0].kind == "NAME":
+        if not set(names) <= {
+            "".join(piece).lstrip("\\") for piece in split_at(bracket.raw, ",")[0]
+        }:
             raise ambiguous("a bracket after a derivative may be a point or a factor")
-        body, outside = reader.run(operand), []
-    else:
-        body, outside = _acted_on(reader, cursor, names)
-    del reader.bound[-len(names) :]
-    reached = reader.knowledge.reach(written.mentioned(body))
-    if reached and (absent := set(names) - reached):
-        raise Unreadable(f"only the text says how it depends on {min(absent)}")
-    functions = {part.name for part in body.atoms(sympy.core.function.AppliedUndef)}
+        operand = (*operand, cursor.take())
+    with reader.binding(names):
+        body, outside = (reader.run(operand), []) if operand else _acted_on(reader, cursor, names)
     varying = (reader.usage.varying | reader.knowledge.varying) & written.free_names(body)
-    if hidden := varying - set(names) - functions - reader.knowledge.definitions.keys():
-        reader.notes.doubts.append(f"{min(hidden)} may depend on {names[0]}")
+    if not body.is_Symbol and (hidden := varying - set(names)):
+        reader.notes.varying |= hidden
     for _, order in orders:
         if not (order.is_Symbol or (order.is_Integer and 0 < order < 100)):
             raise Unreadable("the order of a derivative is not read")
-        reader.notes.integers |= written.free_names(order)
-    return [sympy.Derivative(body, *orders, evaluate=False), *outside]
+    slope = sympy.Derivative(body, *orders, evaluate=False)
+    if not body.free_symbols <= set(variables_of(slope)):
+        mark = item if item.kind == "DIFFERENTIAL" else item.parts[0][0]
+        reader.notes.derivatives.add((slope, mark.text == r"\partial"))
+    return [slope, *outside]
 
 
 def _orders(reader: Reader, fraction: Item) -> list[tuple[Symbol, Expr]]:
@@ -187,7 +223,7 @@ def _acted_on(reader: Reader, cursor: Cursor, names: list[str]) -> tuple[Expr, l
     factors = reader.operand(cursor)
     cut = next((i for i, f in enumerate(factors) if i and isinstance(f, sympy.Derivative)), None)
     outside = [] if cut is None else factors[cut:]
-    if reader.knowledge.reach(written.mentioned(sympy.Tuple(*outside))) & set(names):
+    if reader.knowledge.facts.reach(written.mentioned(sympy.Tuple(*outside))) & set(names):
         raise ambiguous("∂f ∂g may be a product of derivatives, or the derivative of a product")
     return written.multiply(factors[:cut]), outside
 
@@ -207,9 +243,9 @@ def limit(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
         raise Unreadable("the variable of a limit stands in its target")
     inner, outside = covered(reader, cursor, [variable.name])
     body = written.multiply(inner)
-    reached = reader.knowledge.reach(written.mentioned(body))
+    reached = reader.knowledge.facts.reach(written.mentioned(body))
     if reached and variable.name not in reached:
-        raise Unreadable(f"only the text says how it depends on {variable.name}")
+        raise Unreadable(f"only the text says how it depends on its variable: {variable.name}")
     if target is S.Infinity and variable.name in v.INDEX_LETTERS and _oscillates(body):
         reader.notes.guarded = True
     return [sympy.Limit(body, variable, target, side or _side(reader, variable, target)), *outside]
@@ -238,16 +274,13 @@ def _side(reader: Reader, variable: Symbol, target: Expr) -> str:
 
 def evaluation(reader: Reader, item: Item) -> Expr:
     """[F]_a^b, and [F]_{x=a}."""
-    evaluates = "=" in item.subscript or (item.text == "[" and item.power is not None)
-    if not (evaluates and is_bracket(item)) or len(item.parts) > 1 or item.without_power().scripts:
+    if item.without_power().scripts:
         raise Unreadable("a subscript on a bracket is not read")
     name, lower = _point(reader, item.subscript)
     upper = None if item.power is None else reader.run(item.power)
-    reader.bound.append(name)
-    with reader.copying(1 if upper is None else 2):
+    with reader.binding([name]), reader.copying(1 if upper is None else 2):
         body = reader.run(item.parts[0])
-    reader.bound.pop()
-    free = reader.knowledge.reach(written.mentioned(body))
+    free = reader.knowledge.facts.reach(written.mentioned(body))
     ends = written.free_names(sympy.Tuple(lower, *([] if upper is None else [upper])))
     candidates = {name} if name else (free & reader.usage.integrated) or free - ends
     if len(candidates) != 1 or not candidates <= free:
@@ -257,7 +290,7 @@ def evaluation(reader: Reader, item: Item) -> Expr:
     def at(point: Expr) -> Expr:
         if point in (S.Infinity, S.NegativeInfinity):
             return sympy.Limit(body, variable, point)
-        return sympy.Subs(body, variable, point)
+        return written.at(body, variable, point)
 
     return at(lower) if upper is None else written.add([at(upper), written.negative(at(lower))])
 

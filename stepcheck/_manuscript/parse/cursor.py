@@ -15,6 +15,7 @@ class Convention(Enum):
     SHORT_ARGUMENT = "a function takes only the factor after it", "bracket its argument"
     LONG_ARGUMENT = "a function takes the whole product after it", "bracket its argument"
     POWER = "the power in f(x)^n is taken in the other order", "add brackets"
+    MEAN_OF_POWER = "the power in E(X)^2 is taken in the other order", "add brackets"
     PRODUCT = "a product sign covers only what has its index", "add brackets"
     DERIVATIVE = "a derivative acts only on the factor after it", "add brackets"
     FROM_ABOVE = "the limit is taken from above", "write 0^+"
@@ -22,6 +23,7 @@ class Convention(Enum):
     BINARY_LOG = "log has base 2", r"write \log_2"
     DECIMAL_LOG = "log has base 10", r"write \log_{10}"
     REAL_I = "i is a real variable", "add % stepcheck: assume i real"
+    FACTOR = "a letter before a bracket is a factor", r"write \cdot"
     RECIPROCAL = "f^{-1} means 1/f", r"write \frac"
 
 

@@ -8,10 +8,12 @@ from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.cursor import Convention, Cursor, ambiguous, is_operator, is_simple
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.syntax import Item
-from stepcheck._manuscript.parse.usage import is_bracket
+from stepcheck._manuscript.parse.usage import is_bracket, letters_in
 from stepcheck._manuscript.tex.limits import Unreadable
 
 _LOGARITHMS = ("log", "ln")
+_COUNTS = v.INDEX_LETTERS | {"N"}
+_RATES = ("omega", "beta", "gamma", "kappa", "lambda", "pi", "k", "n")
 
 
 def function(reader: Reader, item: Item, cursor: Cursor) -> Expr:
@@ -52,9 +54,20 @@ def function(reader: Reader, item: Item, cursor: Cursor) -> Expr:
     if bracket.subscript or {script.kind for script in bracket.scripts} - {"power", "BANG"}:
         raise Unreadable(f"a mark after the argument of {name} is not read")
     arguments = [reader.run(part) for part in bracket.parts]
+    if _goes_on(reader, name, bracket, cursor.peek()):
+        return at(written.multiply([arguments[0], reader.enclosed(cursor)]))
     if bracket.scripts and len(arguments) == 1 and _scripts_are_inside(reader, name, bracket):
         return at(reader.scripted(arguments[0], bracket))
     return reader.scripted(at(*arguments), bracket)
+
+
+def _goes_on(reader: Reader, name: str, bracket: Item, following: Item | None) -> bool:
+    """cos(n + 1)θ is the cosine of (n + 1)θ."""
+    is_open = following is not None and following.kind == "NAME" and not bracket.scripts
+    is_count = len(bracket.parts) == 1 and set() < letters_in(bracket.raw) <= _COUNTS
+    if not (is_open and is_count and name.startswith(("sin", "cos", "tan", "cot"))):
+        return False
+    return not reader.departs_from(Convention.SHORT_ARGUMENT)
 
 
 def _in_base(reader: Reader, item: Item, value: Expr) -> Expr:
@@ -82,7 +95,9 @@ def _bare_argument(reader: Reader, name: str, cursor: Cursor) -> Expr:
     first = cursor.peek()
     assert first is not None
     factors = [reader.enclosed(cursor)]
-    numeric = first.is_plain("NUMBER") and name not in _LOGARITHMS
+    # As in sin 2(x + y) and cos ω(t − s), but not in sin x (1 + y).
+    is_rate = first.kind == "NAME" and first.text in _RATES and first.power is None
+    scales = (first.is_plain("NUMBER") or is_rate) and name not in _LOGARITHMS
     continues = is_simple(first) or (first.kind == "fraction" and name not in _LOGARITHMS)
     while (item := cursor.peek()) is not None and item.kind not in ("SIGN", "TIMES"):
         upcoming = cursor.peek(1) if item.kind in ("THIN", "SLASH") else item
@@ -90,12 +105,12 @@ def _bare_argument(reader: Reader, name: str, cursor: Cursor) -> Expr:
             break
         if item.kind == "SLASH" and upcoming.kind == "NUMBER":
             raise ambiguous(f"it is unclear whether the slash is inside the argument of {name}")
-        if (continues and is_simple(item)) or (numeric and item.kind in ("fence", "fraction")):
+        if (continues and is_simple(item)) or (scales and item.kind in ("fence", "fraction")):
             if reader.departs_from(Convention.SHORT_ARGUMENT):
                 break
         elif not reader.departs_from(Convention.LONG_ARGUMENT):
             break
-        numeric = False
+        scales = False
         if item is not upcoming:
             cursor.take()
         factor = reader.enclosed(cursor)

@@ -174,8 +174,9 @@ def _separates(texts: list[str], position: int, piece: _Piece, following: str) -
     if is_words(text):
         last = next((t.text for t in reversed(piece.tokens) if t.text != v.THIN), "")
         stands_for_a_value = last in v.RELATIONS or last in _BINARY or last in ("^", "_")
-        opens_a_chain = following in v.RELATIONS and (last or v.ROW in piece.before)
-        return not (stands_for_a_value or opens_a_chain)
+        opens_a_chain = following in v.RELATIONS and (last or piece.words or v.ROW in piece.before)
+        is_amid = last and following in _BINARY and texts[position + 1] != v.GAP
+        return not (stands_for_a_value or opens_a_chain or is_amid)
     return text in (v.ROW, v.GAP, "&", r"\intertext", r"\forall") or text in v.CONNECTIVES
 
 

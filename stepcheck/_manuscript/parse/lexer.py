@@ -10,13 +10,18 @@ from typing import NamedTuple
 
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.appearance import inside, is_upright, is_words
-from stepcheck._manuscript.parse.layout import UNCLEAR
+from stepcheck._manuscript.parse.layout import UNCLEAR, outermost
 from stepcheck._manuscript.tex import limits
-from stepcheck._manuscript.tex.limits import Unreadable, too_deep
+from stepcheck._manuscript.tex.limits import Unbounded, Unreadable, too_deep
 
+ONES = "𝟏"
+WITHHELD = "(not parsed)"  # stands for the content of a bracket that holds a condition or words
 _SIMPLE = {
     "+": "SIGN",
     "-": "SIGN",
+    r"\pm": "SIGN",
+    r"\mp": "SIGN",
+    r"\dots": "DOTS",
     r"\cdot": "TIMES",
     r"\times": "TIMES",
     "/": "SLASH",
@@ -29,26 +34,21 @@ _SIMPLE = {
     r"\choose": "_CHOOSE",
     r"\partial": "DIFFERENTIAL",
     r"\mathrm{d}": "DIFFERENTIAL",
+    WITHHELD: "CONSTANT",
     r"\infty": "CONSTANT",
     r"\imath": "CONSTANT",
     r"\mathrm{i}": "CONSTANT",
     r"\mathrm{e}": "CONSTANT",
     **dict.fromkeys(v.OPERATORS, "OPERATOR"),
 }
-_ENDS_A_VALUE = {"NUMBER", "NAME", "CONSTANT", "CASES", "_CLOSE", "_END", "SUBSCRIPT"}
-_ENDS_A_VALUE |= {"BANG", "PRIME", "STAR", "PERCENT"}
+_ENDS_A_VALUE = {"NUMBER", "NAME", "CONSTANT", "CASES", "ARRAY", "_CLOSE", "_END", "SUBSCRIPT"}
+_ENDS_A_VALUE |= {"BANG", "PRIME", "STAR", "PERCENT", "TRANSPOSE", "LABEL", "DOTS"}
 _NO_VALUE_FOLLOWS = {"", "^", "_", "!", "'", ",", ";", r"\%", v.THIN, *v.SIGNS, *v.PRODUCTS}
 _NUMBER = re.compile(r"\d{1,3}(_\d{3})+(?!\d)|\d*\.\d+|\d+")
 _UNSLASHED = re.compile(r"(sin|cos|tan|log|exp|ln|det|max|min|erf|[Vv]ar|[Cc]ov|Pr|[Tt]r)h?[(\[]")
-_REFUSALS = {
-    "vectors and matrices are not read": v.commands(
-        "mathbf boldsymbol bm vec vb bf nabla det top dagger otimes Vert lVert norm underline |"
-    ),
-    "probabilities, averages and sets are not read": v.commands("mathbb Pr langle mid cup cap"),
-    "the terms that the dots stand for are not guessed": {r"\dots"},
-    "a side with two signs is not read": {r"\pm", r"\mp"},
-    "it is unclear where the formula ends": {UNCLEAR, v.GAP},
-}
+_OF_EVENTS = v.RELATIONS | {":", r"\mid"} | v.commands("cap cup setminus colon")
+_AVERAGES = ("E", v.MEAN, v.VARIANCE, v.COVARIANCE)
+_BARS = ("|", r"\Vert")
 
 
 class Lexeme(NamedTuple):
@@ -60,7 +60,9 @@ class Lexeme(NamedTuple):
 
 def lexemes(texts: Sequence[str]) -> list[Lexeme]:
     if len(texts) > limits.LONGEST_SIDE:
-        raise Unreadable(f"a side is longer than the limit of {limits.LONGEST_SIDE:,} tokens")
+        raise Unbounded(f"a side is longer than the limit of {limits.LONGEST_SIDE:,} tokens")
+    if UNCLEAR in texts:
+        raise Unbounded("it is unclear where the formula ends")
     if unslashed := _UNSLASHED.search("".join(t if len(t) == 1 else " " for t in texts)):
         word = unslashed[0][:-1]
         raise Unreadable(
@@ -75,12 +77,31 @@ def _lone_bar() -> Unreadable:
     return Unreadable("a bar has no partner: conditions and sets are not read")
 
 
+def bar_in(texts: Sequence[str]) -> int | None:
+    """The place of the bar that stands before a condition, in the content of a bracket."""
+    outer = outermost(list(texts))
+    marked = [position for position in outer if texts[position] == r"\mid"]
+    bars = [position for position in outer if texts[position] in (*_BARS, r"\lvert", r"\rvert")]
+    return marked[0] if marked else bars[0] if len(bars) == 1 else None
+
+
+def is_event(texts: Sequence[str]) -> bool:
+    """Whether the content of a bracket is a condition or a set, and not a list of values."""
+    outer = [texts[position] for position in outermost(list(texts))]
+    doubled = "||" in "".join(outer) and outer.count("|") == 2
+    spoken = any(text in _OF_EVENTS or is_words(text) for text in outer)
+    return spoken or doubled or bar_in(texts) is not None or outer.count("|") % 2 == 1
+
+
 def name_in(texts: Sequence[str]) -> str | None:
     """The name that these tokens spell, if they are one letter with or without accents."""
     kept = [text for text in texts if text not in ("{", "}")]
+    if kept == [r"\mathbf", "1"]:
+        return ONES
     if not kept or not v.is_letter(kept[-1]) or not all(t in v.ACCENTS for t in kept[:-1]):
         return None
-    return kept[-1].lstrip("\\") + "".join(v.ACCENTS[accent] for accent in reversed(kept[:-1]))
+    accents = sorted(kept[-2::-1], key=lambda accent: accent != r"\mathbf")
+    return kept[-1].lstrip("\\") + "".join(v.ACCENTS[accent] for accent in accents)
 
 
 class _Scanner:
@@ -103,14 +124,14 @@ class _Scanner:
         if self._open:
             if "|" in self._open:
                 raise _lone_bar()
-            raise Unreadable(f"the bracket {self._open[-1]} is not closed")
+            raise Unbounded(f"the bracket {self._open[-1]} is not closed")
 
     def _peek(self) -> str:
         return self._rest[-1] if self._rest else ""
 
     def _emit(self, kind: str, text: str, raw: Sequence[str] = ()) -> None:
         self._found.append(Lexeme(kind, text, text, tuple(raw)))
-        if kind not in ("SUBSCRIPT", "_CARET", "_BEGIN", "_END", "PRIME", "THIN"):
+        if kind not in ("SUBSCRIPT", "LABEL", "_CARET", "_BEGIN", "_END", "PRIME", "THIN"):
             self._head = kind
 
     def _after_value(self) -> bool:
@@ -126,7 +147,7 @@ class _Scanner:
             self._emit(_SIMPLE[text], text)
             if _SIMPLE[text] == "SIGN" and not self._open:
                 self._term = len(self._found)
-        elif text == v.THIN:
+        elif text in (v.THIN, v.GAP):
             following = self._peek()
             starts = following not in _NO_VALUE_FOLLOWS and not v.closes(following)
             if self._after_value() and starts and following != "|":
@@ -142,9 +163,18 @@ class _Scanner:
             self._accent(text)
         elif text in (r"\begin{cases}", r"\begin{dcases}"):
             self._emit("CASES", "cases", self._until(text, text.replace("begin", "end")))
+        elif text in v.ARRAYS:
+            closing = text.replace("begin", "end")
+            self._emit("ARRAY", "a matrix", [text, *self._until(text, closing), closing])
+        elif text == "|" and self._peek() == "|" and self._begins_a_norm():
+            self._rest[-1] = r"\Vert"
+        elif text == r"\Vert":
+            (self._closing if self._open[-1:] == [text] else self._opening)(text)
         elif text == "|" or (text == r"\rvert" and not self._open):
             self._bar()
-        elif text in v.PAIRS and text != r"\langle":
+        elif text in ("(", "[", r"\{", r"\langle"):
+            self._bracket(text)
+        elif text in v.PAIRS:
             self._opening(text)
         elif self._open and text == v.PAIRS.get(self._open[-1]):
             self._closing(text)
@@ -159,7 +189,7 @@ class _Scanner:
         assert match is not None
         self._rest += reversed(digits[match.end() :])
         if match.end() > limits.LONGEST_NUMBER:
-            raise Unreadable(f"a number passes the limit of {limits.LONGEST_NUMBER:,} digits")
+            raise Unbounded(f"a number passes the limit of {limits.LONGEST_NUMBER:,} digits")
         self._emit("NUMBER", match[0].replace("_", ""))
 
     def _until(self, opening: str, closing: str) -> list[str]:
@@ -171,7 +201,7 @@ class _Scanner:
             if depth == 0:
                 return taken
             taken.append(text)
-        raise Unreadable(f"the bracket {opening} is not closed")
+        raise Unbounded(f"the bracket {opening} is not closed")
 
     def _argument(self) -> list[str]:
         """As TeX takes it. After ^ or _, a command brings its own arguments along."""
@@ -207,6 +237,13 @@ class _Scanner:
             return self._emit("SUBSCRIPT", "_", content)
         if content in ([r"\cdot"], [r"\star"]):
             return self._emit("STAR", "*")
+        if content == [r"\top"]:
+            return self._emit("TRANSPOSE", "T")
+        labelled = content[:1] == ["("] and not outermost(content) and content.count("(") == 1
+        if labelled and self._head == "NAME" and self._found[-1].text != "e":
+            return self._emit("LABEL", "^", content)
+        if labelled and len(content) == 3 and self._head in ("_CLOSE", "FUNCTION"):
+            raise Unreadable("a superscript in brackets may be a power or a derivative")
         if self._head in ("_CLOSE", "OPERATOR") and content[1:2] == ["="]:
             content = content[2:]  # an upper limit that names its variable: [F]_{x=a}^{x=b}
         primed = content[:1] == [r"\prime"]
@@ -242,11 +279,34 @@ class _Scanner:
             if inner._rest:
                 raise Unreadable(f"{accent} is read only on a single letter")
 
-    def _opening(self, text: str) -> None:
+    def _bracket(self, text: str) -> None:
+        """Its tokens are kept beside its parse, for it may hold something that is not read."""
+        content, depth = [], 0
+        for ahead in reversed(self._rest):
+            depth += v.opens(ahead) - v.closes(ahead)
+            if depth < 0:
+                break
+            content.append(ahead)
+        names = [found.text for found in self._found[-3:] if found.kind == "NAME"]
+        averaged = self._head == "NAME" and names[-1:] != [] and names[-1] in _AVERAGES
+        self._opening(text, content)
+        unread = text == r"\langle" and not set(_BARS).isdisjoint(content)
+        if depth < 0 and (unread or is_event(content)):
+            bar = bar_in(content) if averaged else None
+            del self._rest[len(self._rest) - len(content) :]
+            self._rest += reversed(content[:bar] if bar else [WITHHELD])
+
+    def _begins_a_norm(self) -> bool:
+        """Whether || is one sign, which it is not in |a||b|."""
+        return self._open[-1:] == [r"\Vert"] or (
+            "|" not in self._open and "||" in "".join(self._rest[:-1])
+        )
+
+    def _opening(self, text: str, content: Sequence[str] = ()) -> None:
         self._open.append(text)
         if self._depth + len(self._open) > limits.DEEPEST_NESTING:
             raise too_deep()
-        self._emit("OPEN", r"\lvert" if text == "|" else text)
+        self._emit("OPEN", {"|": r"\lvert", r"\Vert": r"\lVert"}.get(text, text), content)
 
     def _closing(self, text: str) -> None:
         self._open.pop()
@@ -278,17 +338,16 @@ class _Scanner:
         name = inside(text) if is_upright(text) else text.removeprefix("\\")
         if name in v.FUNCTIONS:
             return self._emit("FUNCTION", name)
-        for reason, notation in _REFUSALS.items():
-            if text in notation:
-                raise Unreadable(reason)
+        if is_upright(text) and name.isalpha():
+            return self._emit("NAME", name, [text])
         if text in v.RELATIONS:
             raise Unreadable("events and conditions are not read inside a formula")
         if is_words(text) or is_upright(text):
-            raise Unreadable(f'the meaning of "{inside(text).strip()}" is not known')
+            raise Unreadable(f"words in a formula are not read: {inside(text).strip()}")
         if v.closes(text) and "|" in self._open:
             raise _lone_bar()
         if v.closes(text):
-            raise Unreadable(f"the bracket {text} has no partner")
+            raise Unbounded(f"the bracket {text} has no partner")
         if text.endswith(" "):
             raise Unreadable(f"the macro {text}is a program, and is not run")
-        raise Unreadable(f"{text} is not read")
+        raise Unreadable(f"a sign is not read: {text}")

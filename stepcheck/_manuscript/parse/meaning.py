@@ -10,10 +10,13 @@ from decimal import Decimal
 import sympy
 from sympy import Expr, Rational, S
 
-from stepcheck._manuscript.parse import calculus, functions, series, written
+from stepcheck._manuscript.parse import calculus, dots, functions, notation, series, written
+from stepcheck._manuscript.parse.appearance import UPRIGHT_D
+from stepcheck._manuscript.parse.applications import bracketed, transposed
 from stepcheck._manuscript.parse.conditions import piecewise
 from stepcheck._manuscript.parse.cursor import Convention, Cursor, ambiguous, is_simple
-from stepcheck._manuscript.parse.names import named
+from stepcheck._manuscript.parse.lexer import WITHHELD
+from stepcheck._manuscript.parse.names import increment, named
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.syntax import Item, Run
 from stepcheck._manuscript.parse.usage import is_derivative
@@ -28,15 +31,22 @@ class SideReader(Reader):
     _depth = 0
 
     def run(self, run: Run) -> Expr:
-        cursor = Cursor(run)
+        try:
+            return self._terms(Cursor(run))
+        except (TypeError, ValueError) as error:
+            raise Unreadable("SymPy cannot build this formula") from error
+
+    def _terms(self, cursor: Cursor) -> Expr:
         terms: list[Expr] = []
         while cursor.peek() is not None:
-            minus = False
+            signs = []
             while cursor.at("SIGN"):
-                minus ^= cursor.take().text == "-"
-            term = written.multiply(self.factors(cursor))
+                signs.append(cursor.take().text)
+            twofold = [notation.PLUS_MINUS for sign in signs if sign not in "+-"]
+            term = written.multiply([*twofold, *dots.in_product(self.factors(cursor))])
+            minus = (signs.count("-") + signs.count(r"\mp")) % 2
             terms.append(written.negative(term) if minus else term)
-        return written.add(series.extended(terms))
+        return written.add(dots.in_sum(series.extended(terms)))
 
     def factors(self, cursor: Cursor) -> list[Expr]:
         """The rest of the term."""
@@ -44,8 +54,9 @@ class SideReader(Reader):
         while (item := cursor.peek()) is not None and item.kind != "SIGN":
             if item.kind in ("TIMES", "SLASH", "THIN"):
                 cursor.take()
-                if cursor.at("SIGN") and cursor.take().text == "-":
-                    found.append(S.NegativeOne)
+                if item.text == r"\times" and found and notation.has_vectors(found[-1]):
+                    raise Unreadable("a cross product is not read")
+                found += _sign(cursor)
                 if item.kind == "SLASH":
                     self._divide(found, cursor)
             else:
@@ -64,14 +75,16 @@ class SideReader(Reader):
         elif item.kind == "OPERATOR":
             read = calculus.integral if item.text == r"\int" else calculus.limit
             found = read(self, item, cursor)
+        elif item.is_plain("DIFFERENTIAL", UPRIGHT_D) and cursor.at("NAME"):
+            found = [increment(self, "d", cursor)]
         elif item.kind == "DIFFERENTIAL" or is_derivative(item):
             found = calculus.derivative(self, item, cursor)
         elif item.kind == "FUNCTION":
             found = [functions.function(self, item, cursor)]
         elif item.kind == "NAME":
             found = [named(self, item, cursor)]
-        elif item.kind == "fence" and item.subscript:
-            found = [calculus.evaluation(self, item)]
+        elif item.kind == "fence" and (value := bracketed(self, item)) is not None:
+            found = [value]
         else:
             _refuse_invisible_brackets(item, cursor)
             if item.subscript or any(s.kind in ("PRIME", "STAR") for s in item.scripts):
@@ -82,11 +95,10 @@ class SideReader(Reader):
 
     def operand(self, cursor: Cursor) -> list[Expr]:
         """The rest of the term, after an operator. It may begin with a sign."""
-        minus = cursor.at("SIGN") and cursor.take().text == "-"
-        found = self.factors(cursor)
+        sign, found = _sign(cursor), dots.in_product(self.factors(cursor))
         if not found:
             raise Unreadable("an operator has nothing to act on")
-        return [S.NegativeOne, *found] if minus else found
+        return [*sign, *found]
 
     def enclosed(self, cursor: Cursor) -> Expr:
         """One factor that is a denominator or an argument, so that its end matters."""
@@ -105,6 +117,8 @@ class SideReader(Reader):
         for position, script in enumerate(item.scripts):
             if script.kind == "power":
                 value = self._power(value, script.parts[0])
+            elif script.kind == "TRANSPOSE":
+                value = transposed(value)
             elif script.kind == "PERCENT":
                 value = written.divide(value, sympy.Integer(100))
             elif kinds[position : position + 2] == ["BANG", "BANG"]:
@@ -117,10 +131,17 @@ class SideReader(Reader):
 
     def _power(self, base: Expr, raised: Run) -> Expr:
         if len(raised) == 1 and raised[0].is_plain("NAME", "T") and written.free_names(base):
-            if any(name[0].isupper() for name in written.free_names(base)):
-                raise Unreadable("^T is taken for a transpose, and matrices are not read")
+            capital = any(name[0].isupper() for name in written.free_names(base))
+            if base is not S.Exp1 and (
+                capital or notation.has_vectors(base) or self.usage.transposes
+            ):
+                return transposed(base)
             self.notes.doubts.append("its ^T may be a transpose")
         exponent = self.run(raised)
+        is_capital = any(name[0].isupper() for name in notation.names(base))
+        is_matrix = notation.has_vectors(base) or (is_capital and self.usage.has_matrices)
+        if exponent is S.NegativeOne and is_matrix:
+            return notation.noted(notation.Role.INVERSE, "#1^{-1}", "#1^{-1}", [base])
         odd_root = exponent.is_Rational and exponent.q % 2 and exponent.q > 1
         if odd_root and base.is_Number and base < 0:
             self.notes.doubts.append("the real root of a negative number may be meant")
@@ -143,12 +164,16 @@ class SideReader(Reader):
     def _atom(self, item: Item) -> Expr:
         if item.kind == "NUMBER":
             return self._number(item.text)
+        if item.text == WITHHELD:
+            raise Unreadable("a condition or words in a bracket are not read")
         if item.kind == "CONSTANT":
             return _CONSTANTS.get(item.text, S.ImaginaryUnit)
         if item.kind == "CASES":
             return piecewise(self, item.raw)
-        if item.kind == "fence" and len(item.parts) > 1:
-            raise Unreadable("lists, pairs and intervals are not read")
+        if item.kind == "DOTS":
+            return notation.REST
+        if item.kind == "ARRAY":
+            return notation.quoted(item.raw, notation.Role.ARRAY)
         with self.copying(len(item.parts) if item.kind == "root" else 1):
             parts = [self.run(part) for part in item.parts]
         if item.kind == "fraction":
@@ -177,6 +202,14 @@ class SideReader(Reader):
             self.notes.decimals[value] = Rational(1, 2 * 10**places)
             self.notes.digits[value] = digits
         return value
+
+
+def _sign(cursor: Cursor) -> list[Expr]:
+    """The sign of a factor, if it has one."""
+    sign = cursor.take().text if cursor.at("SIGN") else "+"
+    if sign not in "+-":
+        raise Unreadable("± is read only before a term")
+    return [S.NegativeOne] if sign == "-" else []
 
 
 def _refuse_adjacent_numbers(cursor: Cursor) -> None:

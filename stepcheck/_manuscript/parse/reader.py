@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from sympy import Expr
-from sympy.logic.boolalg import Boolean
 
 from stepcheck._manuscript.parse.cursor import Convention, Cursor
 from stepcheck._manuscript.parse.knowledge import Knowledge
 from stepcheck._manuscript.parse.syntax import Item, Run, parse
 from stepcheck._manuscript.parse.usage import Usage
 from stepcheck._manuscript.tex import limits
-from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._manuscript.tex.limits import Unbounded, Unreadable
 
 
 @dataclass
@@ -21,10 +20,11 @@ class Notes:
     """What reading a side brought to light, beside its value."""
 
     conventions: dict[Convention, None] = field(default_factory=dict)  # in order of use
-    integers: set[str] = field(default_factory=set)
-    ranges: list[Boolean] = field(default_factory=list)  # under which its sums have terms
+    unread: dict[Expr, Unreadable] = field(default_factory=dict)  # the terms that are only quoted
     decimals: dict[Expr, Expr] = field(default_factory=dict)  # each with its rounding error
     digits: dict[Expr, str] = field(default_factory=dict)  # ... and as it was printed
+    varying: set[str] = field(default_factory=set)  # under a derivative, and no constants
+    derivatives: set[tuple[Expr, bool]] = field(default_factory=set)  # and whether each has a ∂
     doubts: list[str] = field(default_factory=list)
     guarded: bool = False
 
@@ -52,9 +52,18 @@ class Reader(ABC):
         """What is read inside will stand several times in the tree. Nested, that multiplies."""
         self._copies *= times
         if self._copies > limits.MOST_COPIES:
-            raise Unreadable(f"written out, it passes the limit of {limits.MOST_COPIES} copies")
+            raise Unbounded(f"written out, it passes the limit of {limits.MOST_COPIES} copies")
         yield
         self._copies //= times
+
+    @contextmanager
+    def binding(self, names: list[str]) -> Iterator[None]:
+        """Inside, these names are variables, whatever else they may be."""
+        outer, self.bound = self.bound, [*self.bound, *names]
+        try:
+            yield
+        finally:
+            self.bound = outer
 
     def text(self, texts: tuple[str, ...] | list[str]) -> Expr:
         return self.run(parse(texts))

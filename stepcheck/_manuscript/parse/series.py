@@ -10,11 +10,13 @@ from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.conditions import listed_values, split_at
 from stepcheck._manuscript.parse.cursor import Convention, Cursor, ambiguous
 from stepcheck._manuscript.parse.lexer import name_in
+from stepcheck._manuscript.parse.notation import quoted
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.syntax import Item, runs_in
 from stepcheck._manuscript.parse.usage import full_name, letters_in
-from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._manuscript.tex.limits import Slip, Unreadable
 from stepcheck._model.constructs import LOOPS, OPERATIONS
+from stepcheck._model.nodes import Unstated
 
 _MOST_INDICES = 4
 
@@ -34,10 +36,7 @@ def series(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
         return _written_out(reader, item, _indices(pieces[0]), values, cursor)
     names, lower, upper = _range(reader, pieces, relations, upper, cursor)
     if written.free_names(sympy.Tuple(lower, upper)) & set(names):
-        raise Unreadable("the index of a sum stands in its own limits")
-    reader.notes.integers.update(names, *(_counted(end) for end in (lower, upper)))
-    if written.free_names(upper) and lower is not S.NegativeInfinity:
-        reader.notes.ranges.append(sympy.Ge(upper, lower, evaluate=False))
+        raise Slip("the index of a sum stands in its own limits", "rename one of them")
     body, outside = _body(reader, item, names, cursor)
     operation = sympy.Sum if item.text == r"\sum" else sympy.Product
     for name in reversed(names):
@@ -50,9 +49,8 @@ def covered(reader: Reader, cursor: Cursor, names: list[str]) -> tuple[list[Expr
 
     It reaches to the end of its term, or to a later operator that is free of its variables.
     """
-    reader.bound += names
-    factors = reader.operand(cursor)
-    del reader.bound[-len(names) :]
+    with reader.binding(names):
+        factors = reader.operand(cursor)
     end = len(factors)
     while end > 1 and isinstance(last := factors[end - 1], OPERATIONS):
         if not written.free_names(last).isdisjoint(names):
@@ -82,13 +80,6 @@ def extended(terms: list[Expr]) -> list[Expr]:
             else sympy.Limit(body, *term.args[1:])
         ]
     return terms
-
-
-def _counted(end: Expr) -> frozenset[str]:
-    """The variables that must be integers for `end` to be one; not so the x of ⌊x⌋."""
-    rounded = end.atoms(sympy.floor, sympy.ceiling)
-    halved = any(part.args[0].has(S.Half, written.reciprocal(S(2))) for part in rounded)
-    return frozenset() if rounded and not halved else written.free_names(end)
 
 
 def _indices(texts: Sequence[str]) -> list[str]:
@@ -122,13 +113,13 @@ def _range(
         case [] if upper is not None and pieces[0] and not letters_in(pieces[0]):
             lower = reader.text(pieces[0])
             return [_unnamed_index(reader, cursor, written.free_names(upper))], lower, upper
-        case [] if pieces[0]:
-            names = _indices(pieces[0])
-            if _only_in_subscripts(names, cursor):
-                # Over data, an identity holds for any number of entries.
-                if upper is None:
-                    reader.notes.doubts.append("the range of a sum is left to the text")
-                return names, S.One, written.real(f"N_{names[0]}") if upper is None else upper
+        case [] if upper is None:
+            named = _indices(pieces[0]) if pieces[0] else [_lowered_index(reader, cursor)]
+            return named, Unstated(), Unstated()
+        case [] if pieces[0] and _only_in_subscripts(_indices(pieces[0]), cursor):
+            return _indices(pieces[0]), S.One, upper
+        case ["\\in"] if upper is None and letters_in(pieces[1]).isdisjoint(_indices(pieces[0])):
+            return _indices(pieces[0]), quoted(pieces[1]), Unstated()
     raise Unreadable("the range of a sum is left to the text", r"write it as \sum_{k=a}^{b}")
 
 
@@ -140,6 +131,14 @@ def _only_in_subscripts(names: list[str], cursor: Cursor) -> bool:
     ahead = _names_ahead(cursor)
     lowered = set().union(*(letters_in(item.subscript) for item in ahead))
     return set(names) <= lowered and not any(full_name(item) in names for item in ahead)
+
+
+def _lowered_index(reader: Reader, cursor: Cursor) -> str:
+    """The index of a bare Σ is the one index that stands in the subscripts of its terms."""
+    lowered = set().union(*(letters_in(item.subscript) for item in _names_ahead(cursor)))
+    if len(letters := (lowered & v.INDEX_LETTERS) - set(reader.bound)) != 1:
+        raise ambiguous("the index of a sum is not named", r"write it as \sum_{k=a}^{b}")
+    return letters.pop()
 
 
 def _unnamed_index(reader: Reader, cursor: Cursor, in_limits: frozenset[str]) -> str:
@@ -174,7 +173,7 @@ def _written_out(
 ) -> list[Expr]:
     with reader.copying(len(values) ** len(names)):
         body, outside = _body(reader, item, names, cursor)
-    hidden = reader.knowledge.reach(written.mentioned(body) - set(names))
+    hidden = reader.knowledge.facts.reach(written.mentioned(body) - set(names))
     later = {
         full_name(part) for run in runs_in(tuple(cursor.items[cursor.position :])) for part in run
     }

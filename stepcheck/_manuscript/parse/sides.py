@@ -4,28 +4,34 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-import sympy
-from sympy import Expr, Symbol
+from sympy import Derivative, Expr, Mul, Symbol
 
+from stepcheck._glyphs import GREEK
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
-from stepcheck._manuscript.parse.appearance import is_upright, is_words
+from stepcheck._manuscript.parse.appearance import UPRIGHT_D, is_upright, is_words
 from stepcheck._manuscript.parse.conditions import read_conditions
 from stepcheck._manuscript.parse.cursor import Convention
 from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge
 from stepcheck._manuscript.parse.layout import outermost
 from stepcheck._manuscript.parse.meaning import SideReader
+from stepcheck._manuscript.parse.notation import quoted
 from stepcheck._manuscript.parse.reader import Notes, Reader
-from stepcheck._manuscript.parse.syntax import Run, parse, runs_in
-from stepcheck._manuscript.parse.usage import Usage, full_name, is_bracket, stem, usage_in
-from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._manuscript.parse.syntax import Run, parse
+from stepcheck._manuscript.parse.usage import Usage, usage_in
+from stepcheck._manuscript.tex.limits import Unbounded, Unreadable
 from stepcheck._manuscript.tex.tokens import spelled
+from stepcheck._model.constructs import variables_of
 
 _DECIMAL = re.compile(
     r"(?P<digits>-?\d+(\.\d+)?|-?\.\d+)(?P<dots>\\dots)?"
     r"(\\(cdot|times)10\^(?P<exponent>\d|\{-?\d{1,3}\})|(?P<percent>\\%))?"
 )
-_FONTS = v.commands("mathbb mathbf boldsymbol bm vec underline") | v.ACCENTS.keys()
+_TENSOR_INDICES = re.compile(r"[0-3ijpqrμν][0-3ijklpqrμν]*")
+_REACHING = {"|", ",", ":", r"\Vert", *v.OPERATORS} | v.commands(
+    "max min sup inf arg liminf limsup oint iint iiint idotsint bigcup bigcap bigoplus cup cap "
+    "dots mid pmod bmod mod over choose"
+)
 
 
 @dataclass
@@ -63,30 +69,15 @@ class Side:
         return r"\dots" in self.texts and "." in self.decimal
 
     @property
-    def is_a_name(self) -> bool:
-        """Whether it has the shape of a name, read or not: E[X], ⟨θ⟩, p(x | y), σ²."""
-        texts = self.texts
-        marks = ("_", "^")
-        outer = (texts[i] for i in outermost(texts) if i == 0 or texts[i - 1] not in marks)
-        rest = [text for text in outer if text not in (*marks, "'", v.THIN)]
-        if self.texts[:1] == [r"\langle"]:
-            return not rest
-        letters = [text for text in rest if text not in _FONTS]
-        if len(letters) != 1:
-            return not letters and len(rest) == 1
-        only = letters[0]
-        command = only[0] == "\\" and only not in v.OPERATORS and only[1:] not in v.FUNCTIONS
-        named = is_upright(only) or is_words(only) or (command and self.texts[1:2] != ["{"])
-        return self.texts[0] in rest and (v.is_letter(only) or named)
+    def is_read(self) -> bool:
+        """Whether it has a value, of which no term is only quoted."""
+        return self.value is not None and not self.notes.unread
 
-
-@dataclass(frozen=True)
-class Head:
-    """A left side that can be given a meaning: `Z`, `E_n` or `f(x, y)`."""
-
-    name: str
-    parameters: tuple[Symbol, ...]
-    shown: Expr
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its value may not be quite what is meant."""
+        notes = self.notes
+        return bool(notes.doubts or notes.guarded or Convention.FACTOR in notes.conventions)
 
 
 def read_sides(sources: list[list[str]], knowledge: Knowledge) -> tuple[list[Side], Usage]:
@@ -96,10 +87,13 @@ def read_sides(sources: list[list[str]], knowledge: Knowledge) -> tuple[list[Sid
             side.run = parse([t for t in side.texts if not (side.trails_off and t == r"\dots")])
         except Unreadable as refusal:
             side.refusal = refusal
+            side.run = tuple(item for term in _terms(side.texts) for item in _parsed(term))
     usage = usage_in(side.run for side in sides)
     for side in sides:
         if side.refusal is None:
             _interpret(side, usage, knowledge)
+        if side.texts and side.refusal and not isinstance(side.refusal, Unbounded):
+            _interpret_terms(side, usage, knowledge)
     return sides, usage
 
 
@@ -110,11 +104,65 @@ def _interpret(side: Side, usage: Usage, knowledge: Knowledge) -> None:
     except Unreadable as refusal:
         side.refusal = refusal
         return
+    if _repeats_an_index(side.value):
+        side.notes.doubts.append("a repeated index may be summed over")
     for convention in reader.notes.conventions:
         try:
             side.rivals[convention] = SideReader(usage, knowledge, convention).run(side.run)
         except Unreadable:
             continue  # The other way makes no sense, so it excuses nothing.
+
+
+def _repeats_an_index(value: Expr) -> bool:
+    """As in aᵢbᵢ and ∂vᵢ/∂xᵢ, with no Σ."""
+    for part in value.atoms(Mul, Derivative):
+        parts = (part.expr, *variables_of(part)) if isinstance(part, Derivative) else part.args
+        below = (factor.name.partition("_")[2] for factor in parts if factor.is_Symbol)
+        lists = (GREEK.get(each, each) for each in below)
+        indices = [
+            i for each in lists if _TENSOR_INDICES.fullmatch(each) for i in each if i.isalpha()
+        ]
+        if len(set(indices)) < len(indices):
+            return True
+    return False
+
+
+def _interpret_terms(side: Side, usage: Usage, knowledge: Knowledge) -> None:
+    """A term that is not understood is an unknown value, and the others are still read."""
+    terms, notes = [], Notes()
+    for texts in _terms(side.texts):
+        reader = SideReader(usage, knowledge)
+        reader.notes = notes
+        try:
+            terms.append(reader.text(texts))
+        except Unreadable as refusal:
+            signed = texts[0] in ("+", "-")
+            if isinstance(refusal, Unbounded) or len(texts) == signed or texts[-1] in v.SIGNS:
+                return
+            unread = quoted(texts[signed:])
+            notes.unread[unread] = refusal
+            terms.append(written.negative(unread) if texts[0] == "-" else unread)
+    if notes.unread:
+        side.value, side.notes, side.refusal = written.add(terms), notes, None
+
+
+def _terms(texts: list[str]) -> list[list[str]]:
+    """Each with its sign. An operator may reach to the end, and so may a bar or a word."""
+    cuts = [0]
+    for position in outermost(texts):
+        text, before = texts[position], texts[position - 1]
+        if text in _REACHING or (is_upright(text) and text != UPRIGHT_D) or is_words(text):
+            break
+        if text in "+-" and position and before not in (*v.SIGNS, *v.PRODUCTS, "^", "_"):
+            cuts.append(position)
+    return [texts[start:end] for start, end in pairwise([*cuts, len(texts)]) if start < end]
+
+
+def _parsed(texts: list[str]) -> Run:
+    try:
+        return parse(texts)
+    except Unreadable:
+        return ()
 
 
 def conditions_in(texts: list[str], knowledge: Knowledge, literal: bool = False) -> Conditions:
@@ -130,36 +178,3 @@ def reader_for(texts: list[str], knowledge: Knowledge, literal: bool) -> Reader:
         reader.bound += letters & knowledge.functions
         reader.bound += (letters & {"i"}) | ({"e"} & set(texts[:1]) - raised)
     return reader
-
-
-def head_of(side: Side, body: Side, knowledge: Knowledge) -> Head | None:
-    """What `side = body` would define."""
-    if not side.run or side.run[0].kind != "NAME" or side.run[0].power is not None:
-        return None
-    letter, *rest = side.run
-    if any(script.kind in ("BANG", "PERCENT") for script in letter.scripts):
-        return None
-    if rest:
-        return _function_head(side.run, knowledge)
-    index = "".join(letter.subscript).lstrip("\\")
-    if index in v.INDEX_LETTERS and body.value is not None:
-        others = (item for run in runs_in(body.run) for item in run if item.kind == "NAME")
-        if index in written.free_names(body.value) and all(stem(o) != stem(letter) for o in others):
-            entry = sympy.IndexedBase(stem(letter), real=True)[written.real(index)]
-            return Head(f"{stem(letter)}[]", (written.real(index),), entry)
-    return Head(side.value.name, (), side.value) if isinstance(side.value, Symbol) else None
-
-
-def _function_head(run: Run, knowledge: Knowledge) -> Head | None:
-    letter, bracket = run[:2]
-    if len(run) > 2 or letter.scripts or not is_bracket(bracket) or not bracket.is_plain("fence"):
-        return None
-    if not all(len(p) == 1 and p[0].kind == "NAME" and p[0].power is None for p in bracket.parts):
-        return None
-    name, names = full_name(letter), [full_name(part[0]) for part in bracket.parts]
-    if name in v.LETTER_FUNCTIONS and name not in knowledge.functions:
-        return None
-    if len({name, *names}) <= len(names) or not {"e", "i", "pi"}.isdisjoint(names):
-        return None
-    parameters = tuple(map(written.real, names))
-    return Head(name, parameters, sympy.Function(name, real=True)(*parameters))

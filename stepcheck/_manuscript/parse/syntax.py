@@ -19,9 +19,9 @@ _GRAMMAR = r"""
     run: SIGN* _term (SIGN+ _term)*
     _term: item ((TIMES | SLASH) SIGN? item | THIN? item)*
     item: (atom | fraction | binomial | root | fence | group) _script*
-    _script: SUBSCRIPT | power | BANG | PRIME | STAR | PERCENT
+    _script: SUBSCRIPT | power | BANG | PRIME | STAR | PERCENT | TRANSPOSE | LABEL
 
-    atom: NUMBER | NAME | CONSTANT | FUNCTION | OPERATOR | DIFFERENTIAL | CASES
+    atom: NUMBER | NAME | CONSTANT | FUNCTION | OPERATOR | DIFFERENTIAL | CASES | ARRAY | DOTS
     fraction: _FRAC _braced _braced | _BEGIN run _OVER run _END
     binomial: _BINOM _braced _braced | _BEGIN run _CHOOSE run _END
     root: _SQRT _braced | _ROOT _braced _braced
@@ -30,8 +30,8 @@ _GRAMMAR = r"""
     power: _CARET _braced
     _braced: _BEGIN run _END
 
-    %declare SIGN TIMES SLASH THIN SUBSCRIPT BANG PRIME STAR PERCENT OPEN
-    %declare NUMBER NAME CONSTANT FUNCTION OPERATOR DIFFERENTIAL CASES
+    %declare SIGN TIMES SLASH THIN SUBSCRIPT BANG PRIME STAR PERCENT TRANSPOSE LABEL OPEN
+    %declare NUMBER NAME CONSTANT FUNCTION OPERATOR DIFFERENTIAL CASES ARRAY DOTS
     %declare _FRAC _BINOM _OVER _CHOOSE _SQRT _ROOT _COMMA _CLOSE _CARET _BEGIN _END
 """
 _MOST_SCRIPTS = 4
@@ -44,7 +44,7 @@ class Item:
     kind: str
     text: str = ""
     parts: tuple["Run", ...] = ()
-    raw: tuple[str, ...] = ()  # the tokens of a subscript or of cases, which have their own rules
+    raw: tuple[str, ...] = ()  # the tokens in a bracket, a subscript or cases; an upright name
     subscript: tuple[str, ...] = ()
     scripts: tuple["Item", ...] = ()  # the others, in order
 
@@ -120,7 +120,10 @@ class _Builder(lark.Transformer[lark.Token, Run]):
         if max(kinds.count("SUBSCRIPT"), kinds.count("power")) > 1 or len(kinds) > _MOST_SCRIPTS:
             raise Unreadable("a symbol has a double subscript or superscript")
         below = next((script.raw for script in scripts if script.kind == "SUBSCRIPT"), ())
-        others = tuple(script for script in scripts if script.kind != "SUBSCRIPT")
+        # A label such as that of x^{(k)} is one more index.
+        for label in (script.raw for script in scripts if script.kind == "LABEL"):
+            below = (*below, ",", *label) if below else label
+        others = tuple(script for script in scripts if script.kind not in ("SUBSCRIPT", "LABEL"))
         if base.kind == "group" and len(base.parts[0]) == 1:
             # Braces around one item change nothing, as long as its scripts and theirs agree.
             inner = base.parts[0][0]
@@ -133,7 +136,8 @@ class _Builder(lark.Transformer[lark.Token, Run]):
         return replace(base, subscript=below, scripts=others) if scripts else base
 
     def fence(self, children: list[Any]) -> Item:
-        return Item("fence", children[0].value.text, tuple(children[1:]))
+        opening = children[0].value
+        return Item("fence", opening.text, tuple(children[1:]), opening.raw)
 
     def __default__(self, rule: str, children: list[Any], meta: object) -> Any:
         if rule.startswith("_"):

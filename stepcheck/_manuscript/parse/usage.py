@@ -6,9 +6,12 @@ It can mostly be told from the rest of the chain.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from stepcheck._glyphs import GREEK
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.appearance import inside, is_upright, is_words
+from stepcheck._manuscript.parse.lexer import is_event
 from stepcheck._manuscript.parse.syntax import Item, Run, runs_in
 
 BRACKETS = ("(", "[", r"\{")
@@ -24,14 +27,19 @@ class Usage:
     lowered: set[str] = field(default_factory=set)  # they stand in a subscript
     sequences: set[str] = field(default_factory=set)  # they carry an index as their subscript
     integrated: set[str] = field(default_factory=set)  # as x in dx
+    laws: set[str] = field(default_factory=set)  # as p in p(a | b)
+    transposes: bool = False  # as in x^T y, where T stands nowhere else
+    has_matrices: bool = False
     outside_sums: set[str] = field(default_factory=set)  # they stand in a side without a sum
 
 
 def usage_in(sides: Iterable[Run]) -> Usage:
     usage = Usage()
     subscripts: list[tuple[str, set[str]]] = []
+    everything: list[Run] = []
     for side in sides:
         runs = list(runs_in(side))
+        everything += runs
         items = [item for run in runs for item in run]
         numerators = {id(item.parts[0]) for item in items if is_derivative(item)}
         for run in runs:
@@ -43,11 +51,36 @@ def usage_in(sides: Iterable[Run]) -> Usage:
         if not sums:
             usage.outside_sums |= {full_name(item) for item in names}
         subscripts += [(stem(item), letters_in(item.subscript)) for item in names]
+        dotted = any(item.kind == "DOTS" for item in items)
+        usage.sequences |= {stem(item) for item in names if _is_counted(item.subscript, dotted)}
+    usage.transposes = _transposes(everything)
+    usage.has_matrices = usage.transposes or any(
+        item.text in (v.TRACE, v.DETERMINANT) or any(s.kind == "TRANSPOSE" for s in item.scripts)
+        for run in everything
+        for item in run
+    )
     for name, letters in subscripts:
         usage.lowered |= letters
         if letters & usage.indices:
             usage.sequences.add(name)
     return usage
+
+
+def _transposes(runs: list[Run]) -> bool:
+    """T is only ever a superscript of a factor, and some such factor has a letter after it."""
+    items = [item for run in runs for item in run]
+    raised = [i for i in items if i.kind != "OPERATOR" and [p.text for p in i.power or ()] == ["T"]]
+    alone = sum(item.text == "T" or "T" in item.subscript for item in items) == len(raised)
+    pairs = (pair for run in runs for pair in pairwise(run))
+    return alone and any(a in raised and b.kind in ("NAME", "fence") for a, b in pairs)
+
+
+def _is_counted(subscript: tuple[str, ...], dotted: bool) -> bool:
+    """As in x_{t+1}, and in x_1 + ... + x_n."""
+    if not all(len(text) == 1 or text in v.GREEK for text in subscript):
+        return False
+    shifted = not {"+", "-"}.isdisjoint(subscript[1:-1])
+    return shifted or (dotted and not letters_in(subscript).isdisjoint(v.INDEX_LETTERS))
 
 
 def stem(item: Item) -> str:
@@ -57,11 +90,13 @@ def stem(item: Item) -> str:
 
 def full_name(item: Item) -> str:
     """The name of the symbol: `sigma_0`, `xprime`, `V_gas`, `x^*`."""
-    pieces = (
+    pieces = [
         inside(text).replace(" ", "") if is_upright(text) or is_words(text) else text.lstrip("\\")
         for text in item.subscript
         if text not in ("{", "}", v.THIN)
-    )
+    ]
+    if len(pieces) > 1:  # so that αβ does not run together as alphabeta
+        pieces = [GREEK.get(piece, piece) for piece in pieces]
     below = f"_{''.join(pieces)}" if item.subscript else ""
     return stem(item) + below + "^*" * sum(script.kind == "STAR" for script in item.scripts)
 
@@ -90,6 +125,8 @@ def is_bracket(item: Item | None) -> bool:
 def holds_arguments(bracket: Item) -> bool:
     """Nobody puts a list, or one letter or number, in brackets in order to multiply by it."""
     first, *others = bracket.parts
+    if is_event(bracket.raw):
+        return True
     alone = len(first) == 1 and first[0].kind in ("NAME", "NUMBER") and first[0].power is None
     return bool(others) or (alone and not bracket.scripts)
 
@@ -106,6 +143,8 @@ def _note_run(usage: Usage, run: Run, is_numerator: bool) -> None:
         if name != item.text and not item.subscript:
             usage.varying.add(item.text)
         if following is not None and is_bracket(following):
+            if item.text in ("p", "P") and is_event(following.raw):
+                usage.laws.add(name)
             if holds_arguments(following):
                 usage.called.add(name)
                 usage.varying.add(name)

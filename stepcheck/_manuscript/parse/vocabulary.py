@@ -1,4 +1,4 @@
-"""The notation that the reader knows. Whatever is not here is refused."""
+"""The notation that the reader knows."""
 
 from stepcheck._model import constructs
 
@@ -24,6 +24,8 @@ ACCENTS = {
     r"\mathcal": "cal",
     r"\mathscr": "scr",
     r"\mathfrak": "frak",
+    r"\mathbf": "bold",
+    r"\vec": "vec",
 }
 _NAMED = [
     (name, kind, row) for kind, row in constructs.FUNCTIONS.items() for name in row.names.split()
@@ -32,6 +34,20 @@ FUNCTIONS = {name: kind for name, kind, row in _NAMED if not row.letter}
 INVERSES = {name: row.inverse for name, _, row in _NAMED if row.inverse}
 # Letters that are these functions when they are applied, and symbols when they are not.
 LETTER_FUNCTIONS = {name: kind for name, kind, row in _NAMED if row.letter}
+# Upright and double-struck names with a meaning of their own, each in one spelling.
+MEAN, PROBABILITY, VARIANCE, COVARIANCE, TRACE, DETERMINANT = "𝔼", "ℙ", "Var", "Cov", "tr", "det"
+UPRIGHT_NAMES = {
+    spelling: name
+    for name, spellings in {
+        MEAN: "E",
+        PROBABILITY: "P Pr Prob",
+        VARIANCE: "V var",
+        COVARIANCE: "cov",
+        TRACE: "Tr trace",
+        "const": "const. constant Const",
+    }.items()
+    for spelling in spellings.split()
+}
 OPERATORS = commands("sum prod int lim")
 INDEX_LETTERS = frozenset([*"ijklmnr", "ell"])
 # Before a bracket, these are taken for factors even if they stand nowhere else.
@@ -46,7 +62,9 @@ PAIRS = {
     r"\lfloor": r"\rfloor",
     r"\lceil": r"\rceil",
     r"\langle": r"\rangle",
+    r"\lVert": r"\rVert",
 }
+ARRAYS = frozenset(rf"\begin{{{kind}matrix}}" for kind in ("", "p", "b", "small"))
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 PRODUCTS = frozenset({r"\cdot", r"\times", "/"})
 THIN, GAP, ROW = r"\,", r"\quad", "\\\\"
@@ -89,6 +107,10 @@ _SYNONYMS = {
     r"\int": r"\intop ∫",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac",
     r"\binom": r"\dbinom \tbinom",
+    r"\mathbf": r"\boldsymbol \bm \pmb \vb \symbf \mathbold",
+    r"\mathbb": r"\mathds \mathbbm \Bbb",
+    r"\Vert": r"\| ‖",
+    r"\top": r"\intercal",
     r"\hat": r"\widehat",
     r"\tilde": r"\widetilde",
     r"\bar": r"\overline",

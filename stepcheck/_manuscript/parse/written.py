@@ -14,10 +14,12 @@ from sympy import Add, Basic, Expr, Indexed, Mul, Pow, Rational, S, Symbol, Tupl
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from stepcheck._manuscript.tex import limits
-from stepcheck._manuscript.tex.limits import Unreadable
-from stepcheck._model.binding import free_variables
+from stepcheck._manuscript.tex.limits import Unbounded
+from stepcheck._model import inert
+from stepcheck._model.binding import free_variables, substitute
 from stepcheck._model.constructs import OPERATIONS, variables_of
 from stepcheck._model.statement import Relation, Statement
 
@@ -75,19 +77,35 @@ def bind(operation: type[Expr], body: Expr, *ranges: Iterable[Expr]) -> Expr:
     return bound
 
 
+def at(term: Expr, variable: Symbol, point: Expr) -> Expr:
+    """`term` at a point."""
+    return inert.Subs(term, [variable], [point])
+
+
 def mapped(term: Basic, change: Callable[[Basic], Basic | None]) -> Basic:
     """`term` with `change` tried on each part, innermost first. Nothing is evaluated."""
     arguments = [] if isinstance(term, sympy.IndexedBase) else term.args
     new = [mapped(argument, change) for argument in arguments]
     if any(a is not b for a, b in zip(new, arguments, strict=True)):
-        if isinstance(term, ExprWithLimits):
-            term = bind(type(term), *new)
-        elif isinstance(term, _CAN_WAIT):
-            term = term.func(*new, evaluate=False)
-        else:
-            term = term.func(*new)
+        term = rebuilt(term, new)
     changed = change(term)
     return term if changed is None else changed
+
+
+def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
+    """A node like this one, with other parts. Nothing is evaluated."""
+    if isinstance(node, ExprWithLimits):
+        return bind(type(node), *parts)
+    if isinstance(node, ExprCondPair | sympy.Piecewise):
+        return Basic.__new__(type(node), *parts)
+    if isinstance(node, sympy.Subs | sympy.Limit):
+        return Expr.__new__(type(node), *parts)
+    return node.func(*parts, evaluate=False) if isinstance(node, _CAN_WAIT) else node.func(*parts)
+
+
+def substituted(term: Basic, values: Mapping[Symbol, Expr]) -> Basic:
+    """With values for its free variables."""
+    return substitute(term, values, rebuilt)
 
 
 def replaced(term: Basic, values: Mapping[Basic, Basic]) -> Basic:
@@ -101,6 +119,7 @@ def evaluated(term: Basic) -> Basic:
     return term.func(*map(evaluated, term.args))
 
 
+@lru_cache(maxsize=50_000)
 def free_names(term: Basic) -> frozenset[str]:
     return frozenset(symbol.name for symbol in free_variables(term))
 
@@ -112,22 +131,27 @@ def key_of(term: Basic) -> str | None:
     return term.name if isinstance(term, Symbol | AppliedUndef) else None
 
 
-@lru_cache(maxsize=10_000)
 def mentioned(term: Basic) -> frozenset[str]:
     """The names of its free symbols, its sequences and its functions."""
-    others = {key_of(part) for part in term.atoms(Indexed, AppliedUndef)}
-    return free_names(term).union(filter(None, others))
+    return free_names(term) | _applied(term)
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=50_000)
+def _applied(term: Basic) -> frozenset[str]:
+    own = key_of(term) if isinstance(term, Indexed | AppliedUndef) else None
+    return frozenset(filter(None, [own])).union(*map(_applied, term.args))
+
+
+@lru_cache(maxsize=50_000)
 def operated_on(term: Basic) -> frozenset[str]:
     """The names of the variables of its sums, integrals, derivatives and limits."""
-    return frozenset(v.name for part in term.atoms(*OPERATIONS) for v in variables_of(part))
+    own = variables_of(term) if isinstance(term, OPERATIONS) else ()
+    return frozenset(variable.name for variable in own).union(*map(operated_on, term.args))
 
 
 def _bounded(term: Expr) -> Expr:
     if _digits(term) > limits.MOST_DIGITS:
-        raise Unreadable(f"a number in it passes the limit of {limits.MOST_DIGITS:,} digits")
+        raise Unbounded(f"a number in it passes the limit of {limits.MOST_DIGITS:,} digits")
     return term
 
 

@@ -24,5 +24,13 @@ class Unreadable(Exception):
         self.hint = hint
 
 
+class Unbounded(Unreadable):
+    """It is too large, or has no clear end. So it cannot even be taken for an unknown value."""
+
+
+class Slip(Unbounded):
+    """It has no meaning as it stands, whatever its letters mean."""
+
+
 def too_deep() -> Unreadable:
-    return Unreadable(f"it nests deeper than the limit of {DEEPEST_NESTING} levels")
+    return Unbounded(f"it nests deeper than the limit of {DEEPEST_NESTING} levels")

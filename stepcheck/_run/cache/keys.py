@@ -136,8 +136,9 @@ def _parts(value: Any) -> tuple[object, ...]:
             state["counterpart"] = state["counterpart"] is not None
         if isinstance(value, StepRecord) and value.kind is not Kind.SKIPPED:
             del state["why"]
-        if isinstance(value, StepRecord) and not value.as_written:
-            del state["notes"]
+        if isinstance(value, StepRecord):
+            # A link is labelled by its line, which moves with every edit above it.
+            del state["label" if value.as_written else "notes"]
         return type(value), *(part for name, part in state.items() if name not in _ONLY_SHOWN)
     raise _NoKey
 

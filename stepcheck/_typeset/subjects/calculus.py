@@ -6,7 +6,7 @@ import sympy
 from sympy import Basic, Expr, S
 
 from stepcheck._model import inert
-from stepcheck._model.nodes import FormalIntegral, Remainder, VectorIntegral
+from stepcheck._model.nodes import FormalIntegral, Remainder, Unstated, VectorIntegral
 from stepcheck._model.quantity import Quantity, reached
 from stepcheck._typeset.arithmetic import AS_WRITTEN, Layout
 from stepcheck._typeset.boxes import (
@@ -27,6 +27,7 @@ from stepcheck._typeset.names import name_box, upright
 
 WHOLE_LINE = [S.NegativeInfinity, S.Infinity]
 _D, _SPACE = Glyph("d", "d", r"\mathrm{d}"), Glyph(" ", " ", r"\, ")
+_IN = Glyph("∈", " in ", r" \in ")
 _SIDES = {"+": " from above", "-": " from below"}
 
 
@@ -35,9 +36,17 @@ def box(term: Basic, layout: Layout) -> Box | None:
         case sympy.Sum() | sympy.Product():
             shown = layout(term.function)
             for limit in term.limits:
+                lower: Box | None
                 upper: Box | None
                 index, lower, upper = map(layout, limit)
-                if limit[1] == 0 and (size := limit[2] + 1).is_Symbol and _has_matrices(term):
+                if isinstance(limit[2], Unstated):
+                    named = not isinstance(limit[1], Unstated)
+                    index, lower, upper = (
+                        Phrase((index, _IN, lower)) if named else index,
+                        None,
+                        None,
+                    )
+                elif limit[1] == 0 and (size := limit[2] + 1).is_Symbol and _has_matrices(term):
                     lower, upper = layout(size), None
                 kind = "sum" if isinstance(term, sympy.Sum) else "prod"
                 shown = Operator(kind, index, lower, upper, shown)  # type: ignore[arg-type]
@@ -103,7 +112,8 @@ def _integral(integral: sympy.Integral, layout: Layout) -> Box:
             continue
         if variable in gaussian and ends == WHOLE_LINE:
             ends = []
-        lower, upper = (None, None, *map(layout, ends))[-2:]
+        stated = (None if isinstance(end, Unstated) else layout(end) for end in ends)
+        lower, upper = (None, None, *stated)[-2:]
         shown = Operator(
             "gauss" if variable in gaussian else "int", layout(variable), lower, upper, shown
         )

@@ -17,6 +17,8 @@ def box(term: Basic, layout: Layout) -> Box:
     if isinstance(term, sympy.Piecewise):
         rows = [(layout(v), None if c is S.true else layout(c)) for v, c in term.args]
         return boxes.Cases(tuple(rows))
+    if isinstance(term, AppliedUndef) and hasattr(term, "latex"):  # a manuscript's own notation
+        return boxes.Notation(name, term.latex, tuple(map(layout, term.args)))
     if not term.args or not all(isinstance(argument, Basic) for argument in term.args):
         return upright(str(term))
     arguments = tuple(map(layout, term.args))

@@ -1,0 +1,224 @@
+"""Read the sentences between the displays: their equations, their bounds, and what letters are."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from stepcheck._manuscript.context import wording
+from stepcheck._manuscript.context.document import Sentence
+from stepcheck._manuscript.context.equations import equation
+from stepcheck._manuscript.parse import notation, written
+from stepcheck._manuscript.parse import vocabulary as v
+from stepcheck._manuscript.parse.appearance import tidied
+from stepcheck._manuscript.parse.conditions import split_at
+from stepcheck._manuscript.parse.knowledge import Knowledge
+from stepcheck._manuscript.parse.sides import conditions_in, read_sides, reader_for
+from stepcheck._manuscript.parse.syntax import parse
+from stepcheck._manuscript.parse.usage import full_name
+from stepcheck._manuscript.step import KINDS, NARROWING, Fact, Nature, Standing, Trait
+from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._manuscript.tex.tokens import Token, texts_of
+
+_X, _Y = written.real("x"), written.real("y")
+_KNOWN_FUNCTIONS = {
+    "digamma": ((_X,), sympy.polygamma(0, _X)),
+    "beta function": ((_X, _Y), sympy.gamma(_X) * sympy.gamma(_Y) / sympy.gamma(_X + _Y)),
+    "standard normal (cdf|distribution function|cumulative)": (
+        (_X,),
+        sympy.erfc(-_X / sympy.sqrt(2)) / 2,
+    ),
+}
+_NORMAL = (["N"], [r"\mathcal", "{", "N", "}"], [r"\mathcal", "N"], [r"\mathrm{N}"])
+_LIMITS = {
+    (r"\to", "0"): Nature.SMALL,
+    (r"\ll", "1"): Nature.SMALL,
+    (r"\to", r"\infty"): Nature.LARGE,
+    (r"\gg", "1"): Nature.LARGE,
+}
+
+
+@dataclass(frozen=True)
+class _Mention:
+    """An inline formula, in its sentence."""
+
+    formulas: list[list[str]]  # itself, and those after it
+    before: str
+    after: str
+
+    @cached_property
+    def parts(self) -> tuple[list[list[str]], list[str]]:
+        """Its sides, and the relations between them."""
+        return split_at(self.formulas[0], v.RELATIONS)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return _names(self.parts[0][0])
+
+    @cached_property
+    def clause(self) -> str:
+        return wording.clause_before(self.before)
+
+
+class Prose:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge, self._facts = knowledge, knowledge.facts
+
+    def read(self, sentence: Sentence) -> None:
+        words = " ".join(sentence.words.split())
+        pieces, formulas = words.split("$"), [_texts(tokens) for tokens, _ in sentence.formulas]
+        mentions = [
+            (_Mention(formulas[n:], "$".join(pieces[: n + 1]), "$".join(pieces[n + 1 :])), place)
+            for n, (_, place) in enumerate(sentence.formulas)
+            if formulas[n]
+        ]
+        is_denied = wording.DENIAL.search(words) is not None
+        self._end(words, [mention for mention, _ in mentions], is_denied)
+        for mention, place in mentions:
+            with suppress(Unreadable):
+                for said in chain(self._described(mention), self._related(mention)):
+                    if kept := _despite_a_denial(said) if is_denied else said:
+                        self._facts.state(kept, place, _is_fleeting(kept, mention))
+
+    def _end(self, words: str, mentions: list[_Mention], is_denied: bool) -> None:
+        """What the sentence takes back."""
+        if wording.OTHER_CASE.search(words):
+            self._facts.end_case()
+        if wording.NEW_PROBLEM.match(words):
+            self._facts.end_values()
+        for mention in mentions:
+            relations, ahead = mention.parts[1], wording.DESCRIBED_AFTER.match(mention.after)
+            is_described = not relations and ahead is not None and bool(ahead["verb"])
+            is_supposed = is_described and wording.SUPPOSED.search(mention.clause) is not None
+            is_introduced = wording.INTRODUCED.search(mention.before) is not None
+            is_named = is_described and ahead and re.match("(?i)the|an? ", ahead["phrase"])
+            for name in mention.names:
+                if is_denied or is_supposed or relations == [r"\sim"]:
+                    self._facts.withdraw(name)
+                is_general = is_introduced and not (relations or is_described)
+                if is_named or is_general or (is_introduced and relations == ["="]):
+                    self._facts.renew(name, surely=is_introduced)
+
+    def _described(self, mention: _Mention) -> Iterator[Fact | Trait]:
+        after = "" if mention.parts[1] else mention.after
+        if after == mention.after and re.search(r"as (a )?functions? of $", mention.clause):
+            yield from (Trait(name, Nature.VARIABLE) for name in mention.names)
+            return
+        phrase = wording.description(mention.before, after)
+        for name in mention.names:
+            yield from _meant_by(phrase, name)
+            if found := wording.DEPENDS.match(after):
+                variables = _names(mention.formulas[found[0].count("$")])
+                yield Trait(name, Nature.FUNCTION, tuple(map(written.real, variables)))
+        if found := wording.INDEPENDENT.match(after):
+            listed = [
+                n for each in mention.formulas[: found[0].count("$") + 1] for n in _names(each)
+            ]
+            if len(listed) > 1:
+                yield Trait(listed[0], Nature.INDEPENDENT, tuple(map(written.real, listed)))
+
+    def _related(self, mention: _Mention) -> Iterator[Fact | Trait]:
+        (sides, relations), texts = mention.parts, mention.formulas[0]
+        if not relations or not sides[0]:
+            return
+        if set(relations) <= {"=", v.DEFINES, v.ANNOTATED} and not split_at(texts, {","})[1]:
+            yield from self._equations(sides)
+        elif relations == [r"\sim"]:
+            yield from self._law(*sides)
+        elif nature := _LIMITS.get((relations[0], "".join(sides[1][:1]))):
+            yield from (Trait(name, nature) for name in mention.names)
+        else:
+            yield from self._conditions(texts)
+
+    def _equations(self, sources: list[list[str]]) -> Iterator[Fact | Trait]:
+        sides = [side for side in read_sides(sources, self._knowledge)[0] if side.is_read]
+        for first, other in ((sides[0], other) for other in sides[1:]):
+            left, right = first.value, other.value
+            assert right is not None
+            if isinstance(left, Symbol) and written.key_of(right) == left.name:
+                yield Trait(left.name, Nature.FUNCTION, right.args)
+            elif notation.names(left):
+                yield equation(left, right, loose=first.is_doubtful or other.is_doubtful)
+
+    def _law(self, variable: list[str], law: list[str]) -> Iterator[Trait]:
+        for name in _names(variable):
+            yield Trait(name, Nature.RANDOM)
+            opening = law.index("(") if "(" in law else 0
+            parameters = split_at(law[opening + 1 : -1], {","})[0]
+            if law[:opening] in _NORMAL and len(parameters) == 2:
+                reader = reader_for(law, self._knowledge, literal=False)
+                yield Trait(name, Nature.NORMAL, tuple(map(reader.text, parameters)))
+
+    def _conditions(self, texts: list[str]) -> Iterator[Fact | Trait]:
+        sides, relations = split_at(texts, v.RELATIONS)
+        space = "".join(text for text in sides[-1] if text not in "{}")
+        if relations == [r"\in"] and re.fullmatch(r"\\mathbb[RC]\^[^+*]+", space):
+            nature = Nature.MATRIX if r"\times" in space else Nature.VECTOR
+            yield from (Trait(name, nature) for name in _names(sides[0]))
+            return
+        found = conditions_in(texts, self._knowledge)
+        yield from (Trait(name, KINDS[kind]) for name, kind in found.kinds.items() if kind in KINDS)
+        for relation in found.relations:
+            if relation.rel_op == "==":
+                yield equation(*relation.args)
+            elif written.free_names(relation) and _is_arithmetic(relation):
+                yield Fact(relation)
+
+
+def _meant_by(phrase: str, name: str) -> Iterator[Fact | Trait]:
+    symbol = written.real(name)
+    yield from (Trait(name, n) for n, words in wording.NATURES.items() if re.search(words, phrase))
+    for words, relation in ((wording.POSITIVE, sympy.Gt), (wording.NEGATIVE, sympy.Lt)):
+        if words.search(phrase):
+            yield Fact(relation(symbol, 0, evaluate=False))
+    if "imaginary unit" in phrase and name != "i":
+        yield equation(symbol, S.ImaginaryUnit)
+    for title, (parameters, body) in _KNOWN_FUNCTIONS.items():
+        if re.search(title, phrase):
+            yield equation(sympy.Function(name, real=True)(*parameters), body)
+
+
+def _despite_a_denial(said: Fact | Trait) -> Fact | Trait | None:
+    """Only what cannot make a link pass is kept."""
+    if isinstance(said, Fact):
+        return replace(said, standing=Standing.LAPSED) if said.is_equation else None
+    return None if said.nature in (*NARROWING, Nature.FUNCTION) else said
+
+
+def _is_fleeting(said: Fact | Trait, mention: _Mention) -> bool:
+    """Whether it is said of one case. "For c > 0" lasts, and "for c = 0" does not."""
+    if isinstance(said, Trait) and said.nature not in NARROWING:
+        return said.nature in (Nature.VARIABLE, Nature.SMALL, Nature.LARGE)
+    is_equation = isinstance(said, Fact) and said.is_equation
+    is_for_a_value = is_equation and mention.parts[1] and re.search(r"\bfor\b", mention.clause)
+    return bool(is_for_a_value or wording.ONE_CASE.search(mention.clause))
+
+
+def _texts(tokens: list[Token]) -> list[str]:
+    try:
+        texts = texts_of(tidied(tokens))
+    except Unreadable:
+        return []
+    return texts[:-1] if texts[-1:] in ([","], ["."], [";"]) else texts
+
+
+def _names(texts: list[str]) -> list[str]:
+    """The names in a list such as `a, b, f(x)`."""
+    names = []
+    with suppress(Unreadable):
+        for piece in split_at(texts, {","})[0]:
+            letter, *rest = parse(piece)
+            is_plain = letter.power is None and all(item.kind == "fence" for item in rest)
+            if letter.kind == "NAME" and is_plain:
+                names.append(full_name(letter))
+    return names
+
+
+def _is_arithmetic(bound: Expr) -> bool:
+    """The hypotheses that a point can be chosen to meet."""
+    return written.mentioned(bound) == written.free_names(bound) and not written.operated_on(bound)

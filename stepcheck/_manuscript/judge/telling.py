@@ -1,0 +1,208 @@
+"""Put the verdict on a link into words, with all that it took from the text."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Derivative, MatrixSymbol
+
+from stepcheck._diagnose.typos.change import phrase
+from stepcheck._judge.claim import undecided
+from stepcheck._manuscript.judge import intent
+from stepcheck._manuscript.judge.domains import ANYWHERE
+from stepcheck._manuscript.judge.holding import Heard
+from stepcheck._manuscript.judge.readings import Case, Reading, sides
+from stepcheck._manuscript.meaning.moves import SIZES
+from stepcheck._manuscript.parse import notation, written
+from stepcheck._manuscript.step import CUSTOM, Fact, Nature, Standing, Trait
+from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._model.nodes import Unstated
+from stepcheck._model.statement import Relation
+from stepcheck._results import Formula, Result, Status, Taken
+from stepcheck._typeset import formula, hypotheses
+
+_OUT_OF_DATE, _ONLY_FOR_NUMBERS = 0.3, 0.3  # how likely such a link is to be a mistake
+_OWN_NAMES = (
+    "size of",
+    "flips",
+    "outcomes",
+    "°",
+)  # what the author did not write, and need not see
+
+
+@dataclass(frozen=True)
+class Telling:
+    case: Case
+
+    def passed(self, heard: Heard) -> Result:
+        return self._with_grounds(heard, _meanings(heard))
+
+    def failed(self, heard: Heard, sign: str, mended: Reading | None) -> Result:
+        # It is false on the narrow domain that was guessed, and so on the one that was stated.
+        stated = (*heard.reading.statement.given, *(fact.condition for fact in heard.bounds))
+        plain = replace(heard.result, given=hypotheses(stated))
+        result = self._with_grounds(replace(heard, result=plain, domain=ANYWHERE), ())
+        taken = (*result.taken, *(self._taken(mended) if mended else ()))
+        notes = (*result.notes, f"taken for an identity because {sign}")
+        if any(fact.distance and fact.source != CUSTOM for fact in heard.reading.facts):
+            notes = (*notes, "the mistake may also lie in what it took from the text")
+        return replace(result, notes=notes, taken=tuple(dict.fromkeys(taken)))
+
+    def elsewhere(self, heard: Heard) -> Result:
+        reason = f"it holds on a domain that the text does not state: {heard.domain.words}"
+        link, step = self.case.link, self.case.step
+        # Many a constraint, such as x² < 2x, holds on some domain.
+        is_bound = not intent.is_equation(link) and (heard.domain.is_narrow or 0 in sides(link))
+        if step.defines or ((is_bound or step.doubts) and not step.insisted):
+            return self.set_aside(reason, heard.domain.hint)
+        result = undecided(self.case.link, reason, heard.domain.hint)
+        return replace(result, taken=self._taken(heard.reading, heard.bounds))
+
+    def still_open(self, heard: Heard) -> Result:
+        result = heard.result
+        if result.status is Status.PASS:
+            reason = "it holds where it converges, but it does not converge everywhere"
+            open_link = self.unsettled(
+                heard.reading, reason, "state the domain with % stepcheck: assume"
+            )
+            return replace(open_link, counterexample=heard.divergence)
+        if result.status is Status.ERROR:
+            return self.set_aside(f"it could not be checked: {result.reason}")
+        return self.unsettled(heard.reading, result.reason, result.hint)
+
+    def unsettled(self, reading: Reading, reason: str, hint: str) -> Result:
+        """Only what was plainly meant as a claim may fail a run by staying undecided."""
+        step = self.case.step
+        is_firm = reading.standing is Standing.FIRM and not reading.is_solved
+        if step.insisted or (is_firm and intent.looks_claimed(reading) and not step.doubts):
+            return replace(undecided(self.case.link, reason, hint), taken=self._taken(reading))
+        return self.set_aside(f"it could not be settled: {reason}", hint)
+
+    def contradictory(self, heard: Heard) -> Result:
+        hint = "check the assume directives; % stepcheck: forget x drops those on x"
+        return replace(heard.result, hint=hint)
+
+    def by_a_value(self, heard: Heard) -> Result:
+        reason = "it holds only for an earlier value, and is one repair from an identity"
+        hint = "if that value no longer applies, add % stepcheck: forget"
+        return replace(undecided(self.case.link, reason, hint), taken=self._taken(heard.reading))
+
+    def only_for_numbers(self, heard: Heard) -> Result:
+        if heard.result.status is not Status.FAIL:
+            return self.set_aside(f"it could not be settled: {heard.result.reason}")
+        reason = "it holds for numbers, but not for all vectors and matrices"
+        hint = "if a matrix is symmetric, say so in the text"
+        return self.set_aside(reason, hint, _ONLY_FOR_NUMBERS, heard.reading)
+
+    def left_to_the_text(self, reading: Reading) -> Result:
+        lapsed = [fact for fact in reading.facts if fact.standing is Standing.LAPSED]
+        shown = " and ".join(_fact(fact).text for fact in lapsed)
+        if any(fact.source != CUSTOM for fact in lapsed):
+            reason = f"it holds only with an equation that has since been replaced: {shown}"
+            return self.set_aside(reason, "", _OUT_OF_DATE * (not self.case.step.defines), reading)
+        if any(fact.right == 1 and fact.head in SIZES for fact in lapsed):
+            return self.set_aside("it holds for numbers, but is not checked for its matrices")
+        reason = f"it holds only with an equation that the text leaves to custom: {shown}"
+        return self.set_aside(reason, "to have it checked, state that in the text")
+
+    def repeating(self, fact: Fact) -> Result:
+        result = self.set_aside("it repeats an earlier equation, so it was not counted")
+        return replace(result, taken=(Taken(_fact(fact), fact.source),))
+
+    def unreadable(self, reading: Reading) -> Result:
+        try:
+            return self.set_aside(formula(reading.statement).text)
+        except Unreadable as refusal:
+            return self.set_aside(refusal.reason, refusal.hint)
+
+    def set_aside(
+        self, reason: str, hint: str = "", suspicion: float = 0.0, reading: Reading | None = None
+    ) -> Result:
+        link, taken = self.case.link, self._taken(reading) if reading else ()
+        if self.case.step.defines and not suspicion:
+            return Result(Status.DEFINED, formula(link))
+        status = Status.DEFINED if self.case.step.defines else Status.SKIPPED
+        result = Result(
+            status, formula(link), given=hypotheses(link.given), reason=reason, hint=hint
+        )
+        return replace(result, suspicion=suspicion, taken=taken)
+
+    def _with_grounds(self, heard: Heard, notes: tuple[str, ...]) -> Result:
+        reading, result = heard.reading, heard.result
+        given = tuple(g for g in result.given if not any(own in g.text for own in _OWN_NAMES))
+        said = self.case.step.having(Nature.INTEGER).keys()
+        counted = reading.integers.union(heard.domain.integers) - said
+        if inferred := sorted(counted & written.free_names(sides(reading.rewritten))):
+            notes = (*notes, f"taken to be integers: {', '.join(inferred)}")
+        taken = self._taken(reading, heard.bounds)
+        return replace(result, given=given, notes=result.notes + notes, taken=taken)
+
+    def _taken(self, reading: Reading, bounds: tuple[Fact, ...] = ()) -> tuple[Taken, ...]:
+        names = {name.removesuffix("[]") for name in written.mentioned(sides(reading.rewritten))}
+        laws = [move.basis for move in reading.used if isinstance(move.basis, Trait)]
+        traits = [t for t in self.case.step.traits if t.name in names and _bears_on(t, reading)]
+        found = [Taken(_fact(fact), fact.source) for fact in [*reading.facts, *bounds]]
+        found += [Taken(_trait(trait), trait.source) for trait in [*laws, *traits]]
+        return tuple(dict.fromkeys(each for each in found if each.source != CUSTOM))
+
+
+def _fact(fact: Fact) -> Formula:
+    if not fact.is_equation:
+        return formula(fact.condition)
+    relation = Relation.CLOSE if fact.approximate else Relation.EQUAL
+    return formula(written.relating(fact.left, relation, fact.right))
+
+
+def _trait(trait: Trait) -> Formula:
+    details = [piece for detail in trait.details for piece in (", ", formula(detail))]
+    return phrase(
+        formula(written.real(trait.name)), f" {trait.nature}", " " * bool(details), *details[1:]
+    )
+
+
+def _bears_on(trait: Trait, reading: Reading) -> bool:
+    both = sides(reading.rewritten)
+    if trait.nature in (Nature.RANDOM, Nature.CONSTANT):
+        return notation.has_role(both, *notation.AVERAGES)
+    if trait.nature is Nature.INDEPENDENT:
+        return reading.unknowns.are_independent
+    if trait.nature is Nature.VARIABLE:
+        return bool(both.has(notation.CONSTANT))
+    if trait.nature in (Nature.SMALL, Nature.LARGE):
+        return reading.approach is not None or notation.has_role(both, notation.Role.ORDER)
+    return trait.nature not in (Nature.NORMAL, Nature.MEAN, Nature.SPECIAL)
+
+
+def _meanings(heard: Heard) -> tuple[str, ...]:
+    """How what the link leaves open was understood."""
+    reading = heard.reading
+    both = sides(reading.rewritten)
+    notes = [move.basis for move in reading.used if isinstance(move.basis, str)]
+    if reading.solves:
+        notes.append("it solves the equation; that it is the only solution was not checked")
+    if reading.approach:
+        variable, target = (formula(part).text for part in reading.approach)
+        notes.append(f"it is right to its last term as {variable} → {target}")
+    if both.has(notation.CONSTANT):
+        varied = {name[:-1] for name in written.free_names(sides(reading.statement)) if "°" in name}
+        notes.append(f"the constant does not depend on {', '.join(sorted(varied))}")
+    if heard.statement.rhs.is_Order:
+        variable, target = (formula(part).text for part in heard.statement.rhs.args[1])
+        notes.append(f"O(·) is meant as {variable} → {target}")
+    if notation.has_role(both, *notation.AVERAGES):
+        random = (written.real(name.removesuffix("[]")) for name in sorted(reading.unknowns.random))
+        named = ", ".join(formula(each).text for each in random if "#" not in each.name)
+        notes.append("its means are over any distribution with finitely many outcomes")
+        notes.append(f"taken to be random: {named or 'nothing'}")
+        if both.has(Derivative):
+            notes.append("the distribution of 𝔼 does not depend on a variable of differentiation")
+    if both.has(Unstated):
+        notes.append("sums and integrals without limits have one range, and are taken to converge")
+    if notation.has_role(both, *notation.UNREAD):
+        notes.append("what is not understood has the same value wherever its text is the same")
+    if heard.positive:
+        notes.append(f"taken to be positive: {', '.join(heard.positive)}")
+    if shaped := sorted(sides(heard.statement).atoms(MatrixSymbol), key=str):
+        shapes = (
+            f"{formula(m).text} is {formula(m.rows).text} × {formula(m.cols).text}" for m in shaped
+        )
+        notes.append(", ".join(shapes))
+    return tuple(notes)

@@ -1,0 +1,1 @@
+"""From a link as it was written to a statement that the engine can check."""

@@ -1,0 +1,213 @@
+"""An equation of the text, as rules that put equals for equals.
+
+A link follows from some equations if it is an identity once they are put in. Each can be used as
+it stands, or solved for anything that occurs in it only once.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sympy
+from sympy import Basic, Derivative, Expr, Indexed, S, Symbol
+from sympy.core.function import AppliedUndef
+
+from stepcheck._manuscript.parse import notation, written
+from stepcheck._manuscript.parse.notation import Role, role_of
+from stepcheck._manuscript.step import Fact, Standing, Trait
+from stepcheck._model.constructs import BINDERS, variables_of
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The variables of the operations inside which a term stands."""
+
+    names: frozenset[str] = frozenset()
+    differentiated: bool = False
+
+
+@dataclass(eq=False)
+class Move:
+    """One way to rewrite a link. `basis` is what the text said, or else words for the report."""
+
+    basis: Fact | Trait | str
+    standing: Standing
+    needs: tuple[Basic, ...] = ()  # the hypotheses under which it is valid
+    _done: dict[tuple[Basic, Scope], Basic] = field(default_factory=dict, init=False, repr=False)
+
+    def at(self, term: Basic, scope: Scope) -> Basic | None:
+        """What to put for `term` as a whole, if anything."""
+        raise NotImplementedError
+
+    def concerns(self, term: Basic) -> bool:
+        return True
+
+    def __call__(self, term: Basic, scope: Scope = Scope()) -> Basic:
+        if (term, scope) not in self._done:
+            self._done[term, scope] = self._rewritten(term, scope) if self.concerns(term) else term
+        return self._done[term, scope]
+
+    def _rewritten(self, term: Basic, scope: Scope) -> Basic:
+        if (whole := self.at(term, scope)) is not None:
+            return whole
+        if not term.args or notation.is_sealed(term) or isinstance(term, sympy.IndexedBase):
+            return term
+        parts = self._parts(term, scope)
+        unchanged = all(old is new or old == new for old, new in zip(term.args, parts, strict=True))
+        return term if unchanged else written.rebuilt(term, parts)
+
+    def _parts(self, term: Basic, scope: Scope) -> list[Basic]:
+        if not (variables := variables_of(term)):
+            return [self(part, scope) for part in term.args]
+        names = scope.names | {variable.name for variable in variables}
+        inner = Scope(names, scope.differentiated or isinstance(term, Derivative))
+        body, *others = term.args
+        if isinstance(term, Derivative):
+            return [self(body, inner), *others]
+        if isinstance(term, sympy.Limit | sympy.Subs):
+            return [self(body, inner), others[0], self(others[1], scope), *others[2:]]
+        ranges = (sympy.Tuple(x, *(self(end, scope) for end in ends)) for x, *ends in others)
+        return [self(body, inner), *ranges]
+
+
+@dataclass(eq=False)
+class Rule(Move):
+    head: Expr = S.Zero
+    body: Expr = S.Zero
+    parameters: tuple[Symbol, ...] = ()
+    solved: bool = False  # the equation was solved for the head, and was not given so
+
+    @cached_property
+    def removes(self) -> frozenset[str]:
+        if isinstance(self.head, Indexed) or self.parameters:
+            return frozenset([written.key_of(self.head) or ""])
+        return notation.names(self.head)
+
+    @cached_property
+    def brings(self) -> frozenset[str]:
+        return notation.names(self.body) - {parameter.name for parameter in self.parameters}
+
+    def concerns(self, term: Basic) -> bool:
+        key = written.key_of(self.head)
+        return key is None or key in written.mentioned(term) or isinstance(term, BINDERS)
+
+    def at(self, term: Basic, scope: Scope) -> Basic | None:
+        head = self.head
+        if role_of(term) is Role.HELD and term != head:
+            return self._held(term, scope)
+        if isinstance(term, Derivative) and head in term._wrt_variables:
+            return None if head.name in scope.names else written.at(term, head, self.body)
+        values = self._match(term)
+        if values is None or not self._may_stand_in(scope):
+            return None
+        return written.substituted(
+            self.body, {p: self(value, scope) for p, value in values.items()}
+        )
+
+    def _match(self, term: Basic) -> dict[Symbol, Expr] | None:
+        head = self.head
+        if not isinstance(head, Indexed | AppliedUndef):
+            return {} if term == head else None
+        if type(term) is not type(head) or len(term.args) != len(head.args):
+            return None
+        pairs = list(zip(head.args, term.args, strict=True))
+        fits = all(a in self.parameters or a == b or _same(a, b) for a, b in pairs)
+        return {a: b for a, b in pairs if a in self.parameters} if fits else None
+
+    def _may_stand_in(self, scope: Scope) -> bool:
+        """h(c) = 2 says nothing of h′(c), and a solved equation holds at one point only."""
+        if not scope.names:
+            return True
+        in_head = written.free_names(self.head) - {p.name for p in self.parameters}
+        in_body = written.free_names(self.body)
+        if self.solved:
+            return not scope.differentiated and scope.names.isdisjoint(in_head | in_body)
+        if self.head.is_Symbol:
+            is_value = not in_body and scope.differentiated and not self.body.has(S.ImaginaryUnit)
+            return self.head.name not in scope.names and not is_value
+        return in_head & scope.names <= in_body
+
+    def _held(self, term: Basic, scope: Scope) -> Basic | None:
+        """(∂F/∂T)_V is an ordinary derivative once F is written in T and V."""
+        derivative, *held = term.args
+        if self.solved or not isinstance(derivative, Derivative):
+            return None
+        new = self(derivative, scope)
+        if new == derivative or not isinstance(new, Derivative):
+            return None
+        if not written.free_names(new.expr) >= {x.name for x in [*held, *new._wrt_variables]}:
+            return term.func(new, *held)
+        for letter in held:  # so that no later rule makes it vary
+            new = written.at(new, letter, letter)
+        return new
+
+
+def _same(a: Basic, b: Basic) -> bool:
+    return bool(a.is_Add and b.is_Add and set(a.args) == set(b.args))
+
+
+def rules_of(fact: Fact) -> Iterator[Rule]:
+    left, right = fact.left, fact.right
+    if not (left.is_Add or left.is_Mul or left.is_Number or right.has(left)):
+        yield Rule(fact, fact.standing, head=left, body=right, parameters=fact.parameters)
+        if isinstance(left, AppliedUndef) and fact.head and left.args == fact.parameters:
+            # After F(x) = ..., a bare F is that too.
+            yield Rule(fact, Standing.LOOSE, head=written.real(fact.head), body=right)
+    if fact.distance > 2:
+        return
+    counts = Counter([*_leaves(left), *_leaves(right)])
+    for leaf, count in counts.items():
+        alone = count == 1 and not any(other != leaf and other.has(leaf) for other in counts)
+        if alone and leaf != left and leaf not in fact.parameters and notation.names(leaf):
+            side, other = (left, right) if left.has(leaf) else (right, left)
+            if (solution := _isolated(leaf, side, other)) is not None:
+                body, needs = solution
+                yield Rule(fact, fact.standing, needs, head=leaf, body=body, solved=True)
+
+
+def _leaves(term: Expr) -> Iterator[Expr]:
+    if term.is_Add or term.is_Mul or term.is_Pow or isinstance(term, sympy.exp | sympy.log):
+        for part in term.args:
+            yield from _leaves(part)
+    elif not term.is_Number:
+        yield term
+
+
+def _isolated(leaf: Expr, side: Expr, value: Expr) -> tuple[Expr, tuple[Basic, ...]] | None:
+    """The value of `leaf` if side = value, and what must be assumed to get it."""
+    needs: list[Basic] = []
+    while side != leaf:
+        part = next(part for part in side.args if part.has(leaf))
+        others = [other for other in side.args if other is not part]
+        if side.is_Add:
+            value = written.add([value, *map(written.negative, others)])
+        elif side.is_Mul:
+            # The factors may be matrices, so each is undone on its own side.
+            cut = next(n for n, factor in enumerate(side.args) if factor is part)
+            left, right = (map(written.reciprocal, p[::-1]) for p in (others[:cut], others[cut:]))
+            value = written.multiply([*left, value, *right])
+            needs += [sympy.Ne(x, 0, evaluate=False) for o in others for x in _may_vanish(o)]
+        elif isinstance(side, sympy.exp | sympy.log):
+            inverse = sympy.log if isinstance(side, sympy.exp) else sympy.exp
+            value = inverse(value, evaluate=False)
+        elif part is side.exp or side.exp is S.Zero:
+            return None
+        elif side.exp is S.NegativeOne:
+            value = written.reciprocal(value)
+        else:
+            exponent = 1 / side.exp if side.exp.is_Rational else written.reciprocal(side.exp)
+            value = sympy.Pow(value, exponent, evaluate=False)
+            needs.append(sympy.Gt(part, 0, evaluate=False))
+        if isinstance(side, sympy.exp) and part.has(S.ImaginaryUnit):
+            return None
+        side = part
+    return value, tuple(needs)
+
+
+def _may_vanish(factor: Expr) -> list[Expr]:
+    if factor.is_Mul:
+        return [inner for part in factor.args for inner in _may_vanish(part)]
+    if factor.is_Pow:
+        return [] if factor.exp.is_Number and factor.exp < 0 else _may_vanish(factor.base)
+    return [] if isinstance(factor, sympy.exp) or not notation.names(factor) else [factor]
