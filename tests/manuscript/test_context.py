@@ -1,8 +1,11 @@
 """What a link takes from the text around it, and for how long."""
 
 import pytest
+from sympy.core.cache import clear_cache
 
-from stepcheck._results import Status
+from stepcheck._manuscript.context.reading import read_manuscript
+from stepcheck._manuscript.judge.verdict import judge_link
+from stepcheck._results import Settings, Status
 
 from .writing import manuscript
 
@@ -165,3 +168,11 @@ def test_a_matrix_equation_is_solved_on_the_right_side(judge):
 def test_what_the_text_qualifies_does_not_fail(judge, lines):
     statuses = {verdict.status for verdict in judge(manuscript(*lines))}
     assert statuses.isdisjoint({Status.FAIL, Status.ERROR})
+
+
+def test_a_definition_applies_after_sympy_has_made_its_function_anew(tmp_path):
+    path = tmp_path / "paper.tex"
+    path.write_text(manuscript("f(x) = x^3", "f(2) = 8"))
+    # SymPy's cache loses a function in the course of a long document.
+    steps = read_manuscript(path, progress=clear_cache).steps
+    assert judge_link(steps[-1], Settings()).verdict.status is Status.PASS

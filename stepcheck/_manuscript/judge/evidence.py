@@ -188,7 +188,7 @@ def _is_functional(fact: Fact) -> bool:
     """As ψ(−x) = ηψ(x), from which more follows than by putting it in as it stands."""
     calls = [call for call in fact.condition.atoms(AppliedUndef) if not notation.role_of(call)]
     general = [(call.name, written.free_names(call)) for call in calls if call.free_symbols]
-    is_symmetric = _is_unknown(fact.left) and type(fact.left) is type(fact.right)
+    is_symmetric = _is_unknown(fact.left) and fact.left.func == fact.right.func
     return not fact.head and (is_symmetric or len(set(general)) < len(general))
 
 

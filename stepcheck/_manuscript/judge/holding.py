@@ -17,7 +17,7 @@ from stepcheck._manuscript.meaning import matrices
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.step import Fact
 from stepcheck._model.chain import Claim
-from stepcheck._model.constructs import LOOPS
+from stepcheck._model.constructs import LOOPS, OPERATIONS
 from stepcheck._model.problem import Problem
 from stepcheck._model.statement import Statement
 from stepcheck._results import Location, Result, Sample, Status
@@ -75,6 +75,7 @@ def hear(
     narrowed = reading.within(*(reading.rewrite(f.condition) for f in bounds), *domain.conditions)
     positive = tuple(sorted(domains.calls_in(reading)))
     statement = _with_positive(narrowed.typed(domain.integers), positive)
+    patient |= is_quick(reading)
     share = 1 if reading.case.step.insisted else _PATIENT_SHARE if patient else _BRIEF_SHARE
     context = _brief(reading.case.context, share)
     result, seen = hear_claim(Claim(statement, Location("", 0)), context)
@@ -147,6 +148,11 @@ def _as_stated(reading: Reading) -> Heard:
         return heard
     bounded = hear(reading, bounded=True)
     return heard if bounded.result.vacuous else bounded
+
+
+def is_quick(reading: Reading) -> bool:
+    """Plain algebra is never hurried, so that a pause of the interpreter does not decide it."""
+    return reading.is_readable and not sides(reading.statement).has(*OPERATIONS, AppliedUndef)
 
 
 def _has_loops(reading: Reading) -> bool:

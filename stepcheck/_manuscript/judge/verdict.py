@@ -106,7 +106,9 @@ class _Trial:
         unsettled: list[Heard] = []
         for reading in islice(self._promising(tried), _MOST_HEARD):
             is_due = case.step.insisted or intent.looks_claimed(reading)
-            seconds = case.context.seconds_left * (1 if is_due else _ASIDE_SHARE)
+            seconds = case.context.seconds_left * (
+                1 if is_due or holding.is_quick(reading) else _ASIDE_SHARE
+            )
             try:
                 heard = limited(seconds, partial(holding.widest, reading))
             except OutOfTime:

@@ -109,7 +109,7 @@ class Rule(Move):
         head = self.head
         if not isinstance(head, Indexed | AppliedUndef):
             return {} if term == head else None
-        if type(term) is not type(head) or len(term.args) != len(head.args):
+        if term.func != head.func or len(term.args) != len(head.args):
             return None
         pairs = list(zip(head.args, term.args, strict=True))
         fits = all(a in self.parameters or a == b or _same(a, b) for a, b in pairs)
