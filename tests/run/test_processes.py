@@ -118,7 +118,13 @@ def test_a_full_disk_is_a_plain_error(project, options):
 
 
 def test_watch_follows_saves_and_survives_what_does_not_load(project):
-    project.write("work/h.py", "def g(n): return 2 * n")
+    helper = project.write("work/h.py", "def g(n): return 2 * n")
+
+    def save(factor):
+        """Without truncating it first, or the watcher may read an empty file."""
+        with helper.open("r+") as file:
+            file.write(f"def g(n): return {factor} * n")
+
     project.derive(
         "work/a.py",
         """
@@ -148,7 +154,7 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
         try:
             assert report() == [("pass", False), ("pass", False)]
             workers = psutil.Process(command.pid).children()
-            project.edit("work/h.py", "2", "3")
+            save("3")
             news = (
                 "a is false",
                 "2",
@@ -156,9 +162,9 @@ def test_watch_follows_saves_and_survives_what_does_not_load(project):
                 "FAIL  a.a is false; looking for a repair",
             )
             assert report(*news) == [("fail", False), ("pass", True)]
-            project.edit("work/h.py", "3", "(")
+            save("(")
             assert "h.py:1: Syntax error" in said()
-            project.edit("work/h.py", "( *", "2 *")
+            save("2")
             assert report() == [("pass", False), ("pass", True)]
             project.derive("work/b.py", 'd.claim("c", 1, "==", 1)')
             assert report() == [("pass", False), ("pass", True), ("pass", False)]
