@@ -7,7 +7,7 @@ symbols are real, and are told apart by name. The judge gives them their kinds.
 from dataclasses import dataclass
 from enum import Enum, IntEnum, StrEnum, auto
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
 
 from stepcheck._model.statement import Statement
@@ -51,10 +51,9 @@ class Fact:
     @property
     def is_a_value(self) -> bool:
         """As η = 1 and T = T_c are, which seldom hold for long."""
-        renames = self.right.is_Symbol and self.left.is_Symbol
-        return self.is_equation and bool(
-            self.right.is_Rational or self.right.is_infinite or renames
-        )
+        right, renames = self.right, self.right.is_Symbol and self.left.is_Symbol
+        is_number = right.is_Rational or right in (S.Infinity, S.NegativeInfinity)
+        return self.is_equation and bool(is_number or renames)
 
 
 class Nature(StrEnum):

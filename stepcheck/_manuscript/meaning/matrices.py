@@ -49,7 +49,8 @@ def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
             terms = sympy.Add.make_args(part.args[0])
             found |= {written.key_of(sympy.Mul.make_args(term)[-1]) or "" for term in terms}
     # x̂p̂ and p̂x̂ are operators.
-    pairs = {pair for product in link.atoms(sympy.Mul) for pair in pairwise(map(str, product.args))}
+    products = ([written.key_of(f) or "" for f in p.args] for p in link.atoms(sympy.Mul))
+    pairs = {pair for product in products for pair in pairwise(product)}
     found |= {a for a, b in pairs if a != b and (b, a) in pairs and "hat" in a and "hat" in b}
     if found:
         # In xᵀAy, y is a vector.

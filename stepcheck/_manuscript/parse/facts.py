@@ -129,10 +129,9 @@ class Facts:
         while level and len(found) < _MOST_PER_LINK:
             for table in [self._meanings, self._equations][: 1 + (depth < _DEEPEST_EQUATION)]:
                 entries = {entry for name in level for entry in table.get(name, ())}
-                for entry in sorted(entries - found.keys(), key=lambda entry: -entry.order):
-                    fact = self._in_force(entry)
-                    is_near = fact is not None and (table is self._meanings or fact.distance < 3)
-                    if fact and is_near and len(found) < _MOST_PER_LINK:
+                near = (e for e in entries if table is self._meanings or self._holds_here(e))
+                for entry in sorted(set(near) - found.keys(), key=lambda entry: -entry.order):
+                    if len(found) < _MOST_PER_LINK and (fact := self._in_force(entry)):
                         found[entry] = fact
             reached = (notation.kin(f.condition) for f in found.values() if isinstance(f, Fact))
             level, depth = sorted(set().union(*reached) - seen), depth + 1

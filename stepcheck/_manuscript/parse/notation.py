@@ -178,6 +178,7 @@ def names(term: Basic) -> frozenset[str]:
     return inner | {term.name} if is_named else inner
 
 
+@lru_cache(maxsize=50_000)
 def kin(term: Basic) -> frozenset[str]:
     """Its names, and the sequences of which some of them may be entries."""
     found = names(term)

@@ -24,7 +24,7 @@ from stepcheck._model.constructs import OPERATIONS, variables_of
 from stepcheck._model.statement import Relation, Statement
 
 _GROWING = (sympy.factorial, sympy.factorial2, sympy.gamma, sympy.binomial, sympy.zeta)
-_CAN_WAIT = (Add, Mul, Pow, Application, Relational, sympy.Derivative)
+_CAN_WAIT = (Pow, Application, Relational, sympy.Derivative)
 
 
 def relating(lhs: Expr, relation: Relation, rhs: Expr) -> Statement:
@@ -37,11 +37,16 @@ def real(name: str) -> Symbol:
 
 
 def add(terms: Sequence[Expr]) -> Expr:
-    return Add(*terms, evaluate=False)
+    return _joined(Add, terms)
 
 
 def multiply(factors: Sequence[Expr]) -> Expr:
-    return Mul(*factors, evaluate=False)
+    return _joined(Mul, factors)
+
+
+def _joined(kind: type[Expr], parts: Sequence[Basic]) -> Expr:
+    """SymPy would ask whether each part commutes, which can take minutes if one holds a limit."""
+    return kind._from_args(tuple(parts), is_commutative=True)
 
 
 def negative(term: Expr) -> Expr:
@@ -96,6 +101,8 @@ def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
     """A node like this one, with other parts. Nothing is evaluated."""
     if isinstance(node, ExprWithLimits):
         return bind(type(node), *parts)
+    if node.is_Add or node.is_Mul:
+        return _joined(type(node), parts)
     if isinstance(node, ExprCondPair | sympy.Piecewise):
         return Basic.__new__(type(node), *parts)
     if isinstance(node, sympy.Subs | sympy.Limit):
