@@ -67,7 +67,8 @@ class Nature(StrEnum):
     RANDOM = "is random"
     INDEPENDENT = "is one of the independent variables"
     CONSTANT = "is a constant"
-    NORMAL = "is normal, with mean and variance"
+    IDENTICAL = "has terms with one distribution"
+    DISTRIBUTED = "has the distribution"
     MEAN = "is the mean"
     FUNCTION = "is a function of"
     VARIABLE = "is the variable"
@@ -79,7 +80,7 @@ class Nature(StrEnum):
 # These let a link pass that would not otherwise.
 NARROWING = (
     *(Nature.INTEGER, Nature.SYMMETRIC, Nature.INDEPENDENT),
-    *(Nature.CONSTANT, Nature.NORMAL, Nature.MEAN),
+    *(Nature.CONSTANT, Nature.IDENTICAL, Nature.DISTRIBUTED, Nature.MEAN),
 )
 
 KINDS = {"integer": Nature.INTEGER, "complex": Nature.COMPLEX}  # by the words of a directive

@@ -158,7 +158,6 @@ REFUSED = [
     (r"\cos(x \text{ rad})", "condition or words"),
     (r"1 + 5 + \cdots + n", "not evident"),
     (r"\int_0^1 x \, d\nu(x)", "measure"),
-    (r"sin(x)", "product of letters"),
     (r"\foo x", r"\foo"),
     (r"x^23", "first digit"),
     (r"x^2^3", "double"),

@@ -1,7 +1,7 @@
 """Turn one chain into steps: a definition, claims, and links that are skipped with a reason."""
 
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import sympy
@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 
 from stepcheck._manuscript.context.claims import Link, as_claim
 from stepcheck._manuscript.context.equations import equation, is_a_name
+from stepcheck._manuscript.context.prose import distributed
 from stepcheck._manuscript.context.strays import stray_in
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
@@ -16,7 +17,7 @@ from stepcheck._manuscript.parse.knowledge import Conditions, Knowledge
 from stepcheck._manuscript.parse.layout import UNCLEAR, Clause, split_chain
 from stepcheck._manuscript.parse.notation import Role, role_of
 from stepcheck._manuscript.parse.sides import Side, read_sides
-from stepcheck._manuscript.step import Fact, ManuscriptStep, Mood
+from stepcheck._manuscript.step import Fact, ManuscriptStep, Mood, Nature
 from stepcheck._manuscript.tex.limits import Slip, Unreadable
 from stepcheck._manuscript.tex.tokens import Token, spelled, texts_of
 from stepcheck._model.statement import Relation
@@ -48,7 +49,7 @@ def _as_typed(source: str) -> str:
     """Without the spellings that only the reader uses."""
     for own, letter in ((v.MEAN, "E"), (v.PROBABILITY, "P")):
         source = source.replace(rf"\mathrm{{{own}}}", rf"\mathbb{{{letter}}}")
-    return re.sub(r"\^(\\cdot\b|\{\\cdot\})", "^*", source).replace(UNCLEAR, f"{v.GAP} ")
+    return source.replace(UNCLEAR, f"{v.GAP} ")
 
 
 class WrittenChain:
@@ -143,8 +144,8 @@ class WrittenChain:
     def _may_be_identity(self, left: Side, right: Side) -> bool:
         """Var[X] = 𝔼[X²] − 𝔼[X]² and Bayes' rule need no facts."""
         roles = (*notation.AVERAGES, Role.PROBABILITY)
-        parts = sympy.preorder_traversal(right.value)
-        return role_of(left.value) in roles and any(role_of(part) in roles for part in parts)
+        is_worked_out = notation.has_role(right.value, *roles) or written.operated_on(right.value)
+        return role_of(left.value) in roles and bool(is_worked_out)
 
     def _claim(
         self, blank: ManuscriptStep, link: Link, start: int, previous: ManuscriptStep | None
@@ -173,6 +174,8 @@ class WrittenChain:
         knowledge.plain |= usage.plain
         knowledge.laws |= usage.laws
         knowledge.varying |= usage.varying
+        if self._relations == [r"\sim"]:
+            self._state_a_law(steps[0])
         first = 0
         for position, relation in enumerate(self._relations, start=1):
             if relation not in _EQUALITIES or self._sides[first].value is None:
@@ -182,6 +185,17 @@ class WrittenChain:
             ends = not rest or rest[0] != "=" or not self._sides[position + 1].is_read
             if ends or position == first + 1 or (side.is_read and is_a_name(side.value)):
                 self._state(first, position, steps[position - 1], only_definition=False)
+
+    def _state_a_law(self, step: ManuscriptStep) -> None:
+        """Any other ∼ says that two things are of one order."""
+        facts, (left, right) = self._knowledge.facts, self._sides
+        with suppress(Unreadable):
+            traits = list(distributed(left.texts, right.texts, self._knowledge))
+            for trait in traits:
+                facts.withdraw(trait.name)
+            is_law = any(trait.nature is Nature.DISTRIBUTED for trait in traits)
+            for trait in traits if is_law and not self._surroundings.doubts else ():
+                facts.state(trait, step.location, self._surroundings.one_case)
 
     def _state(self, first: int, last: int, step: ManuscriptStep, only_definition: bool) -> None:
         """A definition by the first link is stated at once: the rest of its chain may use it."""
@@ -204,7 +218,8 @@ def _is_usable(fact: Fact) -> bool:
     names = notation.names(fact.condition)
     open_ended = {notation.CONSTANT.name, notation.REST.name, notation.PLUS_MINUS.name}
     orders = any(role_of(part) is Role.ORDER for part in fact.condition.atoms(sympy.Function))
-    return bool(names) and names.isdisjoint(open_ended) and not orders and fact.left != fact.right
+    is_empty = fact.left == fact.right or role_of(fact.right) is Role.QUOTED
+    return bool(names) and names.isdisjoint(open_ended) and not orders and not is_empty
 
 
 def _subject(first: Expr | None) -> tuple[str, ...]:

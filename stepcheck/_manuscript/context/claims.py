@@ -106,6 +106,9 @@ def _declared(link: Link, knowledge: Knowledge) -> Iterator[Trait]:
 def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
     if link.relation == r"\propto":
         return written.relating(lhs, Relation.EQUAL, written.multiply([notation.CONSTANT, rhs]))
+    if link.relation == r"\to" and (counts := _counts_lost(lhs, rhs)):
+        link.doubts.append("only the text says in which limit it is meant")
+        return written.relating(sympy.Limit(lhs, counts[0], S.Infinity), Relation.EQUAL, rhs)
     relation = _RELATIONS.get(link.relation)
     if relation is None:
         raise Unreadable(f"this relation is not checked: {link.relation}")
@@ -124,6 +127,12 @@ def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
     if not both.has(notation.REST):
         rhs = written.add([*sympy.Add.make_args(rhs), notation.REST])
     return written.relating(lhs, Relation.EQUAL, rhs)
+
+
+def _counts_lost(lhs: Expr, rhs: Expr) -> list[Expr]:
+    """The n of (1 + x/n)ⁿ → eˣ."""
+    lost = written.free_names(lhs) - written.free_names(rhs)
+    return [written.real(name) for name in "nN" if name in lost and lhs.args]
 
 
 def _rounding(link: Link, lhs: Expr, rhs: Expr) -> Statement | None:

@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
+from stepcheck._manuscript.parse.calculus import GAUSSIAN_VARIABLES
 from stepcheck._manuscript.parse.notation import (
     PLUS_MINUS,
     Role,
@@ -98,7 +99,8 @@ def doubts_about(left: Side, relation: str, right: Side, statement: Statement) -
 def _determinants(side: sympy.Basic) -> set[sympy.Basic]:
     bars = side.atoms(sympy.Abs)
     found = {p for p in bars if any(map(_USUALLY_SQUARE.fullmatch, written.mentioned(p)))}
-    return found | {p for p in side.atoms(AppliedUndef) if role_of(p) is Role.DETERMINANT}
+    named = (p for p in side.atoms(AppliedUndef) if role_of(p) is Role.DETERMINANT)
+    return found | {p for p in named if role_of(p.args[0]) is not Role.MATRIX}
 
 
 def _shifts_an_open_sum(total: sympy.Sum) -> bool:
@@ -146,14 +148,16 @@ def _has_both_orders(runs: list[Run]) -> bool:
 
 def _applies_d(run: Run) -> bool:
     triples = zip(run, run[1:], run[2:], strict=False)
-    return any(d.text == "D" and f.kind == "NAME" and x.kind == "fence" for d, f, x in triples)
+    calls = (f for d, f, x in triples if d.text == "D" and f.kind == "NAME" and x.kind == "fence")
+    return any(f.text not in GAUSSIAN_VARIABLES for f in calls)
 
 
 def _has_a_cross_product(run: Run) -> bool:
     def is_lettered(item: Item) -> bool:
         inner = (part for content in item.parts for part in content if part.kind != "SIGN")
         return not item.scripts and (
-            item.kind == "NAME" or (item.kind == "fence" and all(map(is_lettered, inner)))
+            (item.kind == "NAME" and not is_vector_name(item.text))
+            or (item.kind == "fence" and all(map(is_lettered, inner)))
         )
 
     triples = zip(run, run[1:], run[2:], strict=False)

@@ -17,6 +17,7 @@ from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.appearance import tidied
 from stepcheck._manuscript.parse.conditions import split_at
+from stepcheck._manuscript.parse.distributions import DISTRIBUTIONS
 from stepcheck._manuscript.parse.knowledge import Knowledge
 from stepcheck._manuscript.parse.sides import conditions_in, read_sides, reader_for
 from stepcheck._manuscript.parse.syntax import parse
@@ -34,7 +35,7 @@ _KNOWN_FUNCTIONS = {
         sympy.erfc(-_X / sympy.sqrt(2)) / 2,
     ),
 }
-_NORMAL = (["N"], [r"\mathcal", "{", "N", "}"], [r"\mathcal", "N"], [r"\mathrm{N}"])
+_SEQUENCE = re.compile(r"([A-Z])_(i|1,(\1_2,)?\\dots(,\1_.)?)")
 _LIMITS = {
     (r"\to", "0"): Nature.SMALL,
     (r"\ll", "1"): Nature.SMALL,
@@ -115,12 +116,8 @@ class Prose:
             if found := wording.DEPENDS.match(after):
                 variables = _names(mention.formulas[found[0].count("$")])
                 yield Trait(name, Nature.FUNCTION, tuple(map(written.real, variables)))
-        if found := wording.INDEPENDENT.match(after):
-            listed = [
-                n for each in mention.formulas[: found[0].count("$") + 1] for n in _names(each)
-            ]
-            if len(listed) > 1:
-                yield Trait(listed[0], Nature.INDEPENDENT, tuple(map(written.real, listed)))
+        yield from _independence(mention, after)
+        yield from () if mention.parts[1] else self._moments(mention)
 
     def _related(self, mention: _Mention) -> Iterator[Fact | Trait]:
         (sides, relations), texts = mention.parts, mention.formulas[0]
@@ -129,7 +126,7 @@ class Prose:
         if set(relations) <= {"=", v.DEFINES, v.ANNOTATED} and not split_at(texts, {","})[1]:
             yield from self._equations(sides)
         elif relations == [r"\sim"]:
-            yield from self._law(*sides)
+            yield from distributed(sides[0], sides[1], self._knowledge)
         elif nature := _LIMITS.get((relations[0], "".join(sides[1][:1]))):
             yield from (Trait(name, nature) for name in mention.names)
         else:
@@ -145,14 +142,17 @@ class Prose:
             elif notation.names(left):
                 yield equation(left, right, loose=first.is_doubtful or other.is_doubtful)
 
-    def _law(self, variable: list[str], law: list[str]) -> Iterator[Trait]:
-        for name in _names(variable):
-            yield Trait(name, Nature.RANDOM)
-            opening = law.index("(") if "(" in law else 0
-            parameters = split_at(law[opening + 1 : -1], {","})[0]
-            if law[:opening] in _NORMAL and len(parameters) == 2:
-                reader = reader_for(law, self._knowledge, literal=False)
-                yield Trait(name, Nature.NORMAL, tuple(map(reader.text, parameters)))
+    def _moments(self, mention: _Mention) -> Iterator[Fact | Trait]:
+        """As in "X has mean μ and variance σ²"."""
+        found = wording.MOMENTS.match(mention.after)
+        letter = mention.parts[0][0][:1]
+        if found is None or not re.fullmatch("[A-Z]", "".join(letter)):
+            return
+        subject = [*letter, "_", "i"] if _is_a_sequence(mention) else mention.formulas[0]
+        for operator, group in (("E", "mean"), ("Var", "variance")):
+            if found[group]:
+                value = mention.formulas[mention.after[: found.end(group)].count("$")]
+                yield from self._equations([[v.upright(operator), "[", *subject, "]"], value])
 
     def _conditions(self, texts: list[str]) -> Iterator[Fact | Trait]:
         sides, relations = split_at(texts, v.RELATIONS)
@@ -168,6 +168,38 @@ class Prose:
                 yield equation(*relation.args)
             elif written.free_names(relation) and _is_arithmetic(relation):
                 yield Fact(relation)
+
+
+def distributed(variables: list[str], law: list[str], knowledge: Knowledge) -> Iterator[Trait]:
+    """What X ∼ N(μ, σ²) says. Raises Unreadable."""
+    opening = next((position for position, text in enumerate(law) if text in "(["), 0)
+    title = re.sub(r"\\math\w+|[{}\\ ]", "", " ".join(law[:opening]))
+    parameters = split_at(law[opening + 1 : -1], {","})[0]
+    for name in _names(variables):
+        yield Trait(name, Nature.RANDOM)
+        for known, row in DISTRIBUTIONS.items():
+            if re.fullmatch(row.spellings, title) and len(parameters) == row.count:
+                reader = reader_for(law, knowledge, literal=False)
+                given = sympy.Function(known)(*map(reader.text, parameters))
+                yield Trait(name, Nature.DISTRIBUTED, (given,))
+
+
+def _is_a_sequence(mention: _Mention) -> bool:
+    """As X₁, …, Xₙ and Xᵢ are."""
+    return _SEQUENCE.fullmatch("".join(mention.formulas[0])) is not None
+
+
+def _independence(mention: _Mention, after: str) -> Iterator[Trait]:
+    found = wording.INDEPENDENT.match(after)
+    if found is None:
+        return
+    if _is_a_sequence(mention) and "$" not in found[0]:
+        letter = mention.formulas[0][0]
+        yield Trait(letter, Nature.INDEPENDENT)
+        yield from [Trait(letter, Nature.IDENTICAL)] * bool(found["identical"])
+    listed = [name for each in mention.formulas[: found[0].count("$") + 1] for name in _names(each)]
+    if len(listed) > 1 and not _is_a_sequence(mention):
+        yield Trait(listed[0], Nature.INDEPENDENT, tuple(map(written.real, listed)))
 
 
 def _meant_by(phrase: str, name: str) -> Iterator[Fact | Trait]:

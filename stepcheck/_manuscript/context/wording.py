@@ -80,7 +80,12 @@ DEPENDS = re.compile(
     rf"((is|are|be|an?|the)\b[\w -]* functions? of|depends? (only )?on|var(y|ies) with) \$"
 )
 INDEPENDENT = re.compile(
-    rf"(?:{_AND}\$)*\s*(are|be) (two |statistically )?independent(?! of| given)"
+    rf"(?:{_AND}\$)*\s*(are|be) (two |statistically |mutually )?(independent\b(?! of| given)|(?=i))"
+    r"(?P<identical>,? (and )?identically|i\.? ?i\.? ?d\b)?(?<! )"
+)
+MOMENTS = re.compile(
+    r"[\w ,.-]{0,60}\b(has|have|with) (mean|expectation) (?P<mean>\$)"
+    r"(,? and (finite )?variance (?P<variance>\$))?"
 )
 
 

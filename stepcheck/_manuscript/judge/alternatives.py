@@ -89,9 +89,11 @@ def _rivals(case: Case) -> Iterator[tuple[Reading, str, str]]:
 def _looser(case: Case) -> Iterator[tuple[Reading, str, str]]:
     link = case.link
     if sides(link).has(Derivative):
-        alone = Case(replace(case.step, facts=(), varying=(), traits=()), case.context).plain
-        if alone.seems_true:
-            yield alone, "the other letters are held fixed", "add % stepcheck: forget"
+        operands = [slope.expr for slope in sides(link).atoms(Derivative)]
+        own = tuple(fact for fact in case.step.facts if fact.left in operands)
+        alone = Case(replace(case.step, facts=own, varying=(), traits=()), case.context)
+        for reading in (each for each in (alone.plain, alone.written_out) if each.seems_true):
+            yield reading, "the other letters are held fixed", "add % stepcheck: forget"
     if small := sorted(name for name in case.plain.unknowns.random if name[0].islower()):
         constants = (Trait(name.removesuffix("[]"), Nature.CONSTANT) for name in small)
         fixed = Case(replace(case.step, traits=(*case.step.traits, *constants)), case.context)

@@ -99,7 +99,8 @@ class Blame:
         # A definition with data in it can be edited to fit almost anything.
         previous = self._step.previous
         is_defined = bool(previous and previous.defines and intent.has_data(plain.link))
-        repairs = Repairs(plain, self._step.defines or is_defined or self._left_side_is_sound())
+        is_subject = self._step.defines or is_defined or intent.gives_another_value(self._case)
+        repairs = Repairs(plain, is_subject or self._left_side_is_sound())
         first = [r for r in likely[:1] if self._step.chained and not r.is_solved]
         for rarity, chosen in ((Rarity.COMMON, likely), (Rarity.RARE, first)):
             for reading in chosen:
@@ -244,6 +245,9 @@ class Blame:
         if step.doubts and not plain.unshared:
             reason = f"it does not hold as it stands, but there may be a reason: {step.doubts[0]}"
             return self._telling.set_aside(reason)
+        if not step.defines and intent.lacks_one_term(plain):
+            reason = "multiplied out, its sides differ in just one term"
+            return self._telling.set_aside(reason, _INSIST, _FALSE_IN_A_CHAIN)
         is_balanced = not plain.unshared and intent.is_equation(plain.link)
         is_exact = not intent.is_inexact(plain.link)
         suspicion = _FALSE_FOR_SOME_DATA * (is_balanced and is_exact and step.chained)

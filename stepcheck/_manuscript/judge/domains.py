@@ -124,9 +124,10 @@ def calls_in(reading: Reading) -> set[str]:
     both = sides(reading.statement)
     powers = (power.base for power in both.atoms(Pow) if not power.exp.is_Integer)
     inner = [*powers, *(logarithm.args[0] for logarithm in both.atoms(log))]
-    return {
-        call.name for part in inner for call in part.atoms(AppliedUndef) if not call.is_positive
-    }
+    calls = {call for part in inner for call in part.atoms(AppliedUndef) if not call.is_positive}
+    # The root of a variance does not make its variable positive.
+    averaged = reading.unknowns.random - {written.key_of(part) for part in inner}
+    return {call.name for call in calls} - averaged
 
 
 def _compared(relation: type[Relational], left: Basic, right: object) -> Relational:
@@ -138,7 +139,7 @@ def _undeclared(reading: Reading) -> list[Symbol]:
     spoken_of = written.free_names(sides(reading.statement)) & set(reading.case.step.declared)
     spoken_of |= {
         c.lhs.name
-        for c in reading.conditions
+        for c in [*reading.conditions, *reading.needs]
         if c.lhs.is_Symbol and c.rhs.is_Number and c.rel_op[0] == ">"
     }
     unknown = (s for s in free if s.name not in spoken_of and not s.is_positive)

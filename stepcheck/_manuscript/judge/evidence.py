@@ -6,6 +6,7 @@ or a part vanish. Only a repair that leaves a real calculation is evidence of a 
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sympy import (
     Add,
@@ -39,6 +40,7 @@ from stepcheck._manuscript.judge.intent import (
     restated,
 )
 from stepcheck._manuscript.judge.readings import Reading, names_of, sides
+from stepcheck._manuscript.meaning import matrices
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse.notation import Role
 from stepcheck._manuscript.step import CUSTOM, Fact, Mood, Standing
@@ -57,7 +59,7 @@ def is_meant_to_follow(mended: Reading) -> bool:
         return False
     if any(move.standing is Standing.LOOSE for move in mended.used):
         return False
-    if any(map(_is_functional, facts)):
+    if any(_is_functional(fact) or notation.has_unread(fact.condition) for fact in facts):
         return False
     if step.chained:
         return True
@@ -105,6 +107,11 @@ def _is_a_wrong_letter(mended: Reading, edit: Edit) -> bool:
         return False  # It only trades the names of one side for those of the other.
     old, new = (names_of(each)[side] for each in (before, mended.link))
     lost, is_alike = old - new, _letters(old - new) <= _letters(new)
+    given = {written.key_of(fact.left) for fact in mended.case.facts if not fact.parameters}
+    if not (is_alike or mended.solves or lost.isdisjoint(given)):
+        return False  # It has a value, by which the text may well make the two equal.
+    if mended.unknowns.matrices and matrices.is_unit(written.key_of(edit.changes[0][1]) or ""):
+        return False
     # After a definition of Σ_XY, that of Σ_YX goes without saying.
     heads = {fact.head for fact in mended.facts if fact.head}
     if not _letters(heads).isdisjoint(_letters(lost - heads)):
@@ -148,7 +155,14 @@ def shows_a_typo(reading: Reading, mended: Reading) -> bool:
     """Any equation can be edited into x = x, or into one that the text has stated already."""
     if not is_small_repair(reading, mended.link, bool(mended.facts)) or restated(mended):
         return False
-    return bool(mended.seems_true) and not mended.vanishes
+    return bool(mended.seems_true) and not mended.vanishes and not _is_idle(reading, mended)
+
+
+def _is_idle(reading: Reading, mended: Reading) -> bool:
+    """As cos(−x) for cos x, which only changes what a rule applies to."""
+    pairs = zip(sides(reading.link), sides(mended.link), strict=True)
+    same = (Reading(reading.case, replace(reading.link, lhs=old, rhs=new)) for old, new in pairs)
+    return bool(mended.used) and all(each.seems_true for each in same)
 
 
 def is_small_repair(reading: Reading, after: Statement, with_facts: bool = False) -> bool:
@@ -158,8 +172,8 @@ def is_small_repair(reading: Reading, after: Statement, with_facts: bool = False
         return after.relation is not before.relation
     if not _is_small(before, after) or _idle_parts(after) > _idle_parts(before):
         return False
-    matrices = reading.unknowns.matrices
-    if _matrix_powers(after, matrices) != _matrix_powers(before, matrices):
+    names = reading.unknowns.matrices
+    if _matrix_powers(after, names) != _matrix_powers(before, names):
         return False  # That mends it for numbers only.
     if step.defines and written.key_of(after.lhs) in names_of(after)[1] - names_of(before)[1]:
         return False
@@ -234,7 +248,7 @@ def _idle_parts(statement: Statement) -> int:
     return cancelled + empty + sum(not part.args[0].has(*variables_of(part)) for part in bound)
 
 
-def _matrix_powers(statement: Statement, matrices: frozenset[str]) -> Counter[Basic]:
+def _matrix_powers(statement: Statement, names: frozenset[str]) -> Counter[Basic]:
     """The exponents that its matrices have."""
     found: Counter[Basic] = Counter()
     for part in preorder_traversal(sides(statement)):
@@ -242,7 +256,7 @@ def _matrix_powers(statement: Statement, matrices: frozenset[str]) -> Counter[Ba
             found[S.NegativeOne] += 1
         elif part.is_Pow:
             is_transposed = notation.role_of(part.base) in (Role.TRANSPOSE, Role.INVERSE)
-            found[part.exp] += is_transposed or written.key_of(part.base) in matrices
+            found[part.exp] += is_transposed or written.key_of(part.base) in names
     return +found
 
 

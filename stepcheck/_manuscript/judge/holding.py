@@ -16,6 +16,7 @@ from stepcheck._manuscript.judge.readings import Reading, sides
 from stepcheck._manuscript.meaning import matrices
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.step import Fact
+from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.chain import Claim
 from stepcheck._model.constructs import LOOPS, OPERATIONS
 from stepcheck._model.problem import Problem
@@ -95,14 +96,25 @@ def as_matrices(heard: Heard) -> Heard:
     """It holds for numbers. Raises Unreadable if it has matrices whose shapes are not clear."""
     reading = heard.reading
     names, link = reading.unknowns.matrices, reading.rewritten
-    if matrices.is_linear(sides(link), names):
+    if reading.has_entries or matrices.is_linear(sides(link), names):
         return heard
     kept = (c for c in heard.statement.given if names.isdisjoint(written.mentioned(c)))
     real = {x: written.real(x.name) for x in Tuple(*heard.statement.given).atoms(sympy.Symbol)}
     link = replace(link, given=tuple(written.replaced(c, real) for c in kept))
-    statement = matrices.Shapes(reading.case.step, names).lifted(link)
+    try:
+        statement = matrices.Shapes(reading.case.step, names).lifted(link)
+    except Unreadable:
+        return _by_entries(heard)
     result, seen = hear_claim(Claim(statement, Location("", 0)), reading.case.context)
     return replace(heard, result=result, statement=statement, seen=seen)
+
+
+def _by_entries(heard: Heard) -> Heard:
+    """Its shapes are only guessed, so this can confirm it and cannot refute it."""
+    reading = replace(heard.reading, by_entries=True, like=None)
+    if reading.seems_true and (entries := hear(reading, heard.domain, bool(heard.bounds))).holds:
+        return entries
+    raise matrices.no_shapes()
 
 
 def widest(reading: Reading) -> Heard:

@@ -22,7 +22,7 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef
 
-from stepcheck._manuscript.judge.readings import Reading, names_of, sides
+from stepcheck._manuscript.judge.readings import Case, Reading, names_of, sides
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.step import Fact, Mood, Standing
 from stepcheck._model.constructs import OPERATIONS
@@ -92,7 +92,7 @@ def sign_in_form(reading: Reading) -> Sign | None:
     step, statement, (left, right) = reading.case.step, reading.rewritten, reading.names
     if step.guarded or step.defines or reading.is_solved or reading.standing > Standing.FIRM:
         return None
-    if is_inexact(statement):
+    if is_inexact(statement) or gives_another_value(reading.case):
         return None
     if not left | right:
         is_new_case = step.mood is Mood.POSED and not step.chained
@@ -115,6 +115,12 @@ def sign_in_form(reading: Reading) -> Sign | None:
     return Sign.NEVER if not reading.used and _differ_by_a_number(statement) else None
 
 
+def gives_another_value(case: Case) -> bool:
+    """Whether it opens as an equation just before it does. So a text goes through its cases."""
+    before = (f.left for f in case.facts if f.is_equation and f.distance < 3)
+    return not (case.step.chained or case.link.decimal) and case.link.lhs in before
+
+
 def is_at_hand(reading: Reading) -> bool:
     """Whether it draws only on constants, its own display and the one before."""
     return all(fact.distance < 2 or not notation.names(fact.right) for fact in reading.facts)
@@ -122,17 +128,30 @@ def is_at_hand(reading: Reading) -> bool:
 
 def needs_no_repair(reading: Reading) -> bool:
     """Whether being false is enough. Several terms that are dropped together may vanish."""
-    if not is_at_hand(reading) or operates(reading.rewritten):
-        return is_at_hand(reading)
+    if not is_at_hand(reading):
+        return False
+    left, right = _terms(reading.rewritten)
+    return not (right < left and len(left - right) > 1)
 
-    def terms() -> list[set[Basic]]:
-        return [set(Add.make_args(expand(normal(side)))) for side in sides(reading.rewritten)]
+
+def lacks_one_term(reading: Reading) -> bool:
+    """Whether its sides, multiplied out, share several terms and differ in just one."""
+    if reading.unshared or not is_equation(reading.link) or is_inexact(reading.link):
+        return False
+    left, right = _terms(reading.statement)
+    return len(left ^ right) == 1 < len(left & right)
+
+
+def _terms(statement: Statement) -> tuple[set[Basic], ...]:
+    """Of each side, multiplied out. None if that is too much work."""
+
+    def terms() -> tuple[set[Basic], ...]:
+        return tuple(set(Add.make_args(expand(normal(side)))) for side in sides(statement))
 
     try:
-        left, right = limited(_EXPANSION_SECONDS, terms)
+        return (set(), set()) if operates(statement) else limited(_EXPANSION_SECONDS, terms)
     except OutOfTime:
-        return True
-    return not (right < left and len(left - right) > 1)
+        return set(), set()
 
 
 def may_be_repaired(reading: Reading) -> bool:
@@ -141,7 +160,7 @@ def may_be_repaired(reading: Reading) -> bool:
         return False
     has_laws = notation.has_role(link.lhs, *notation.AVERAGES, notation.Role.PROBABILITY)
     is_derived = reading.solves or reading.is_solved or has_laws
-    if reading.case.step.defines and not is_derived and left == names_of(link)[0]:
+    if reading.case.step.defines and not is_derived and left == names_of(link)[0] and left - right:
         return False  # Nothing was put in for the name that it defines.
     means = (p for p in sides(link).atoms(AppliedUndef) if notation.role_of(p) in notation.AVERAGES)
     if notation.CONSTANT in sides(link) or any("|" in notation.about(mean) for mean in means):

@@ -12,8 +12,13 @@ from sympy import Basic, S, Tuple
 from stepcheck._diagnose.typos.trees import size
 from stepcheck._judge.context import Context
 from stepcheck._manuscript.judge.screen import Screen, lone_names
-from stepcheck._manuscript.meaning import kinds, senses
-from stepcheck._manuscript.meaning.moves import Entries, definitions_in_order, moves_for
+from stepcheck._manuscript.meaning import components, kinds, senses
+from stepcheck._manuscript.meaning.moves import (
+    Entries,
+    confirmed_by_custom,
+    definitions_in_order,
+    moves_for,
+)
 from stepcheck._manuscript.meaning.rules import Move, Rule
 from stepcheck._manuscript.meaning.solutions import put_into, starting_values
 from stepcheck._manuscript.meaning.unknowns import FLIPS, Unknowns
@@ -24,6 +29,7 @@ from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.statement import Relation, Statement
 
 _MOST_READINGS, _MOST_MOVES = 30, 7
+_COST_OF_A_NEW_NAME = 0.3  # beside 1 for a name that stands on one side only
 _LARGEST = 800  # nodes in a link once definitions are put in
 _COUNTS = v.INDEX_LETTERS - {"r"} | {"N", "M"}
 _MARKS = {notation.CONSTANT.name, notation.REST.name}
@@ -36,7 +42,7 @@ class Case:
         self.step, self.context = step, context
         self.entries = Entries(step)
         self.link = step.statement.mapped(self.entries)
-        self.facts = [self.entries.of_fact(fact) for fact in step.facts]
+        self.facts = [confirmed_by_custom(self.entries.of_fact(fact)) for fact in step.facts]
         self.moves = moves_for(step, self.facts, sides(self.link))
         self.plain = Reading(self, self.link)
         self._screens: dict[frozenset[str], Screen] = {}
@@ -89,6 +95,7 @@ class Reading:
     conditions: tuple[Basic, ...] = ()  # beyond those of the link
     approach: senses.Approach | None = None
     solves: Fact | None = None  # it says that the link is a solution of this equation
+    by_entries: bool = False  # its vectors and matrices are written out, and not tried as numbers
     like: "Reading | None" = field(default=None, repr=False)  # whose unknowns it shares
 
     @cached_property
@@ -121,6 +128,10 @@ class Reading:
         return list(dict.fromkeys([*self._problem, *found]))
 
     @property
+    def needs(self) -> list[Basic]:
+        return [need for move in self.used for need in move.needs]
+
+    @property
     def standing(self) -> Standing:
         return max((move.standing for move in self.used), default=Standing.FIRM)
 
@@ -139,39 +150,61 @@ class Reading:
 
     @cached_property
     def _all_names(self) -> frozenset[str]:
-        return written.mentioned(sides(self.rewritten)).union(*self.names)
+        both = sides(self.rewritten)
+        return written.mentioned(both).union(written.operated_on(both), *self.names)
 
     def cost_after(self, move: Move) -> float | None:
-        """None if the move has nothing to act on."""
-        left, right = self.names
-        if isinstance(move, Rule):
-            if not move.removes <= self._all_names:
-                return None
-            if move.solved and any(move.basis is used.basis for used in self.moves):
-                return None  # It would undo that one.
-            left, right = (
-                s - move.removes | move.brings if move.removes <= s else s for s in self.names
-            )
-        return len(left ^ right) + sum(map(_cost, (*self.moves, move)))
+        """None if the move has nothing to act on, or would undo an earlier one."""
+        cost = sum(map(_cost, (*self.moves, move)))
+        if not isinstance(move, Rule):
+            return cost + len(self.unshared)
+        new = move.brings - self._all_names
+        undoes = (
+            earlier.removes <= new
+            or (earlier.basis is move.basis and (earlier.solved or move.solved))
+            for earlier in self.moves
+            if isinstance(earlier, Rule)
+        )
+        if not move.removes <= self._all_names or any(undoes):
+            return None
+        left, right = (
+            s - move.removes | move.brings if move.removes <= s else s for s in self.names
+        )
+        return cost + len(left ^ right) + _COST_OF_A_NEW_NAME * len(new)
 
     @cached_property
     def unknowns(self) -> Unknowns:
         if self.like is not None:
             return self.like.unknowns
-        return Unknowns(self.case.step, self.case.facts, sides(self.rewritten))
+        link, step = self._scalar
+        return Unknowns(step, self.case.facts, sides(link))
+
+    @property
+    def has_entries(self) -> bool:
+        return self.by_entries or components.are_needed(sides(self.rewritten))
+
+    @cached_property
+    def _scalar(self) -> tuple[Statement, ManuscriptStep]:
+        """The link, and what the text says of the letters that it then has."""
+        given = [*map(self.rewrite, self.link.given), *self.needs, *self.conditions]
+        link = replace(self.rewritten, given=tuple(dict.fromkeys(given)))
+        return (
+            components.written_out(link, self.case.step)
+            if self.has_entries
+            else (link, self.case.step)
+        )
 
     @cached_property
     def statement(self) -> Statement:
         """In terms that the engine has, but with every symbol real. Raises Unreadable."""
-        needs = (need for move in self.used for need in move.needs)
-        given = [*map(self.rewrite, self.link.given), *needs, *self.conditions]
-        known = replace(self.rewritten, given=tuple(dict.fromkeys(given))).mapped(self.unknowns)
-        if size(sides(known)) > _LARGEST:
+        link, step = self._scalar
+        known = link.mapped(self.unknowns)
+        if size(sides(known)) > _LARGEST * (components.SIZE if self.has_entries else 1):
             raise Unreadable("written out, it is too large")
         if self.like is None:
             ranges = kinds.ranges_in(sides(known), self.case.step.declared)
             known = replace(known, given=(*known.given, *ranges))
-        return senses.exact(known, self.case.step, self.approach)
+        return senses.exact(known, step, self.approach)
 
     def rewrite(self, condition: Basic) -> Basic:
         for move in self.used:
@@ -267,4 +300,6 @@ def names_of(statement: Statement) -> tuple[frozenset[str], frozenset[str]]:
 
 def _cost(move: Move) -> float:
     distance = move.basis.distance if isinstance(move.basis, Fact) else 1
-    return 0.2 + 0.1 * (distance + move.standing + (isinstance(move, Rule) and move.solved))
+    # What is solved for a part such as cos ωt leaves its letters in the link.
+    solving = isinstance(move, Rule) and move.solved and (1 if written.key_of(move.head) else 3)
+    return 0.5 + 0.25 * (distance + move.standing + solving)

@@ -21,8 +21,10 @@ from stepcheck._diagnose.typos.change import describe, phrase
 from stepcheck._diagnose.typos.edits import edits, vocabulary_of
 from stepcheck._diagnose.typos.trees import UNBUILDABLE, Site, along, sites, size
 from stepcheck._manuscript.judge import evidence, holding, intent
+from stepcheck._manuscript.judge.holding import Heard
 from stepcheck._manuscript.judge.readings import Reading, sides
 from stepcheck._manuscript.judge.screen import lone_names
+from stepcheck._manuscript.meaning.moves import sets_a_size
 from stepcheck._manuscript.meaning.rules import Rule
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.tex.limits import Unreadable
@@ -60,12 +62,20 @@ class Mending:
             heard = holding.somewhere(replace(self.reading, like=None))
         except Unreadable:
             return None
-        if not heard.holds or heard.result.evidence is None:
+        if not heard.holds or heard.result.evidence is None or not self._suits_matrices(heard):
             return None
         if self.edit is None and not holding.hear(heard.reading, bounded=True).holds:
             return None  # For positive values, most bounds hold one way or the other.
         change = phrase(self.change, f", {heard.domain.words}" if heard.domain.is_narrow else "")
         return Repair(change, heard.result.evidence, formula(self.reading.link))
+
+    def _suits_matrices(self, heard: Heard) -> bool:
+        """Where that cannot be checked, a repair may change numbers and names, and add none."""
+        with suppress(Unreadable):
+            if not any(map(sets_a_size, self.reading.facts)):
+                return holding.as_matrices(heard).holds
+        before, after = sides(self.reading.case.link), sides(self.reading.link)
+        return _tally(after).total() <= _tally(before).total()
 
 
 class Repairs:

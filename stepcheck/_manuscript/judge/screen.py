@@ -92,11 +92,15 @@ def _uses(term: Basic) -> tuple[frozenset[str], frozenset[str]]:
     if isinstance(term, Symbol):
         own = frozenset([term.name])
         return (once, own) if _MAY_CANCEL_ALONE.search(term.name) else (own, once)
+    if (name := written.key_of(term)) and notation.role_of(term) is None:
+        inner = written.mentioned(sympy.Tuple(*term.args[isinstance(term, sympy.Indexed) :]))
+        return frozenset([name]) - inner, inner
     is_plain = term.is_Add or term.is_Mul or term.is_Pow or isinstance(term, _ONE_TO_ONE)
+    is_plain |= isinstance(term, sympy.exp) and not _is_complex(term)
     if not is_plain or (S.Zero in term.args and not isinstance(term, sympy.Tuple)):
-        return once, written.free_names(term)
+        return once, written.mentioned(term)
     if term.is_Pow and not written.free_names(term.base):
-        return once, written.free_names(term)  # as in (−1)²ⁿ
+        return once, written.mentioned(term)  # as in (−1)²ⁿ
     often = once
     for own, others in map(_uses, term.args):
         often |= others | (own & once)

@@ -1,5 +1,7 @@
 """Put the verdict on a link into words, with all that it took from the text."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from sympy import Derivative, MatrixSymbol
@@ -10,7 +12,8 @@ from stepcheck._manuscript.judge import intent
 from stepcheck._manuscript.judge.domains import ANYWHERE
 from stepcheck._manuscript.judge.holding import Heard
 from stepcheck._manuscript.judge.readings import Case, Reading, sides
-from stepcheck._manuscript.meaning.moves import SIZES
+from stepcheck._manuscript.meaning import components
+from stepcheck._manuscript.meaning.moves import sets_a_size
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.step import CUSTOM, Fact, Nature, Standing, Trait
 from stepcheck._manuscript.tex.limits import Unreadable
@@ -98,7 +101,7 @@ class Telling:
         if any(fact.source != CUSTOM for fact in lapsed):
             reason = f"it holds only with an equation that has since been replaced: {shown}"
             return self.set_aside(reason, "", _OUT_OF_DATE * (not self.case.step.defines), reading)
-        if any(fact.right == 1 and fact.head in SIZES for fact in lapsed):
+        if any(map(sets_a_size, lapsed)):
             return self.set_aside("it holds for numbers, but is not checked for its matrices")
         reason = f"it holds only with an equation that the text leaves to custom: {shown}"
         return self.set_aside(reason, "to have it checked, state that in the text")
@@ -131,7 +134,7 @@ class Telling:
         said = self.case.step.having(Nature.INTEGER).keys()
         counted = reading.integers.union(heard.domain.integers) - said
         if inferred := sorted(counted & written.free_names(sides(reading.rewritten))):
-            notes = (*notes, f"taken to be integers: {', '.join(inferred)}")
+            notes = (*notes, f"taken to be integers: {_listed(inferred)}")
         taken = self._taken(reading, heard.bounds)
         return replace(result, given=given, notes=result.notes + notes, taken=taken)
 
@@ -158,6 +161,12 @@ def _trait(trait: Trait) -> Formula:
     )
 
 
+def _listed(names: Iterable[str]) -> str:
+    """As the author wrote them: without the marks of a sequence, an entry or a second point."""
+    letters = {re.sub(r"_?⟨.*|°|\[\]", "", name) for name in names}
+    return ", ".join(formula(written.real(name)).text for name in sorted(letters))
+
+
 def _bears_on(trait: Trait, reading: Reading) -> bool:
     both = sides(reading.rewritten)
     if trait.nature in (Nature.RANDOM, Nature.CONSTANT):
@@ -168,7 +177,7 @@ def _bears_on(trait: Trait, reading: Reading) -> bool:
         return bool(both.has(notation.CONSTANT))
     if trait.nature in (Nature.SMALL, Nature.LARGE):
         return reading.approach is not None or notation.has_role(both, notation.Role.ORDER)
-    return trait.nature not in (Nature.NORMAL, Nature.MEAN, Nature.SPECIAL)
+    return trait.nature not in (Nature.DISTRIBUTED, Nature.IDENTICAL, Nature.MEAN, Nature.SPECIAL)
 
 
 def _meanings(heard: Heard) -> tuple[str, ...]:
@@ -182,24 +191,27 @@ def _meanings(heard: Heard) -> tuple[str, ...]:
         variable, target = (formula(part).text for part in reading.approach)
         notes.append(f"it is right to its last term as {variable} → {target}")
     if both.has(notation.CONSTANT):
-        varied = {name[:-1] for name in written.free_names(sides(reading.statement)) if "°" in name}
-        notes.append(f"the constant does not depend on {', '.join(sorted(varied))}")
+        twins = (name for name in written.free_names(sides(reading.statement)) if "°" in name)
+        notes.append(f"the constant does not depend on {_listed(twins)}")
     if heard.statement.rhs.is_Order:
         variable, target = (formula(part).text for part in heard.statement.rhs.args[1])
         notes.append(f"O(·) is meant as {variable} → {target}")
     if notation.has_role(both, *notation.AVERAGES):
-        random = (written.real(name.removesuffix("[]")) for name in sorted(reading.unknowns.random))
-        named = ", ".join(formula(each).text for each in random if "#" not in each.name)
+        named = _listed(name for name in reading.unknowns.random if "#" not in name)
         notes.append("its means are over any distribution with finitely many outcomes")
         notes.append(f"taken to be random: {named or 'nothing'}")
         if both.has(Derivative):
             notes.append("the distribution of 𝔼 does not depend on a variable of differentiation")
     if both.has(Unstated):
         notes.append("sums and integrals without limits have one range, and are taken to converge")
-    if notation.has_role(both, *notation.UNREAD):
+    if notation.has_unread(both):
         notes.append("what is not understood has the same value wherever its text is the same")
     if heard.positive:
-        notes.append(f"taken to be positive: {', '.join(heard.positive)}")
+        notes.append(f"taken to be positive: {_listed(heard.positive)}")
+    if reading.has_entries:
+        notes.append(components.in_words(reading.rewritten, reading.case.step))
+    if notation.has_role(both, notation.Role.DOT):
+        notes.append("its inner product is that of real vectors")
     if shaped := sorted(sides(heard.statement).atoms(MatrixSymbol), key=str):
         shapes = (
             f"{formula(m).text} is {formula(m.rows).text} × {formula(m.cols).text}" for m in shaped

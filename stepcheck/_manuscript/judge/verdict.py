@@ -120,6 +120,8 @@ class _Trial:
             if heard.result.vacuous and not reading.used:
                 return telling.contradictory(heard)
             unsettled.append(heard)
+            if heard.result.status is Status.UNDECIDED and not reading.used:
+                break  # With more put in, it would only be slower.
         if (fact := intent.restated(case.plain)) is not None:
             return telling.repeating(fact)
         seconds = case.context.seconds_left * (1 if case.step.insisted else _BLAME_SHARE)

@@ -6,7 +6,7 @@ pass, it must hold for the most general shapes that its products and sums allow.
 
 import re
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from itertools import count, pairwise
 
 import sympy
@@ -19,12 +19,13 @@ from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.constructs import OPERATIONS
 from stepcheck._model.statement import Relation, Statement
 
-OF_NUMBERS: dict[Role | None, Callable[[Expr], Expr]] = {
-    Role.TRANSPOSE: lambda value: value,
+OF_NUMBERS: dict[Role | None, Callable[..., Expr]] = {
+    **dict.fromkeys(
+        (Role.DOT, Role.TRANSPOSE, Role.TRACE, Role.DETERMINANT),
+        lambda *values: written.multiply(values),
+    ),
     Role.INVERSE: written.reciprocal,
-    Role.TRACE: lambda value: value,
-    Role.DETERMINANT: lambda value: value,
-    Role.NORM: lambda value: written.apply(sympy.Abs, value),
+    Role.NORM: partial(written.apply, sympy.Abs),
 }
 _IDENTITY = re.compile(r"I(bold)?(_.*)?")
 _CAPITAL = re.compile(r"[A-Z]")
@@ -43,11 +44,13 @@ def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
     found = {n for n in names if notation.is_vector_name(n) or n.removesuffix("[]") in said}
     marked = [part for part in link.atoms(sympy.Function) if role_of(part) in OF_NUMBERS]
     marked = [part for part in marked if role_of(part) is not Role.INVERSE]
-    if plain := [part for part in marked if not notation.has_vectors(part)]:
+    operands = (operand for part in marked for operand in part.args)
+    if plain := [
+        x for x in operands if not notation.has_vectors(x) and role_of(x) is not Role.MATRIX
+    ]:
         found |= {name for name in notation.names(link) if _CAPITAL.match(name)}
-        for part in plain:
-            terms = sympy.Add.make_args(part.args[0])
-            found |= {written.key_of(sympy.Mul.make_args(term)[-1]) or "" for term in terms}
+        found = found.union(*map(_last_letters, plain))
+    found |= _beside_entries(link)
     # x̂p̂ and p̂x̂ are operators.
     products = ([written.key_of(f) or "" for f in p.args] for p in link.atoms(sympy.Mul))
     pairs = {pair for product in products for pair in pairwise(product)}
@@ -60,6 +63,30 @@ def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
                 last = (t for t in sympy.Add.make_args(factors[-1]) if not role_of(t))
                 found |= {written.key_of(t) or "" for t in last if not notation.has_vectors(link)}
     return frozenset(found - {""} - step.having(Nature.CONSTANT).keys() | (said.keys() & names))
+
+
+def _last_letters(term: Expr) -> set[str]:
+    """The x and y of ax + by."""
+    last = (sympy.Mul.make_args(each)[-1] for each in sympy.Add.make_args(term))
+    return {written.key_of(factor) or "" for factor in last if not role_of(factor)}
+
+
+def _beside_entries(link: Basic) -> set[str]:
+    """In a link with a matrix by its entries, the capitals that stand in none of them."""
+    arrays = sympy.Tuple(*(p for p in link.atoms(sympy.Function) if role_of(p) is Role.MATRIX))
+    outside = notation.names(link) - notation.names(arrays) if arrays else ()
+    return {name for name in outside if _CAPITAL.match(name)}
+
+
+def column_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
+    """Which of its matrices have one column: small letters, and what is multiplied as a vector."""
+    names, said = matrix_names(step, link), step.having(Nature.VECTOR, Nature.MATRIX)
+    found = {name for name in names if not _CAPITAL.match(name)}
+    if notation.has_role(link, Role.DOT, Role.CROSS):
+        is_physics = not notation.has_role(link, Role.TRANSPOSE, Role.INVERSE, Role.MATRIX)
+        found |= {name for name in names if is_physics and notation.is_vector_name(name)}
+    told = {name: said[stem] for name in names if (stem := name.removesuffix("[]")) in said}
+    return frozenset(found - told.keys() | {n for n in told if told[n].nature is Nature.VECTOR})
 
 
 def is_linear(term: Basic, matrices: frozenset[str]) -> bool:
@@ -77,7 +104,7 @@ def is_linear(term: Basic, matrices: frozenset[str]) -> bool:
     if role_of(term) in (*OF_NUMBERS, Role.VARIANCE, Role.COVARIANCE) and is_matrix(term):
         return False
     if isinstance(term, Symbol) and is_unit(term.name):
-        return False
+        return not matrices
     if isinstance(term, sympy.Derivative) and any(map(is_matrix, term.args[1:])):
         return False
     if term.is_Mul and sum(map(is_matrix, term.args)) > 1:
@@ -102,16 +129,18 @@ class Shapes:
 
     def lifted(self, statement: Statement) -> Statement:
         """With matrices that the engine knows. Raises Unreadable."""
+        if sympy.Tuple(statement.lhs, statement.rhs).has(notation.CONSTANT, notation.REST):
+            raise no_shapes()
         for _ in range(2):  # The sizes are settled by the first pass.
             self._units, self._symmetric = count(), {}
             (lhs, left), (rhs, right) = self._lift(statement.lhs), self._lift(statement.rhs)
             if S.Zero not in (lhs, rhs):
                 self._equate(left, right)
             if not self._shapes:
-                raise _no_shapes()
+                raise no_shapes()
             self._building = True
         if statement.relation is not Relation.EQUAL and (left or right):
-            raise _no_shapes()
+            raise no_shapes()
         if left or right:
             zero = sympy.ZeroMatrix(*(lhs if left else rhs).shape)
             lhs, rhs = (zero if side is S.Zero else side for side in (lhs, rhs))
@@ -126,13 +155,13 @@ class Shapes:
     def _join(self, first: int, second: int) -> None:
         low, high = sorted((self._size(first), self._size(second)))
         if low == _ONE != high:
-            raise _no_shapes()
+            raise no_shapes()
         if low != high:
             self._same[high] = low
 
     def _equate(self, first: Shape, second: Shape) -> None:
         if (first is None) != (second is None):
-            raise _no_shapes()
+            raise no_shapes()
         for sizes in zip(first or (), second or (), strict=True):
             self._join(*sizes)
 
@@ -149,10 +178,10 @@ class Shapes:
         if isinstance(term, Symbol | Indexed):
             return self._letter(term)
         if written.key_of(term) in self._matrices or isinstance(term, OPERATIONS):
-            raise _no_shapes()
+            raise no_shapes()
+        if role_of(term) in (*notation.AVERAGES, Role.ARRAY, Role.ORDER, Role.DOT):
+            raise no_shapes()
         if isinstance(term, sympy.core.function.AppliedUndef) and role_of(term) not in OF_NUMBERS:
-            if role_of(term) in (*notation.AVERAGES, Role.ARRAY, Role.ORDER):
-                raise _no_shapes()
             return written.real(term.name + str(term.args)), None
         parts = [self._lift(part) for part in term.args]
         if term.is_Mul:
@@ -165,7 +194,7 @@ class Shapes:
         if shapes[0] is not None:
             return self._of_matrix(term, values[0], shapes[0])
         if any(shapes):
-            raise _no_shapes()
+            raise no_shapes()
         return self._built(lambda: OF_NUMBERS.get(role_of(term), term.func)(*values)), None
 
     def _letter(self, term: Expr) -> tuple[Expr, Shape]:
@@ -211,8 +240,8 @@ class Shapes:
             return self._built(lambda: sympy.Trace(matrix)), None
         if role is Role.DETERMINANT or isinstance(term, sympy.Abs):
             return self._built(lambda: sympy.Determinant(matrix)), None
-        raise _no_shapes()
+        raise no_shapes()
 
 
-def _no_shapes() -> Unreadable:
+def no_shapes() -> Unreadable:
     return Unreadable("it holds for numbers, but is not checked for its vectors and matrices")

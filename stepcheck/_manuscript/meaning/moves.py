@@ -7,15 +7,16 @@ import sympy
 from sympy import Basic, Expr, Indexed, IndexedBase, S, Symbol, Tuple
 
 from stepcheck._manuscript.context.equations import equation
+from stepcheck._manuscript.meaning.differentials import differential_rules
+from stepcheck._manuscript.meaning.laws import law_moves
 from stepcheck._manuscript.meaning.rules import Move, Rule, Scope, rules_of
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
-from stepcheck._manuscript.parse.calculus import gaussian_density
-from stepcheck._manuscript.parse.notation import Role, role_of
-from stepcheck._manuscript.step import CUSTOM, Fact, ManuscriptStep, Nature, Standing, Trait
+from stepcheck._manuscript.parse.notation import Role
+from stepcheck._manuscript.step import CUSTOM, Fact, ManuscriptStep, Nature, Standing
 from stepcheck._model.nodes import Unstated
 
-SIZES = frozenset("dkmnpN")
+_SIZES = frozenset("dkmnpN")
 _RADIAL = ("r", "rho", "theta", "phi", "E", "V", "S")  # these seldom run over the real line
 
 
@@ -27,6 +28,7 @@ class Entries:
         whole = Tuple(statement.lhs, statement.rhs, *(f.condition for f in step.facts))
         entries = whole.atoms(Indexed)
         self._stems = {entry.base.name for entry in entries if entry.rank == 1}
+        self._stems |= step.having(Nature.IDENTICAL).keys()
         self._indices = v.INDEX_LETTERS & {
             i.name for e in entries for i in e.indices if i.is_Symbol
         }
@@ -62,36 +64,15 @@ class _RealLine(Move):
         return None
 
 
-@dataclass(eq=False)
-class _NormalLaw(Move):
-    """A mean in which only a normal variable is random is an integral."""
-
-    def at(self, term: Basic, scope: Scope) -> Basic | None:
-        law = self.basis
-        assert isinstance(law, Trait)
-        if role_of(term) not in (Role.MEAN, Role.VARIANCE) or notation.about(term):
-            return None
-        body, (mean, variance) = term.args[0], law.details
-        names = notation.names(body)
-        if law.name not in names or any(name[0].isupper() for name in names - {law.name}):
-            return None
-        if role_of(term) is Role.VARIANCE:
-            return variance if body.is_Symbol else None
-        z = written.real("ζ")
-        spread = written.multiply([sympy.Pow(variance, S.Half, evaluate=False), z])
-        value = written.substituted(body, {written.real(law.name): written.add([mean, spread])})
-        weighted = written.multiply([value, gaussian_density(z)])
-        return written.bind(sympy.Integral, weighted, (z, S.NegativeInfinity, S.Infinity))
-
-
 def moves_for(step: ManuscriptStep, facts: list[Fact], link: Basic) -> list[Move]:
     whole = Tuple(link, *(fact.condition for fact in facts if fact.distance < 2))
     equations = [*(f for f in facts if f.is_equation), *_means(step, whole), *_customs(whole)]
     moves: list[Move] = [rule for fact in equations for rule in rules_of(fact)]
     if whole.has(Unstated) and written.operated_on(whole).isdisjoint(_RADIAL):
         moves.append(_RealLine("integrals without limits are over the real line", Standing.LOOSE))
-    moves += [_NormalLaw(law, Standing.FIRM) for law in step.having(Nature.NORMAL).values()]
-    return moves
+    names = written.free_names(whole)
+    moves += [rule for fact in equations for rule in differential_rules(fact, names)]
+    return [*moves, *law_moves(step, link, Tuple(whole, *(f.condition for f in equations)))]
 
 
 def definitions_in_order(moves: list[Move]) -> list[Rule]:
@@ -137,8 +118,23 @@ def _customs(whole: Basic) -> Iterator[Fact]:
         values["j"] = S.ImaginaryUnit
     if notation.has_role(whole, Role.DETERMINANT, Role.TRACE):
         # Matrices are first tried as numbers, and then every size is 1.
-        values |= dict.fromkeys(sorted(names & SIZES - values.keys()), S.One)
+        values |= dict.fromkeys(sorted(names & _SIZES - values.keys()), S.One)
     return (_custom(equation(real(name), value)) for name, value in values.items())
+
+
+def sets_a_size(fact: Fact) -> bool:
+    """To 1, as it is while matrices are tried as numbers."""
+    return fact.source == CUSTOM and fact.head in _SIZES and fact.right == 1
+
+
+def confirmed_by_custom(fact: Fact) -> Fact:
+    """β = 1/kT is meant for the whole text, in whatever section it was said."""
+    is_far = fact.distance > 2 and fact.standing is Standing.LOOSE and not fact.approximate
+    customs = _customs(fact.condition) if is_far else ()
+    is_usual = any(
+        c.left == fact.left and c.right == written.evaluated(fact.right) for c in customs
+    )
+    return replace(fact, standing=Standing.FIRM) if is_usual else fact
 
 
 def _custom(fact: Fact) -> Fact:

@@ -7,16 +7,19 @@ it stands, or solved for anything that occurs in it only once.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy
-from sympy import Basic, Derivative, Expr, Indexed, S, Symbol
-from sympy.core.function import AppliedUndef
+from sympy import Basic, Derivative, Expr, Indexed, S, Symbol, Tuple
 
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse.notation import Role, role_of
 from stepcheck._manuscript.step import Fact, Standing, Trait
 from stepcheck._model.constructs import BINDERS, variables_of
+
+# In a held derivative any of these may vary, unless it is named.
+_STATE_VARIABLES = frozenset([*"pPvVTsSuUEHFG", "mu", "beta", "rho"])
+_RUNNING_LETTERS = frozenset([*"jkrstxyz", "theta"])
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,11 @@ class Rule(Move):
 
     @cached_property
     def removes(self) -> frozenset[str]:
-        if isinstance(self.head, Indexed) or self.parameters:
-            return frozenset([written.key_of(self.head) or ""])
-        return notation.names(self.head)
+        key = written.key_of(self.head)
+        is_general = isinstance(self.head, Indexed) or self.parameters
+        if key and is_general and role_of(self.head) not in notation.AVERAGES:
+            return frozenset([key])
+        return notation.names(self.head) - {parameter.name for parameter in self.parameters}
 
     @cached_property
     def brings(self) -> frozenset[str]:
@@ -98,22 +103,24 @@ class Rule(Move):
             return self._held(term, scope)
         if isinstance(term, Derivative) and head in term._wrt_variables:
             return None if head.name in scope.names else written.at(term, head, self.body)
-        values = self._match(term)
-        if values is None or not self._may_stand_in(scope):
+        values: dict[Symbol, Expr] = {}
+        if not (self._matches(head, term, values) and self._may_stand_in(scope)):
             return None
         return written.substituted(
             self.body, {p: self(value, scope) for p, value in values.items()}
         )
 
-    def _match(self, term: Basic) -> dict[Symbol, Expr] | None:
-        head = self.head
-        if not isinstance(head, Indexed | AppliedUndef):
-            return {} if term == head else None
-        if term.func != head.func or len(term.args) != len(head.args):
-            return None
-        pairs = list(zip(head.args, term.args, strict=True))
-        fits = all(a in self.parameters or a == b or _same(a, b) for a, b in pairs)
-        return {a: b for a, b in pairs if a in self.parameters} if fits else None
+    def _matches(self, pattern: Basic, term: Basic, values: dict[Symbol, Expr]) -> bool:
+        """`values` receives what stands in the place of each parameter."""
+        if pattern in self.parameters:
+            return bool(values.setdefault(pattern, term) == term)
+        if pattern.func != term.func or len(pattern.args) != len(term.args):
+            return False
+        if pattern.is_Add and not pattern.has(*self.parameters):
+            return Counter(pattern.args) == Counter(term.args)
+        if isinstance(pattern, (sympy.IndexedBase, *BINDERS)) or not pattern.args:
+            return bool(pattern == term)
+        return all(map(partial(self._matches, values=values), pattern.args, term.args))
 
     def _may_stand_in(self, scope: Scope) -> bool:
         """h(c) = 2 says nothing of h′(c), and a solved equation holds at one point only."""
@@ -121,6 +128,9 @@ class Rule(Move):
             return True
         in_head = written.free_names(self.head) - {p.name for p in self.parameters}
         in_body = written.free_names(self.body)
+        if self.solved and isinstance(self.basis, Fact) and self.basis.head in scope.names:
+            # Under d/dβ, the T of β = 1/kT varies. A constant such as k does not.
+            return self.head in _variables(self.basis.right)
         if self.solved:
             return not scope.differentiated and scope.names.isdisjoint(in_head | in_body)
         if self.head.is_Symbol:
@@ -131,30 +141,34 @@ class Rule(Move):
     def _held(self, term: Basic, scope: Scope) -> Basic | None:
         """(∂F/∂T)_V is an ordinary derivative once F is written in T and V."""
         derivative, *held = term.args
-        if self.solved or not isinstance(derivative, Derivative):
-            return None
-        new = self(derivative, scope)
+        new = derivative if self.head in held else self(derivative, scope)
         if new == derivative or not isinstance(new, Derivative):
             return None
-        if not written.free_names(new.expr) >= {x.name for x in [*held, *new._wrt_variables]}:
+        names, fixed = written.free_names(new.expr), {letter.name for letter in held}
+        others = (names & _STATE_VARIABLES) - fixed - written.operated_on(new)
+        if others or not names >= {variable.name for variable in new._wrt_variables}:
             return term.func(new, *held)
         for letter in held:  # so that no later rule makes it vary
             new = written.at(new, letter, letter)
         return new
 
 
-def _same(a: Basic, b: Basic) -> bool:
-    return bool(a.is_Add and b.is_Add and set(a.args) == set(b.args))
+def _variables(definition: Expr) -> set[Symbol]:
+    """The letter that it is a function of, if only one can be meant."""
+    letters = {x for x in definition.free_symbols if x.name not in notation.PHYSICAL_CONSTANTS}
+    return letters if len(letters) == 1 else set()
 
 
 def rules_of(fact: Fact) -> Iterator[Rule]:
     left, right = fact.left, fact.right
     if not (left.is_Add or left.is_Mul or left.is_Number or right.has(left)):
         yield Rule(fact, fact.standing, head=left, body=right, parameters=fact.parameters)
-        if isinstance(left, AppliedUndef) and fact.head and left.args == fact.parameters:
-            # After F(x) = ..., a bare F is that too.
-            yield Rule(fact, Standing.LOOSE, head=written.real(fact.head), body=right)
-    if fact.distance > 2:
+        loose = max(fact.standing, Standing.LOOSE)
+        if (name := notation.bare_name(left)) and name not in written.free_names(right):
+            yield Rule(fact, loose, head=written.real(name), body=right)
+        if not fact.head and (letters := _general_letters(left, right)):
+            yield Rule(fact, loose, head=left, body=right, parameters=letters)
+    if fact.distance > 2 and not (left.is_Symbol and _variables(right)):
         return
     counts = Counter([*_leaves(left), *_leaves(right)])
     for leaf, count in counts.items():
@@ -164,6 +178,17 @@ def rules_of(fact: Fact) -> Iterator[Rule]:
             if (solution := _isolated(leaf, side, other)) is not None:
                 body, needs = solution
                 yield Rule(fact, fact.standing, needs, head=leaf, body=body, solved=True)
+
+
+def _general_letters(left: Expr, right: Expr) -> tuple[Symbol, ...]:
+    """ℙ(X = k) = pₖ and 𝔼[Xᵢ] = μ are said of every k and i."""
+    indices = Tuple(*(index for entry in left.atoms(Indexed) for index in entry.indices))
+    lowered = "".join(name.partition("_")[2] for name in written.free_names(Tuple(left, right)))
+    shared = written.free_names(left) & written.free_names(right)
+    letters = (written.free_names(indices) & (shared | set("ijk"))) | (shared & _RUNNING_LETTERS)
+    is_law = role_of(left) in (Role.PROBABILITY, *notation.AVERAGES)
+    letters &= written.free_names(left if is_law else indices)
+    return tuple(written.real(name) for name in sorted(letters) if name not in lowered)
 
 
 def _leaves(term: Expr) -> Iterator[Expr]:

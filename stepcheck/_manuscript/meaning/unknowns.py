@@ -19,6 +19,7 @@ from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.notation import Role, role_of
 from stepcheck._manuscript.step import Fact, ManuscriptStep, Nature, Standing
 from stepcheck._manuscript.tex.limits import Unreadable
+from stepcheck._model import inert
 from stepcheck._model.binding import free_variables
 from stepcheck._model.constructs import variables_of
 from stepcheck._model.nodes import Unstated
@@ -27,8 +28,9 @@ from stepcheck._typeset import formula
 
 FLIPS = "flips"  # an integer, so that ± is (−1)^flips
 _OUTCOME = "ω"  # no name of a manuscript is spelt so
-_USUALLY_RANDOM = re.compile(r"[UWXYZ](bold|bar|tilde|hat)*(_.*|\[\])?")
+_USUALLY_RANDOM = re.compile(rf"[{v.RANDOM_LETTERS}](bold|bar|tilde|hat)*(_.*|\[\])?")
 _USUALLY_CONSTANT = re.compile(r"[abct](bold)?(_.*|\[\])?")
+_OPPOSITES = {">#1": "≤#1", "≥#1": "<#1"}
 _WHOLE_SPACE = re.compile(r"\\mathcal|Θ|Ω|\\mathbb")
 _DERIVED = re.compile(r"(.+?)((?:prime)+|d?dot)(_.*)?")
 
@@ -62,10 +64,10 @@ class Unknowns:
         for name in kinds.counts_in(link):
             self._depends.pop(name, None)
         self.random = _random_names(step, link, parts) - self._varied
-        groups = (trait.details for trait in step.having(Nature.INDEPENDENT).values())
-        self.are_independent = len(self.random) > 1 and any(
-            self.random <= written.free_names(Tuple(*group)) for group in groups
-        )
+        listed = (Tuple(*trait.details) for trait in step.having(Nature.INDEPENDENT).values())
+        self._groups = [written.free_names(group) for group in listed]
+        self._means_factor = len(self.random) > 1 and any(self.random <= g for g in self._groups)
+        self.are_independent = self._means_factor  # whether anything rests on that
 
     def __call__(self, term: Basic) -> Basic:
         if term not in self._done:
@@ -85,14 +87,19 @@ class Unknowns:
         if not term.args or isinstance(term, sympy.IndexedBase):
             return term
         parts = [self(part) for part in term.args]
-        if isinstance(term, Indexed) and term.base.name in self._functions:
-            return _function(term.base.name, *parts[1:])
+        if isinstance(term, Indexed):
+            variables = self._depends.get(written.key_of(term) or "", ())
+            if variables or term.base.name in self._functions:
+                return _function(term.base.name, *parts[1:], *variables)
         if role in notation.AVERAGES:
             return self._average(term, parts)
         if role is Role.NORMAL:
             return _normal_density(*parts)
         if role in matrices.OF_NUMBERS:
-            return matrices.OF_NUMBERS[role](parts[0])
+            return matrices.OF_NUMBERS[role](*parts)
+        if role is Role.INDICATOR:
+            condition = sympy.Rel(*parts, notation.about(term), evaluate=False)
+            return inert.Piecewise((S.One, condition), (S.Zero, S.true))
         if role is Role.FUNCTION:
             return _function(term.name.partition("{")[0], *parts)
         if _is_open(term):
@@ -135,10 +142,29 @@ class Unknowns:
     def _joint(self, letter: str, events: frozenset[Basic]) -> Expr:
         if not events:
             return S.One
+        for event in sorted(events, key=sympy.default_sort_key):
+            if cases := _by_cases(event):
+                parts = (
+                    [S(sign), self._joint(letter, events - {event} | each)] for sign, each in cases
+                )
+                return written.add([written.multiply(part) for part in parts])
+        if len(events) > 1 and self._are_apart(events):
+            return written.multiply(
+                [self._joint(letter, frozenset([e])) for e in sorted(events, key=str)]
+            )
         name = f"{letter}({', '.join(sorted(map(_text, events)))})"
         joint = self._unknown(name, Tuple(*events), positive=True)
         self._events[joint] = letter, events
         return joint
+
+    def _are_apart(self, events: frozenset[Basic]) -> bool:
+        """Whether each is about another of some independent variables."""
+        names = [[n for n in written.free_names(event) if n[0].isupper()] for event in events]
+        subjects = {name for each in names for name in each}
+        is_each_own = len(subjects) == len(events) and all(len(each) == 1 for each in names)
+        apart = is_each_own and any(subjects <= group for group in self._groups)
+        self.are_independent |= apart
+        return apart
 
     def _marginal(self, body: Expr, variable: Symbol) -> Expr | None:
         """∫ p(a, b) db is p(a)."""
@@ -146,9 +172,11 @@ class Unknowns:
             return None
         rest, varying = written.evaluated(body).as_independent(variable, as_Add=False)
         letter, events = self._events.get(varying, ("", frozenset()))
-        if variable not in events or any(e.has(variable) for e in events - {variable}):
+        own, *others = [event for event in events if event.has(variable)] or [S.Zero]
+        is_a_value = own.func.__name__ == "#2=#1" and own.args[0] == variable != own.args[1]
+        if others or not (own == variable or is_a_value):
             return None
-        return written.multiply([rest, self._joint(letter, events - {variable})])
+        return written.multiply([rest, self._joint(letter, events - {own})])
 
     def _over_any_range(self, term: Basic, body: Expr) -> Expr:
         variable, domain, _ = term.limits[0]
@@ -180,7 +208,7 @@ class Unknowns:
 
         def mean(*factors: Expr) -> Expr:
             body = written.multiply(factors)
-            if measure or not self.are_independent:
+            if measure or not self._means_factor:
                 return self._mean(body, self.random, measure, parts[count:])
             for name in sorted(self.random & written.mentioned(body)):
                 body = self._mean(body, frozenset([name]), f" of {name}", [])
@@ -239,6 +267,18 @@ def _outcome(body: Basic) -> Symbol:
     return written.real(f"{_OUTCOME}_{len(_outcomes(body)) + 1}")
 
 
+def _by_cases(event: Basic) -> list[tuple[int, set[Basic]]]:
+    """The probability of a complement or a union, as a signed sum of those of other events."""
+    if role_of(event) is Role.COMPLEMENT:
+        return [(1, set()), (-1, {event.args[0]})]
+    if role_of(event) is Role.UNION:
+        return [*((1, {part}) for part in event.args), (-1, set(event.args))]
+    if role_of(event) is Role.QUOTED and (sign := _OPPOSITES.get(event.name[-3:])):
+        text = event.name[:-3] + sign
+        return [(1, set()), (-1, {notation.noted(Role.QUOTED, text, text, event.args)})]
+    return []
+
+
 def _may_jump(term: Basic) -> bool:
     """The engine's unknown functions are smooth. A limit from one side says that this is not."""
     if not isinstance(term, sympy.Limit) or term.args[2].is_infinite:
@@ -253,7 +293,11 @@ def _is_open(term: Basic) -> bool:
 
 def _only_counts(loop: Expr) -> bool:
     """Whether its variable is only ever an index, so that it may as well run from 1."""
-    bare = written.mapped(loop.function, lambda p: S.One if isinstance(p, Indexed) else None)
+
+    def dropped(part: Basic) -> Basic | None:
+        return S.One if isinstance(part, Indexed) or role_of(part) is Role.INDICATOR else None
+
+    bare = written.mapped(loop.function, dropped)
     return not _is_open(loop) or loop.variables[0] not in free_variables(bare)
 
 
@@ -284,7 +328,8 @@ def _dependences(
             found.setdefault(fact.head, set()).update(inner & varied)
     constants = step.having(Nature.CONSTANT)
     for derivative in (part for part in parts if isinstance(part, Derivative)):
-        names = written.free_names(derivative.expr)
+        sequences = (name for name in written.mentioned(derivative.expr) if name.endswith("[]"))
+        names = written.free_names(derivative.expr).union(sequences)
         variables = {variable.name for variable in variables_of(derivative)}
         shown = names.union(*(found.get(name, ()) for name in names))
         for name in (names & set(step.varying) if variables <= shown else names) - constants.keys():

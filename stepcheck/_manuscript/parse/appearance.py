@@ -5,9 +5,11 @@ are one token each: `\\label{eq:a}`, `\\mathrm{erf}`, `\\text{ for all }`.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 from stepcheck._manuscript.parse import vocabulary as v
+from stepcheck._manuscript.parse.habits import with_names_joined, without_inner_braces
 from stepcheck._manuscript.tex.limits import DEEPEST_NESTING, Unreadable, too_deep
 from stepcheck._manuscript.tex.tokens import (
     PARAGRAPH,
@@ -19,20 +21,23 @@ from stepcheck._manuscript.tex.tokens import (
     texts_of,
 )
 
-_INVISIBLE = {" ", PARAGRAPH, r"\!", r"\/", r"\-"} | v.commands(
+_INVISIBLE = {" ", "\N{ZERO WIDTH SPACE}", PARAGRAPH, r"\!", r"\/", r"\-"} | v.commands(
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag relax "
     "qedhere allowbreak nobreak protect xspace negthinspace negmedspace negthickspace mathstrut "
     "strut middle bgroup egroup aftergroup small footnotesize scriptsize normalsize mathopen "
-    "mathclose displaylimits mathpunct"
+    "mathclose displaylimits mathpunct tiny large Large displaybreak"
 )
-_DROPS_ARGUMENT = v.commands("phantom hphantom vphantom vspace color index footnote noalign")
+_DROPS_ARGUMENT = v.commands(
+    "phantom hphantom vphantom vspace color index footnote noalign marginnote marginpar textcircled"
+)
 _KEEPS_ARGUMENT = v.commands(
     "ensuremath mathop mathrel mathbin mathord lefteqn shoveleft shoveright mathclap mathllap "
-    "mathrlap mathnormal"
+    "mathrlap mathnormal rlap llap substack num"
 )
+_BOXES = v.commands("raisebox scalebox colorbox")  # a setting, and then text with $ in it
 _FRAMES = v.commands("boxed smash cancel bcancel xcancel underbrace overbrace textcolor cancelto")
 _TEXT = v.commands("text textrm textnormal textup textit textbf textsf emph mbox hbox")
-_UPRIGHT = v.commands("mathrm operatorname mathit mathsf mathup")
+_UPRIGHT = v.commands("mathrm operatorname mathit mathsf mathup mathtt texttt")
 _SIZE = re.compile(r"\\[bB]igg?([lrm]?)")
 _INNER = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined)\}")
 _LINKING_WORDS = {
@@ -64,7 +69,11 @@ _PHYSICS_FENCES = {
     r"\norm": (r"\lVert", r"\rVert"),
     r"\eval": ("[", "]"),
     r"\evaluated": ("[", "]"),
+    r"\expval": (r"\langle", r"\rangle"),
+    r"\ev": (r"\langle", r"\rangle"),
 }
+_NAMED_OPERATORS = v.commands("Pr det tr Tr")
+_NEARLY_A_GAP = [v.THIN] * 2
 UPRIGHT_D = r"\mathrm{d}"
 
 
@@ -85,12 +94,8 @@ def inside(text: str) -> str:
     return text[text.index("{") + 1 : -1]
 
 
-def _upright(name: str) -> str:
-    return rf"\mathrm{{{v.UPRIGHT_NAMES.get(name, name)}}}"
-
-
 def tidied(tokens: Sequence[Token]) -> list[Token]:
-    return _Tidier(tokens).run()
+    return with_names_joined(without_inner_braces(_Tidier(tokens).run()))
 
 
 class _Tidier:
@@ -105,6 +110,10 @@ class _Tidier:
             text = v.SYNONYMS.get(token.text, token.text)
             if text == " " and self._ends_a_script():
                 self._emit(token, v.THIN)
+            elif token.text in ("*", r"\ast") and self._begins_a_script():
+                self._emit(token, "*")
+            elif text == v.THIN and texts_of(self._out[-2:]) == _NEARLY_A_GAP:
+                self._out[-2:] = [token.saying(v.GAP)]
             elif text not in _INVISIBLE:
                 self._handler(text)(token.saying(text))
             if self._stream.taken > self._most_taken:
@@ -150,6 +159,9 @@ class _Tidier:
             self._emit(token, v.DEFINES_RIGHT)
         elif text in "<>" and stream.accept("="):
             self._emit(token, r"\le" if text == "<" else r"\ge")
+        elif unicodedata.category(text) == "Lo":  # as Chinese is, which needs no \text
+            before = inside(self._out.pop().text) if is_words(self._last()) else ""
+            self._emit(token, rf"\text{{{before}{text}}}")
         elif text in "²³":
             self._emit(token, "^", "2" if text == "²" else "3")
         elif text == "{" and stream.accept(r"\rm"):
@@ -160,8 +172,7 @@ class _Tidier:
             self._again(token, r"\mathcal", "{")
         elif text == "{" and stream.accept("}"):
             # An empty group is spacing, unless it is an argument or carries a script.
-            last = self._out[-1].text if self._out else "&"
-            if stream.peek() in ("^", "_") or last in ("^", "_", "}", r"\frac", r"\sqrt"):
+            if stream.peek() in ("^", "_") or self._last() in ("^", "_", "}", r"\frac", r"\sqrt"):
                 self._emit(token, "{", "}")
         else:
             self._out.append(token)
@@ -176,9 +187,14 @@ class _Tidier:
             self._again(token, *[v.GAP] * (text == r"\hspace"))
         elif text in _KEEPS_ARGUMENT:
             stream.push(stream.argument())
-        elif text in (r"\Pr", r"\det"):
-            self._emit(token, _upright(text[1:]))
-        elif text == v.GAP and self._out and self._out[-1].text == UPRIGHT_D:
+        elif text in _BOXES:
+            stream.argument()
+            stream.push([part for part in stream.argument() if part.text != "$"])
+        elif text in _NAMED_OPERATORS:
+            self._emit(token, v.upright(text[1:]))
+        elif text == r"\order" and stream.peek() == "{":
+            self._again(token, "O", "(", stream.argument(), ")")
+        elif text == v.GAP and self._last() == UPRIGHT_D:
             pass  # some macros space the d of an integral
         elif text in _FRAMES:
             self._frame(token)
@@ -272,13 +288,16 @@ class _Tidier:
             self._stream.push(content)
         elif re.fullmatch(r"d[a-z]", name):
             self._emit(token, UPRIGHT_D, name[1])
-        elif name in ("T", "t") and self._is_raised():
+        elif name in ("T", "t") and self._begins_a_script("^"):
             self._emit(token, r"\top")
         else:
-            self._emit(token, _upright(name))
+            self._emit(token, v.upright(name))
 
-    def _is_raised(self) -> bool:
-        return texts_of(self._out[-2:]) == ["^", "{"] or texts_of(self._out[-1:]) == ["^"]
+    def _last(self) -> str:
+        return self._out[-1].text if self._out else ""
+
+    def _begins_a_script(self, marks: str = "^_") -> bool:
+        return any(texts_of(self._out[-2:]) == [m, "{"] or self._last() == m for m in marks)
 
     def _bold(self, token: Token) -> None:
         """Each letter that is no script is made bold by itself."""
@@ -290,13 +309,13 @@ class _Tidier:
                 pieces.append(token)
             pieces.append(part)
             last = part.text
-        scripted = last != "" and len(pieces) > 1 and self._out and self._out[-1].text in "_^"
+        scripted = last != "" and len(pieces) > 1 and self._last() in ("_", "^")
         self._out += [token.saying("{"), *pieces, token.saying("}")] if scripted else pieces
 
     def _double_struck(self, token: Token) -> None:
         name = "".join(texts_of(self._stream.argument())).strip()
         if name in ("E", "P", "V"):
-            self._emit(token, _upright(name))
+            self._emit(token, v.upright(name))
         else:
             self._emit(token, r"\mathbb", name)
 
@@ -308,13 +327,13 @@ class _Tidier:
         name = "".join(texts)
         if token.text == r"\textbf" and len(name) == 1:
             return self._again(token, r"\mathbf", content)
-        if name == "T" and self._is_raised():
+        if name == "T" and self._begins_a_script("^"):
             return self._emit(token, r"\top")
         is_name = name.isalpha() or name.strip() in ("const", "const.")
         is_name |= name.strip().isalpha() and self._stream.peek() in ("^", "_", "=")
         is_name |= name.strip() in _OPERATORS
         if is_name and name.strip() not in _LINKING_WORDS and token.text != r"\qq":
-            return self._emit(token, _upright(name.strip()))
+            return self._emit(token, v.upright(name.strip()))
         if name.strip() in ("", ".", ",", ";", "+", "-"):
             return self._emit(token, name.strip() or v.THIN)
         marks = [i for i, text in enumerate(texts) if text in ("$", r"\(", r"\)")]
@@ -346,13 +365,16 @@ class _Tidier:
         self._again(token, r"\frac", "{", d, *power, *above, "}", "{", *below, "}")
 
     def _annotated(self, token: Token) -> None:
-        note, base = spelled(texts_of(self._stream.argument())), self._stream.argument()
+        rider, base = self._stream.argument(), self._stream.argument()
+        note = spelled(texts_of(rider))
         relation = spelled(v.SYNONYMS.get(text, text) for text in texts_of(base))
         if relation not in v.RELATIONS:
-            raise Unreadable(f"{token.text} is read only over a relation")
+            if token.text != r"\underset":
+                raise Unreadable(f"{token.text} is read only over a relation")
+            return self._again(token, base, "_", "{", rider, "}")
         if relation == "=" and re.search(r"def|\\triangle|\\Delta", note):
             relation = v.DEFINES
         elif not re.search(r"ref\b|\(\w{1,3}\)", note):
             # A rider such as "!", "?" or "n → ∞" changes what the relation says.
             relation = v.ANNOTATED if relation == "=" else r"\sim"
-        self._emit(token, relation)
+        return self._emit(token, relation)

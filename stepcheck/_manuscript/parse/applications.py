@@ -17,12 +17,14 @@ from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.syntax import Item
 from stepcheck._manuscript.parse.usage import full_name, is_bracket, is_derivative, letters_in
 from stepcheck._manuscript.tex.limits import Unbounded, Unreadable
+from stepcheck._manuscript.tex.tokens import spelled
+from stepcheck._typeset import formula
 
 _AVERAGES = {v.MEAN: Role.MEAN, v.VARIANCE: Role.VARIANCE, v.COVARIANCE: Role.COVARIANCE}
 _OF_MATRICES = {v.TRACE: Role.TRACE, v.DETERMINANT: Role.DETERMINANT}
 _LATEX = {v.MEAN: r"\mathbb{E}", v.PROBABILITY: r"\mathbb{P}"}
 _OF_POWER = Convention.MEAN_OF_POWER
-_USUALLY_RANDOM = frozenset("WXYZ")
+_COMPLEMENT = re.compile(r"([A-Z](?: _ \w)?) \^ (?:\{ )?(?:[cC]|\\complement)(?: \})?")
 
 
 def transposed(value: Expr) -> Expr:
@@ -32,7 +34,9 @@ def transposed(value: Expr) -> Expr:
 def bracketed(reader: Reader, item: Item) -> Expr | None:
     """The value of a bracket with no name before it, unless it only groups."""
     listed = len(item.parts) > 1 or is_event(item.raw)
-    if item.text == r"\langle":
+    if item.text == r"\langle" and len(item.parts) == 2 and "," in item.raw:
+        value = _inner_product(reader, item)
+    elif item.text == r"\langle":
         unread = listed or "|" in item.raw
         value = _quoted_bracket(item) if unread else _mean_in_angles(reader, item)
     elif item.text == r"\lVert" and item.subscript in ((), ("2",)) and not listed:
@@ -81,7 +85,7 @@ def _is_mean(reader: Reader, name: Item, bracket: Item) -> bool:
     """An italic E is also an energy."""
     if full_name(name) in reader.usage.plain or len(bracket.parts) > 1:
         return False
-    return bracket.text == "[" or not letters_in(bracket.raw).isdisjoint(_USUALLY_RANDOM)
+    return bracket.text == "[" or not letters_in(bracket.raw).isdisjoint(v.RANDOM_LETTERS)
 
 
 def _is_law(reader: Reader, name: Item, bracket: Item) -> bool:
@@ -131,14 +135,19 @@ def _mean_in_angles(reader: Reader, item: Item) -> Expr:
     return noted(Role.MEAN, f"⟨#1⟩{text}", shown, quotation.parts, f"⟨⟩{text}")
 
 
+def _inner_product(reader: Reader, item: Item) -> Expr:
+    space = formula(quoted(_lowered(item))).text if item.subscript else ""
+    shown = rf"\left\langle #1, #2 \right\rangle{spelled(_lowered(item))}"
+    reader.notes.doubts.append("its inner product may be complex")
+    return noted(Role.DOT, f"⟨#1, #2⟩{space}", shown, [reader.run(p) for p in item.parts], space)
+
+
 def _held(reader: Reader, item: Item) -> Expr:
     """(∂S/∂E)_V. With anything else in it, a bracket with a subscript is not understood."""
-    (first, *others), *_ = item.parts
-    if others or not is_derivative(first):
-        return _quoted_bracket(item)
-    quotation = Quotation(reader.run(item.parts[0]))
-    text, latex = quotation.of(_lowered(item))
-    return noted(Role.HELD, f"(#1){text}", rf"\left(#1\right){latex}", quotation.parts)
+    letters = calculus.held_fixed(item)
+    slope = reader.run(item.parts[0]) if letters and is_derivative(item.parts[0][0]) else None
+    is_slope = isinstance(slope, sympy.Derivative)
+    return notation.held(slope, letters) if is_slope else _quoted_bracket(item)
 
 
 def _operator(reader: Reader, name: Item, cursor: Cursor) -> Expr:
@@ -198,6 +207,10 @@ def _probability(reader: Reader, name: Item, bracket: Item) -> Expr:
 def _event(reader: Reader, texts: list[str]) -> Expr:
     """A letter, X = k with a value that is read, or else its text."""
     sides, relations = split_at(texts, v.RELATIONS)
+    if len(united := split_at(texts, {r"\cup"})[0]) == 2 and all(united):
+        return noted(Role.UNION, "#1 ∪ #2", r"#1 \cup #2", [_event(reader, u) for u in united])
+    if not relations and (found := _COMPLEMENT.fullmatch(" ".join(texts))):
+        return noted(Role.COMPLEMENT, "#1^c", "#1^c", [_event(reader, found[1].split())])
     try:
         value = reader.text(sides[-1])
     except Unbounded:

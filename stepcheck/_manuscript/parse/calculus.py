@@ -10,7 +10,8 @@ from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.conditions import split_at
 from stepcheck._manuscript.parse.cursor import Convention, Cursor, ambiguous, is_operator
-from stepcheck._manuscript.parse.notation import quoted
+from stepcheck._manuscript.parse.lexer import name_in
+from stepcheck._manuscript.parse.notation import held, quoted
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.series import covered
 from stepcheck._manuscript.parse.syntax import Item, Run, parse
@@ -30,7 +31,7 @@ _ONE = Item("NUMBER", "1")
 _TIMES = Item("TIMES", r"\cdot")
 _ARROWS = {r"\to": "", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
 _REAL_LINE = r"\mathbbR"
-_GAUSSIAN = frozenset("stuvwxyz")  # Dφ is a path integral
+GAUSSIAN_VARIABLES = frozenset("stuvwxyz")  # Dφ is a path integral
 
 
 def integral(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
@@ -59,7 +60,7 @@ def _take_gaussian(cursor: Cursor) -> bool:
     for offset, (mark, letter) in enumerate(pairwise(term)):
         if mark.kind == "OPERATOR" or is_d(mark):
             break
-        is_dz = mark.is_plain("NAME", "D") and letter.kind == "NAME" and letter.text in _GAUSSIAN
+        is_dz = mark.is_plain("NAME", "D") and letter.text in GAUSSIAN_VARIABLES
         if is_dz and not any(is_d(item) for item in term):
             cursor.items[cursor.position + offset] = Item("NAME", "d")
             return True
@@ -181,6 +182,10 @@ def derivative(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
         }:
             raise ambiguous("a bracket after a derivative may be a point or a factor")
         operand = (*operand, cursor.take())
+    fixed: list[Symbol] = []
+    if bracket and is_bracket(bracket) and not (operand or is_derivative(bracket.parts[0][0])):
+        fixed = held_fixed(bracket)  # as in ∂/∂T (T log Z)_V
+        operand = (replace(cursor.take(), subscript=()),) if fixed else ()
     with reader.binding(names):
         body, outside = (reader.run(operand), []) if operand else _acted_on(reader, cursor, names)
     varying = (reader.usage.varying | reader.knowledge.varying) & written.free_names(body)
@@ -193,7 +198,13 @@ def derivative(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
     if not body.free_symbols <= set(variables_of(slope)):
         mark = item if item.kind == "DIFFERENTIAL" else item.parts[0][0]
         reader.notes.derivatives.add((slope, mark.text == r"\partial"))
-    return [slope, *outside]
+    return [held(slope, fixed) if fixed else slope, *outside]
+
+
+def held_fixed(bracket: Item) -> list[Symbol]:
+    """The letters in its subscript, if that is a list of them."""
+    names = [name_in(piece) for piece in split_at(bracket.subscript, {","})[0]]
+    return [written.real(name) for name in names if name] if all(names) else []
 
 
 def _orders(reader: Reader, fraction: Item) -> list[tuple[Symbol, Expr]]:

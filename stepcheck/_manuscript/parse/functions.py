@@ -105,7 +105,11 @@ def _bare_argument(reader: Reader, name: str, cursor: Cursor) -> Expr:
             break
         if item.kind == "SLASH" and upcoming.kind == "NUMBER":
             raise ambiguous(f"it is unclear whether the slash is inside the argument of {name}")
-        if (continues and is_simple(item)) or (scales and item.kind in ("fence", "fraction")):
+        # The second letter of sin²θ φ̇² is no part of an angle.
+        is_velocity = item.kind == "NAME" and item.text.endswith("dot")
+        if (continues and is_simple(item) and not is_velocity) or (
+            scales and item.kind in ("fence", "fraction")
+        ):
             if reader.departs_from(Convention.SHORT_ARGUMENT):
                 break
         elif not reader.departs_from(Convention.LONG_ARGUMENT):

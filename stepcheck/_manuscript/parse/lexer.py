@@ -45,7 +45,6 @@ _ENDS_A_VALUE = {"NUMBER", "NAME", "CONSTANT", "CASES", "ARRAY", "_CLOSE", "_END
 _ENDS_A_VALUE |= {"BANG", "PRIME", "STAR", "PERCENT", "TRANSPOSE", "LABEL", "DOTS"}
 _NO_VALUE_FOLLOWS = {"", "^", "_", "!", "'", ",", ";", r"\%", v.THIN, *v.SIGNS, *v.PRODUCTS}
 _NUMBER = re.compile(r"\d{1,3}(_\d{3})+(?!\d)|\d*\.\d+|\d+")
-_UNSLASHED = re.compile(r"(sin|cos|tan|log|exp|ln|det|max|min|erf|[Vv]ar|[Cc]ov|Pr|[Tt]r)h?[(\[]")
 _OF_EVENTS = v.RELATIONS | {":", r"\mid"} | v.commands("cap cup setminus colon")
 _AVERAGES = ("E", v.MEAN, v.VARIANCE, v.COVARIANCE)
 _BARS = ("|", r"\Vert")
@@ -63,11 +62,6 @@ def lexemes(texts: Sequence[str]) -> list[Lexeme]:
         raise Unbounded(f"a side is longer than the limit of {limits.LONGEST_SIDE:,} tokens")
     if UNCLEAR in texts:
         raise Unbounded("it is unclear where the formula ends")
-    if unslashed := _UNSLASHED.search("".join(t if len(t) == 1 else " " for t in texts)):
-        word = unslashed[0][:-1]
-        raise Unreadable(
-            f"{word} is set as a product of letters", rf"write \operatorname{{{word}}}"
-        )
     found: list[Lexeme] = []
     _Scanner(texts, found, 0).run()
     return found
@@ -235,8 +229,9 @@ class _Scanner:
             if not content:
                 raise Unreadable("a subscript is empty")
             return self._emit("SUBSCRIPT", "_", content)
-        if content in ([r"\cdot"], [r"\star"]):
-            return self._emit("STAR", "*")
+        if content[:1] in (["*"], [r"\star"]):
+            self._emit("STAR", "*")
+            return self._script(mark, content[1:]) if content[1:] else None
         if content == [r"\top"]:
             return self._emit("TRANSPOSE", "T")
         labelled = content[:1] == ["("] and not outermost(content) and content.count("(") == 1

@@ -10,7 +10,15 @@ from decimal import Decimal
 import sympy
 from sympy import Expr, Rational, S
 
-from stepcheck._manuscript.parse import calculus, dots, functions, notation, series, written
+from stepcheck._manuscript.parse import (
+    calculus,
+    dots,
+    functions,
+    notation,
+    series,
+    vectors,
+    written,
+)
 from stepcheck._manuscript.parse.appearance import UPRIGHT_D
 from stepcheck._manuscript.parse.applications import bracketed, transposed
 from stepcheck._manuscript.parse.conditions import piecewise
@@ -51,18 +59,19 @@ class SideReader(Reader):
     def factors(self, cursor: Cursor) -> list[Expr]:
         """The rest of the term."""
         found: list[Expr] = []
+        signs: dict[int, str] = {}
         while (item := cursor.peek()) is not None and item.kind != "SIGN":
             if item.kind in ("TIMES", "SLASH", "THIN"):
                 cursor.take()
-                if item.text == r"\times" and found and notation.has_vectors(found[-1]):
-                    raise Unreadable("a cross product is not read")
+                if item.kind == "TIMES" and not self.usage.has_matrices:
+                    signs[len(found)] = item.text
                 found += _sign(cursor)
                 if item.kind == "SLASH":
                     self._divide(found, cursor)
             else:
                 _refuse_adjacent_numbers(cursor)
                 found += self.factor(cursor)
-        return found
+        return vectors.with_products(found, signs)
 
     def factor(self, cursor: Cursor) -> list[Expr]:
         """The next factor. An operator reads on, and also returns what it leaves outside."""
@@ -139,7 +148,8 @@ class SideReader(Reader):
             self.notes.doubts.append("its ^T may be a transpose")
         exponent = self.run(raised)
         is_capital = any(name[0].isupper() for name in notation.names(base))
-        is_matrix = notation.has_vectors(base) or (is_capital and self.usage.has_matrices)
+        is_matrix = notation.has_vectors(base) or notation.has_role(base, notation.Role.MATRIX)
+        is_matrix |= is_capital and (self.usage.has_matrices or self.usage.has_arrays)
         if exponent is S.NegativeOne and is_matrix:
             return notation.noted(notation.Role.INVERSE, "#1^{-1}", "#1^{-1}", [base])
         odd_root = exponent.is_Rational and exponent.q % 2 and exponent.q > 1
@@ -173,7 +183,7 @@ class SideReader(Reader):
         if item.kind == "DOTS":
             return notation.REST
         if item.kind == "ARRAY":
-            return notation.quoted(item.raw, notation.Role.ARRAY)
+            return vectors.matrix(self, item)
         with self.copying(len(item.parts) if item.kind == "root" else 1):
             parts = [self.run(part) for part in item.parts]
         if item.kind == "fraction":

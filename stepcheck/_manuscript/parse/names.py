@@ -5,7 +5,6 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, IndexedBase, S
 
-from stepcheck._glyphs import GREEK
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.appearance import is_upright, is_words
@@ -62,8 +61,7 @@ def increment(reader: Reader, mark: str, cursor: Cursor) -> Expr:
     letter = cursor.take()
     if letter.kind != "NAME" or _is_entry(reader, letter) or is_bracket(cursor.peek()):
         raise Unreadable(f"a difference or a differential is read only of a plain symbol: {mark}")
-    name = full_name(letter)
-    return reader.scripted(written.real(mark + GREEK.get(name, name)), letter)
+    return reader.scripted(notation.differential(full_name(letter), mark), letter)
 
 
 def symbol(reader: Reader, item: Item) -> Expr:
@@ -166,8 +164,12 @@ def _call(reader: Reader, item: Item, bracket: Item) -> Expr:
         value = _derived(_member(reader, item, arguments), primes, len(arguments))
     else:
         value = _derived(sympy.Function(name, real=True)(*arguments), primes, len(arguments))
-    if kinds[primes:] == ["power"] and [part.text for part in item.power or ()] != ["2"]:
-        raise ambiguous(f"a superscript may be an inverse or an iterate: on {name}")
+    power = [part.text for part in item.power or ()]
+    if kinds == ["power"] and power == ["-", "1"] and len(arguments) == 1:
+        reader.notes.doubts.append(f"an inverse function is not read: {name}")
+        return reader.scripted(sympy.Function(f"{name}^-1", real=True)(*arguments), bracket)
+    if kinds[primes:] == ["power"] and power != ["2"]:
+        raise ambiguous(f"a superscript may be a power or an iterate: on {name}")
     return reader.scripted(reader.scripted(value, Item("NAME", scripts=_powers(item))), bracket)
 
 
@@ -192,7 +194,7 @@ def _member(reader: Reader, item: Item, arguments: list[Expr]) -> Expr:
     tail = f"{script}({', '.join(places[len(indices) :])})"
     letter = written.real(item.text)
     text, tex = formula(letter).text + tail, latex(letter) + tail
-    return notation.noted(notation.Role.FUNCTION, text, tex, [*indices, *arguments])
+    return notation.noted(notation.Role.FUNCTION, text, tex, [*indices, *arguments], item.text)
 
 
 def _derived(call: Expr, order: int, arguments: int) -> Expr:

@@ -5,18 +5,19 @@ read. So the same text has the same value. What else is known of it follows from
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import lru_cache
 
 import sympy
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck._glyphs import GREEK
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.appearance import inside, is_upright, is_words
+from stepcheck._manuscript.parse.lexer import name_in
 from stepcheck._manuscript.tex.tokens import spelled
 from stepcheck._model.constructs import BINDERS, variables_of
 
@@ -37,6 +38,12 @@ class Role(StrEnum):
     NORM = "norm"
     ORDER = "order"
     HELD = "held"  # a partial derivative that names what is held fixed
+    COMPLEMENT = "complement"  # of an event
+    UNION = "union"
+    INDICATOR = "indicator"  # 1 where its two parts stand in a relation, and else 0
+    MATRIX = "matrix"  # its parts are its entries, row by row
+    DOT = "dot"
+    CROSS = "cross"
 
 
 AVERAGES = (Role.MEAN, Role.VARIANCE, Role.COVARIANCE)
@@ -44,6 +51,7 @@ UNREAD = (Role.QUOTED, Role.ARRAY)
 # What "+ const" and ∝ leave open, and what trailing dots and ≈ leave out.
 CONSTANT, REST = written.real("const"), written.real("⋯")
 PLUS_MINUS = written.real("±")
+PHYSICAL_CONSTANTS = frozenset({"k", "k_B", "hbar"})
 
 _SIGNS = {
     **{f"\\{name}": letter for name, letter in GREEK.items()},
@@ -70,12 +78,39 @@ def noted(role: Role, text: str, latex: str, parts: Sequence[Expr], about: str =
     return _kind(text, latex, role, about)(*parts)
 
 
+def held(slope: Expr, letters: Iterable[Expr]) -> Expr:
+    """(∂S/∂E)_{N,V}, in whatever order the letters were given."""
+    fixed = sorted(letters, key=str)
+    places = ",".join(f"#{number + 2}" for number in range(len(fixed)))
+    return noted(Role.HELD, f"(#1)_{{{places}}}", rf"\left(#1\right)_{{{places}}}", [slope, *fixed])
+
+
+def differential(name: str, mark: str = "d") -> Symbol:
+    return written.real(mark + GREEK.get(name, name))
+
+
+def bare_name(call: Basic) -> str | None:
+    """Z₁ for Z₁(V, T): how a text goes on to write a function whose arguments are all letters."""
+    if not isinstance(call, AppliedUndef) or role_of(call) not in (None, Role.FUNCTION):
+        return None
+    name, places = call.name, call.args
+    if role_of(call) and places[0].is_Integer:
+        name, places = f"{about(call)}_{places[0]}", places[1:]
+    return name if "#" not in name and all(place.is_Symbol for place in places) else None
+
+
 def role_of(term: Basic) -> Role | None:
     return getattr(type(term), "role", None)
 
 
 def has_role(term: Basic, *roles: Role) -> bool:
     return any(role_of(part) in roles for part in term.atoms(AppliedUndef))
+
+
+def has_unread(term: Basic) -> bool:
+    """Apart from the events in a probability, of which nothing need be known."""
+    role = role_of(term)
+    return role in UNREAD or (role is not Role.PROBABILITY and any(map(has_unread, term.args)))
 
 
 def about(term: Basic) -> str:
@@ -92,10 +127,13 @@ class Quotation:
     def of(self, texts: Sequence[str]) -> tuple[str, str]:
         """The tokens in Unicode, and in LaTeX."""
         kept = _without_idle_braces([t for t in texts if t not in (v.THIN, v.GAP, "#")])
-        marked = [
-            self._place(text) if v.is_letter(text) and before != r"\mathbb" else text
-            for before, text in zip(["", *kept], kept, strict=False)
-        ]
+        marked: list[str] = []
+        for text in kept:
+            is_named = v.is_letter(text) and marked[-1:] != [r"\mathbb"]
+            letter = [text]
+            while is_named and marked and marked[-1] in v.ACCENTS:
+                letter.insert(0, marked.pop())
+            marked.append(self._place(name_in(letter) or text) if is_named else text)
         # A digit after a place would run into its number.
         spaced = (
             f" {text}" if v.is_digit(text) and before[:1] == "#" else _in_unicode(text)
@@ -106,8 +144,8 @@ class Quotation:
         latex = spelled(f"{{{piece}}}" if piece[0] == "#" else piece for piece in marked)
         return re.sub(r"([_^])(#\d+)", r"\1{\2}", text), latex
 
-    def _place(self, letter: str) -> str:
-        symbol = written.real(letter.lstrip("\\"))
+    def _place(self, name: str) -> str:
+        symbol = written.real(name)
         if symbol not in self.parts[self._first :]:
             self.parts.append(symbol)
         return f"#{self.parts.index(symbol, self._first) + 1}"
@@ -180,6 +218,14 @@ def names(term: Basic) -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def kin(term: Basic) -> frozenset[str]:
-    """Its names, and the sequences of which some of them may be entries."""
-    found = names(term)
-    return found | {f"{name.partition('_')[0]}[]" for name in found if re.match(r"[^\W_]+_", name)}
+    """Its names, and those under which the text may have said something of them."""
+    found, calls = set(names(term)), term.atoms(AppliedUndef)
+    found |= {f"{name.partition('_')[0]}[]" for name in found if re.match(r"[^\W_]+_", name)}
+    found |= {name[1:] for name in found if re.fullmatch("d[A-Z]", name)}
+    found.update(filter(None, map(bare_name, calls)))
+    for call in calls:
+        if role_of(call) is Role.HELD:
+            found |= {differential(name).name for name in written.free_names(call)}
+        if role_of(call) in (Role.PROBABILITY, *AVERAGES):
+            found |= {f"law of {name}" for name in written.free_names(call) if name[0].isupper()}
+    return frozenset(found)

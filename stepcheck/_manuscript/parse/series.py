@@ -10,7 +10,7 @@ from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.conditions import listed_values, split_at
 from stepcheck._manuscript.parse.cursor import Convention, Cursor, ambiguous
 from stepcheck._manuscript.parse.lexer import name_in
-from stepcheck._manuscript.parse.notation import quoted
+from stepcheck._manuscript.parse.notation import Role, noted, quoted
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.syntax import Item, runs_in
 from stepcheck._manuscript.parse.usage import full_name, letters_in
@@ -19,13 +19,15 @@ from stepcheck._model.constructs import LOOPS, OPERATIONS
 from stepcheck._model.nodes import Unstated
 
 _MOST_INDICES = 4
+_COMPARISONS = {"<": "<", ">": ">", r"\ne": "!="}
 
 
 def series(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
     """The sum or product just taken, followed by the factors that it leaves outside."""
     if any(script.kind != "power" for script in item.scripts):
         raise Unreadable("a sum with a prime leaves out terms that only the text names")
-    pieces, relations = split_at(item.subscript, v.RELATIONS)
+    below, conditions = _range_and_conditions(reader, item.subscript)
+    pieces, relations = split_at(below, v.RELATIONS)
     upper = None if item.power is None else reader.run(item.power)
     if (
         upper is None
@@ -39,9 +41,43 @@ def series(reader: Reader, item: Item, cursor: Cursor) -> list[Expr]:
         raise Slip("the index of a sum stands in its own limits", "rename one of them")
     body, outside = _body(reader, item, names, cursor)
     operation = sympy.Sum if item.text == r"\sum" else sympy.Product
+    for condition in conditions:
+        body = (
+            written.multiply([condition, body])
+            if item.text == r"\sum"
+            else written.power(body, condition)
+        )
     for name in reversed(names):
         body = written.bind(operation, body, (written.real(name), lower, upper))
     return [body, *outside]
+
+
+def _range_and_conditions(reader: Reader, subscript: Sequence[str]) -> tuple[list[str], list[Expr]]:
+    """Σ_{i<j} runs over all i and j, with a factor that is 1 or 0."""
+    texts = [text for text in subscript if text not in (v.THIN, r"\text{all }")]
+    first, *others = split_at(texts, {",", ";", v.ROW})[0]
+    if others and "=" in first and all(map(_pair_in, others)):
+        return first, [_indicator(*pair) for pair in map(_pair_in, others) if pair]
+    if texts[:2] == ["1", r"\le"] and texts[5:6] == [r"\le"] and (pair := _pair_in(texts[2:5])):
+        return [*texts[:3], ",", *texts[4:]], [_indicator(*pair)]
+    if pair := _pair_in(texts):
+        is_fixed = pair[2] in {*reader.bound, *reader.usage.outside_sums}
+        return texts[:1] if is_fixed else [texts[0], ",", texts[2]], [_indicator(*pair)]
+    return texts, []
+
+
+def _pair_in(texts: list[str]) -> tuple[str, str, str] | None:
+    """Two indices and the relation between them."""
+    is_pair = len(texts) == 3 and texts[1] in _COMPARISONS and all(map(v.is_letter, texts[::2]))
+    names = [text.lstrip("\\") for text in texts[::2]]
+    is_of_a_kind = set(names) <= set("ijkl") or set(names) <= {"alpha", "beta", "gamma", "a", "b"}
+    return (names[0], texts[1], names[1]) if is_pair and is_of_a_kind else None
+
+
+def _indicator(first: str, relation: str, second: str) -> Expr:
+    sign, indices = _COMPARISONS[relation], [written.real(first), written.real(second)]
+    text = f"[#1 {sign.replace('!=', '≠')} #2]"
+    return noted(Role.INDICATOR, text, f"[#1 {relation} #2]", indices, sign)
 
 
 def covered(reader: Reader, cursor: Cursor, names: list[str]) -> tuple[list[Expr], list[Expr]]:

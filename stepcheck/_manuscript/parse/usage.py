@@ -29,7 +29,8 @@ class Usage:
     integrated: set[str] = field(default_factory=set)  # as x in dx
     laws: set[str] = field(default_factory=set)  # as p in p(a | b)
     transposes: bool = False  # as in x^T y, where T stands nowhere else
-    has_matrices: bool = False
+    has_matrices: bool = False  # as a transpose, a trace or a determinant shows
+    has_arrays: bool = False
     outside_sums: set[str] = field(default_factory=set)  # they stand in a side without a sum
 
 
@@ -50,9 +51,11 @@ def usage_in(sides: Iterable[Run]) -> Usage:
         names = [item for item in items if item.kind == "NAME"]
         if not sums:
             usage.outside_sums |= {full_name(item) for item in names}
+            usage.outside_sums.update(*(letters_in(item.subscript) for item in names))
         subscripts += [(stem(item), letters_in(item.subscript)) for item in names]
         dotted = any(item.kind == "DOTS" for item in items)
         usage.sequences |= {stem(item) for item in names if _is_counted(item.subscript, dotted)}
+    usage.has_arrays = any(item.kind == "ARRAY" for run in everything for item in run)
     usage.transposes = _transposes(everything)
     usage.has_matrices = usage.transposes or any(
         item.text in (v.TRACE, v.DETERMINANT) or any(s.kind == "TRANSPOSE" for s in item.scripts)
@@ -160,4 +163,7 @@ def _indices_of(operator: Item) -> set[str]:
     cuts = [i for i, text in enumerate(below) if text in v.RELATIONS]
     if not cuts:
         return letters_in(below) or set(v.INDEX_LETTERS)
-    return letters_in(below[cuts[0] : cuts[1]] if len(cuts) == 2 else below[: cuts[0]])
+    if below[cuts[0]] in ("<", ">", r"\ne") and len(below) == 3:
+        return letters_in(below)
+    is_between = len(cuts) > 1 and below[cuts[0]] != "="
+    return letters_in(below[cuts[0] : cuts[-1]] if is_between else below[: cuts[0]])

@@ -49,6 +49,7 @@ UPRIGHT_NAMES = {
     for spelling in spellings.split()
 }
 OPERATORS = commands("sum prod int lim")
+RANDOM_LETTERS = "UWXYZ"
 INDEX_LETTERS = frozenset([*"ijklmnr", "ell"])
 # Before a bracket, these are taken for factors even if they stand nowhere else.
 FACTOR_LETTERS = frozenset([*"abcijkmnN", "alpha", "beta", "lambda", "pi", "hbar", "k_B"])
@@ -64,7 +65,7 @@ PAIRS = {
     r"\langle": r"\rangle",
     r"\lVert": r"\rVert",
 }
-ARRAYS = frozenset(rf"\begin{{{kind}matrix}}" for kind in ("", "p", "b", "small"))
+ARRAYS = frozenset(rf"\begin{{{kind}matrix}}" for kind in ("", "p", "b", "v", "small"))
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 PRODUCTS = frozenset({r"\cdot", r"\times", "/"})
 THIN, GAP, ROW = r"\,", r"\quad", "\\\\"
@@ -96,7 +97,7 @@ _SYNONYMS = {
     r"\impliedby": r"\Leftarrow \Longleftarrow",
     r"\cdot": r"\ast * · ⋅",
     r"\times": "×",
-    "/": r"\div \slash ÷",
+    "/": r"\div \slash \divisionsymbol ÷",
     "-": "− –",
     r"\pm": "±",
     r"\in": "∈",
@@ -122,6 +123,9 @@ _SYNONYMS = {
     r"\{": r"\lbrace",
     r"\}": r"\rbrace",
     "'": "’ ′",
+    ",": "，",
+    ";": "；",
+    ".": "。",
     ROW: r"\cr \newline",
     THIN: r"\; \: \> ~ \thinspace \medspace \thickspace \enspace",
     GAP: r"\qquad \hfill",
@@ -140,6 +144,11 @@ SYNONYMS = {
     **{letter: f"\\{name}" for letter, name in _GREEK_LETTERS.items()},
     "\\ ": THIN,
 }
+
+
+def upright(name: str) -> str:
+    """The one token for a name of several letters."""
+    return rf"\mathrm{{{UPRIGHT_NAMES.get(name, name)}}}"
 
 
 def is_letter(text: str) -> bool:
