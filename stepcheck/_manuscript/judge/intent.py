@@ -81,10 +81,13 @@ def restated(reading: Reading) -> Fact | None:
     if link.relation is not Relation.EQUAL:
         return None
     own = {normal(link.lhs), normal(link.rhs)}
-    alike = (f for f in reading.case.facts if notation.names(f.condition) == all_names(link))
-    return next(
-        (f for f in alike if f.is_equation and own == set(map(normal, f.condition.args))), None
-    )
+    for fact in (fact for fact in reading.case.facts if fact.is_equation):
+        bare = notation.bare_name(fact.left)
+        for left in (fact.left, *([written.real(bare)] if bare else [])):
+            is_alike = notation.names(left) | notation.names(fact.right) == all_names(link)
+            if is_alike and own == {normal(left), normal(fact.right)}:
+                return fact
+    return None
 
 
 def sign_in_form(reading: Reading) -> Sign | None:

@@ -246,7 +246,15 @@ class Reading:
         """Whether what was put in leaves no more than 0 = 0."""
         is_emptied = S.Zero in sides(self.rewritten) and S.Zero not in sides(self.link)
         is_emptied &= not self.solves and any(fact.right == 0 for fact in self.facts)
-        return is_emptied or self.screen.vanishes(self.statement)
+        return is_emptied or self.screen.vanishes(self.statement) or self._is_degenerate
+
+    @property
+    def _is_degenerate(self) -> bool:
+        """As after v = v₀e⁻ᵗ and v = v₀, which are for different times and agree at t = 0."""
+        solved = (move.head for move in self.used if isinstance(move, Rule) and move.solved)
+        values = (self.rewrite(head) for head in solved if head not in sides(self.link))
+        nothing = replace(self.statement, relation=Relation.EQUAL, rhs=S.Zero)
+        return any(self.screen.holds(replace(nothing, lhs=self.unknowns(x))) for x in values)
 
     def typed(self, integers: Iterable[str] = ()) -> Statement:
         """The statement to hand to the engine."""
@@ -277,7 +285,7 @@ class Reading:
         left, right = self.names
         for approach in (
             senses.approaches(self.rewritten, self.case.step)
-            if right <= left or left <= right
+            if (right <= left or left <= right) and not self.is_solved
             else ()
         ):
             yield replace(self, approach=approach, like=self if self.is_readable else None)

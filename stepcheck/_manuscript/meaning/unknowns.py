@@ -44,6 +44,8 @@ class Unknowns:
         as_written = Tuple(step.statement.lhs, step.statement.rhs)
         self.matrices = matrices.matrix_names(step, Tuple(link, as_written))
         parts = set(sympy.preorder_traversal(link))
+        laws = (part for part in parts if role_of(part) is Role.PROBABILITY)
+        self._named = {frozenset[Basic]()}.union(*map(_joints_of, laws))
         self._varied = written.operated_on(link)
         if link.has(notation.CONSTANT):
             self._varied = self._varied.union(step.having(Nature.VARIABLE))
@@ -134,9 +136,7 @@ class Unknowns:
 
     def _probability(self, term: Basic) -> Expr:
         """p(a | b) is p(a, b)/p(b). Nothing is assumed of the joint probabilities."""
-        letter, count = notation.about(term).split()
-        given = self._joint(letter, frozenset(term.args[int(count) :]))
-        joint = self._joint(letter, frozenset(term.args))
+        joint, given = (self._joint(notation.about(term).split()[0], e) for e in _joints_of(term))
         return joint if given is S.One else written.divide(joint, given)
 
     def _joint(self, letter: str, events: frozenset[Basic]) -> Expr:
@@ -167,14 +167,14 @@ class Unknowns:
         return apart
 
     def _marginal(self, body: Expr, variable: Symbol) -> Expr | None:
-        """∫ p(a, b) db is p(a)."""
+        """∫ p(a, b) db is p(a), if the link speaks of that."""
         if not any(part in self._events for part in body.atoms(AppliedUndef)):
             return None
         rest, varying = written.evaluated(body).as_independent(variable, as_Add=False)
         letter, events = self._events.get(varying, ("", frozenset()))
         own, *others = [event for event in events if event.has(variable)] or [S.Zero]
         is_a_value = own.func.__name__ == "#2=#1" and own.args[0] == variable != own.args[1]
-        if others or not (own == variable or is_a_value):
+        if others or not (own == variable or is_a_value) or events - {own} not in self._named:
             return None
         return written.multiply([rest, self._joint(letter, events - {own})])
 
@@ -267,6 +267,12 @@ def _outcome(body: Basic) -> Symbol:
     return written.real(f"{_OUTCOME}_{len(_outcomes(body)) + 1}")
 
 
+def _joints_of(probability: Basic) -> tuple[frozenset[Basic], frozenset[Basic]]:
+    """All its events, and those after the bar."""
+    count = int(notation.about(probability).split()[1])
+    return frozenset(probability.args), frozenset(probability.args[count:])
+
+
 def _by_cases(event: Basic) -> list[tuple[int, set[Basic]]]:
     """The probability of a complement or a union, as a signed sum of those of other events."""
     if role_of(event) is Role.COMPLEMENT:
@@ -334,6 +340,11 @@ def _dependences(
         shown = names.union(*(found.get(name, ()) for name in names))
         for name in (names & set(step.varying) if variables <= shown else names) - constants.keys():
             found.setdefault(name, set()).update(variables)
+    for total in (part for part in parts if isinstance(part, sympy.Integral) and _is_open(part)):
+        names, variable = written.free_names(total.function), total.variables[0].name
+        if variable not in names.union(*(found.get(name, ()) for name in names)):
+            for name in names - constants.keys():
+                found.setdefault(name, set()).add(variable)
     depends = {name: tuple(map(written.real, sorted(found[name]))) for name in found if found[name]}
     depends |= {name: trait.details for name, trait in step.having(Nature.FUNCTION).items()}
     for call in (part for part in parts if isinstance(part, AppliedUndef) and not role_of(part)):

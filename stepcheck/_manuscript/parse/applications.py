@@ -85,7 +85,12 @@ def _is_mean(reader: Reader, name: Item, bracket: Item) -> bool:
     """An italic E is also an energy."""
     if full_name(name) in reader.usage.plain or len(bracket.parts) > 1:
         return False
-    return bracket.text == "[" or not letters_in(bracket.raw).isdisjoint(v.RANDOM_LETTERS)
+    function = reader.knowledge.facts.definition_of("E")
+    if bracket.text == "[" or (function is not None and function.parameters):
+        return bracket.text == "["
+    letters = letters_in(bracket.raw)
+    is_known = "E" in reader.usage.laws | reader.knowledge.laws and any(map(str.isupper, letters))
+    return is_known or not letters.isdisjoint(v.RANDOM_LETTERS)
 
 
 def _is_law(reader: Reader, name: Item, bracket: Item) -> bool:

@@ -27,7 +27,7 @@ class Usage:
     lowered: set[str] = field(default_factory=set)  # they stand in a subscript
     sequences: set[str] = field(default_factory=set)  # they carry an index as their subscript
     integrated: set[str] = field(default_factory=set)  # as x in dx
-    laws: set[str] = field(default_factory=set)  # as p in p(a | b)
+    laws: set[str] = field(default_factory=set)  # as p in p(a | b), and E in E(X)
     transposes: bool = False  # as in x^T y, where T stands nowhere else
     has_matrices: bool = False  # as a transpose, a trace or a determinant shows
     has_arrays: bool = False
@@ -138,6 +138,9 @@ def _note_run(usage: Usage, run: Run, is_numerator: bool) -> None:
     for position, item in enumerate(run):
         following = run[position + 1] if position + 1 < len(run) else None
         lettered = following is not None and following.kind == "NAME"
+        if is_d(item) and is_numerator and following and is_bracket(following):
+            (first, *others), *_ = following.parts  # \dv{P}{r} is spelt d(P)/dr
+            usage.varying.update([full_name(first)] if first.kind == "NAME" and not others else [])
         if is_d(item) and following is not None and lettered:
             (usage.varying if is_numerator else usage.integrated).add(full_name(following))
         if item.kind != "NAME" or is_numerator:
@@ -146,7 +149,8 @@ def _note_run(usage: Usage, run: Run, is_numerator: bool) -> None:
         if name != item.text and not item.subscript:
             usage.varying.add(item.text)
         if following is not None and is_bracket(following):
-            if item.text in ("p", "P") and is_event(following.raw):
+            is_random = item.text == "E" and not letters_in(following.raw).isdisjoint("XY")
+            if is_random or (item.text in ("p", "P", "E") and is_event(following.raw)):
                 usage.laws.add(name)
             if holds_arguments(following):
                 usage.called.add(name)
