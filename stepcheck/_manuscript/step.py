@@ -65,7 +65,7 @@ class Nature(StrEnum):
     MATRIX = "is a matrix"
     SYMMETRIC = "is symmetric"
     RANDOM = "is random"
-    INDEPENDENT = "is one of the independent variables"
+    INDEPENDENT = "is independent"
     CONSTANT = "is a constant"
     IDENTICAL = "has terms with one distribution"
     DISTRIBUTED = "has the distribution"

@@ -43,7 +43,7 @@ SUSPECT = "looks wrong"
 SUPPORTING = "check: "
 EXTRACTION = "The fault may lie in our plain-text copy of the source, and not in the original."
 
-_VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w+|[-+])|(\d+)|\[([-\d]+)\])?")
+_VARIABLE = re.compile(r"_?([A-Za-z]+)(?:_(\w*⟨[\d,]+⟩|\w+|[-+])|(\d+)|\[([-\d]+)\])?")
 _CLAUSE = re.compile(r" (?:is|are|has|have) ")
 _POWER = re.compile(r"\*\*(?:(\d+)(?![\d.])|\((−\d+)\))")
 

@@ -335,7 +335,7 @@ def _both_vanish(left: Value, right: Value) -> bool:
 def _agreement(left: Value, right: Value, difference: Value) -> float:
     """Digits, relative to the sides; absolute where both may be zero."""
     known = [magnitude(side) for side in (left, right) if not ball(side).contains(0)]
-    return (max(known, default=0) - magnitude(difference)) / BITS_PER_DIGIT
+    return min(max(known, default=0) - magnitude(difference), MOST_BITS) / BITS_PER_DIGIT
 
 
 def _judge_failures(comparison: Comparison, left: Value, right: Value) -> None:

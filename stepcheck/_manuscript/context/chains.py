@@ -36,6 +36,7 @@ class Surroundings:
     doubts: list[str] = field(default_factory=list)
     insisted: bool = False
     one_case: bool = False  # as after "When n is even,"
+    words: str = ""  # of the sentence in which the display stands
 
 
 def skipped(blank: ManuscriptStep, source: str, refusal: Unreadable) -> ManuscriptStep:
@@ -190,7 +191,9 @@ class WrittenChain:
         """Any other ∼ says that two things are of one order."""
         facts, (left, right) = self._knowledge.facts, self._sides
         with suppress(Unreadable):
-            traits = list(distributed(left.texts, right.texts, self._knowledge))
+            traits = list(
+                distributed(left.texts, right.texts, self._knowledge, self._surroundings.words)
+            )
             for trait in traits:
                 facts.withdraw(trait.name)
             is_law = any(trait.nature is Nature.DISTRIBUTED for trait in traits)

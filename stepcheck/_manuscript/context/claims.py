@@ -31,6 +31,7 @@ _RELATIONS = {
     r"\ge": Relation.AT_LEAST,
 }
 _INTEGRATION_CONSTANTS = ("C", "c", "K")
+_TARGETS = {Nature.SMALL: S.Zero, Nature.LARGE: S.Infinity}
 _MOST_ROUNDED = 12  # decimals in one link whose rounding is traced
 
 
@@ -47,6 +48,8 @@ class Link:
 def as_claim(blank: ManuscriptStep, link: Link, knowledge: Knowledge) -> ManuscriptStep:
     """`blank` with the link as its claim. Raises Unreadable."""
     sides = (link.left, link.right)
+    if link.relation == r"\to":
+        link = _as_limit(link, knowledge)
     statement = _statement(link, link.left.value, link.right.value)
     both = sympy.Tuple(statement.lhs, statement.rhs)
     context = knowledge.facts.bearing_on(both)
@@ -106,9 +109,6 @@ def _declared(link: Link, knowledge: Knowledge) -> Iterator[Trait]:
 def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
     if link.relation == r"\propto":
         return written.relating(lhs, Relation.EQUAL, written.multiply([notation.CONSTANT, rhs]))
-    if link.relation == r"\to" and (counts := _counts_lost(lhs, rhs)):
-        link.doubts.append("only the text says in which limit it is meant")
-        return written.relating(sympy.Limit(lhs, counts[0], S.Infinity), Relation.EQUAL, rhs)
     relation = _RELATIONS.get(link.relation)
     if relation is None:
         raise Unreadable(f"this relation is not checked: {link.relation}")
@@ -129,10 +129,23 @@ def _statement(link: Link, lhs: Expr, rhs: Expr) -> Statement:
     return written.relating(lhs, Relation.EQUAL, rhs)
 
 
-def _counts_lost(lhs: Expr, rhs: Expr) -> list[Expr]:
-    """The n of (1 + x/n)ⁿ → eˣ."""
-    lost = written.free_names(lhs) - written.free_names(rhs)
-    return [written.real(name) for name in "nN" if name in lost and lhs.args]
+def _as_limit(link: Link, knowledge: Knowledge) -> Link:
+    """(1 + x/n)ⁿ → eˣ, where the text says that n → ∞."""
+    body, value = link.left.value, link.right.value
+    assert body is not None
+    said = (each for each, _ in knowledge.facts.bearing_on(body) if isinstance(each, Trait))
+    names = written.free_names(body)
+    limits = [t for t in said if t.nature in _TARGETS and t.name in names]
+    if len(limits) != 1 or limits[0].name in written.free_names(value) or not body.args:
+        raise Unreadable("only the text says in which limit it is meant", r"write \lim")
+    variable, target = written.real(limits[0].name), _TARGETS[limits[0].nature]
+    is_hidden = any(variable.name in name.partition("_")[2] for name in names)
+    if is_hidden or any(map(notation.role_of, body.atoms(sympy.Function))):
+        raise Unreadable(f"only the text says how it depends on its variable: {variable}")
+    limit = sympy.Limit(body, variable, target, "+" if target is S.Zero else "-")
+    doubts = [*link.doubts, "its other letters may vary in the limit"]
+    left = replace(link.left, value=limit, rivals={})
+    return replace(link, left=left, relation="=", doubts=doubts)
 
 
 def _rounding(link: Link, lhs: Expr, rhs: Expr) -> Statement | None:

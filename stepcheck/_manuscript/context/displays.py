@@ -14,7 +14,7 @@ from stepcheck._manuscript.context.chains import Surroundings, WrittenChain, ski
 from stepcheck._manuscript.context.directives import Directive
 from stepcheck._manuscript.context.document import Display, Sentence
 from stepcheck._manuscript.context.equations import equation
-from stepcheck._manuscript.context.prose import Prose
+from stepcheck._manuscript.context.prose import Prose, limits_in
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse import written
 from stepcheck._manuscript.parse.appearance import tidied
@@ -165,6 +165,7 @@ class Displays:
         surroundings = [self._surroundings(clause, doubts, insisted) for clause in clauses]
         for around in surroundings:
             around.one_case = wording.OPENS_A_CASE.match(display.lead_in) is not None
+            around.words = f"{display.lead_in} {display.after.words if display.after else ''}"
         # A row without a label goes by the next label, as the rows of a split do.
         rows = sorted(labels)
         related = {c.rows[cut] for c in clauses for cut in split_chain(c.tokens)[1]}
@@ -200,6 +201,11 @@ class Displays:
             return around
         for aside in clause.asides:
             texts = texts_of(aside.tokens)
+            if limits := limits_in(texts):
+                around.doubts.append("it is meant in a limit")
+                for trait in limits:
+                    self._knowledge.facts.state(trait, aside.tokens[0].place, one_case=True)
+                continue
             try:
                 found = conditions_in(texts, self._knowledge)
             except Unreadable:

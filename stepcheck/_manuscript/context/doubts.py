@@ -19,6 +19,7 @@ from stepcheck._manuscript.parse.notation import (
     Role,
     has_role,
     has_vectors,
+    is_unit,
     is_vector_name,
     role_of,
 )
@@ -49,7 +50,7 @@ def doubts_about(left: Side, relation: str, right: Side, statement: Statement) -
         yield f"{left.source} may name something else here"
     if any(re.search(r"\de-?\d", "".join(side.texts)) for side in (left, right)):
         yield "its e may give a power of ten"
-    if _determinants(statement.lhs) != _determinants(statement.rhs):
+    if _sized(statement.lhs) != _sized(statement.rhs):
         yield "the size of its matrices may matter"
     if any("boldhat" in name or "vechat" in name for name in names) and not has_role(
         both, Role.TRANSPOSE
@@ -96,9 +97,12 @@ def doubts_about(left: Side, relation: str, right: Side, statement: Statement) -
         yield "it may rest on Stirling's formula"
 
 
-def _determinants(side: sympy.Basic) -> set[sympy.Basic]:
+def _sized(side: sympy.Basic) -> set[sympy.Basic]:
+    """Determinants, and traces with a unit matrix in them."""
     bars = side.atoms(sympy.Abs)
     found = {p for p in bars if any(map(_USUALLY_SQUARE.fullmatch, written.mentioned(p)))}
+    traces = (p for p in side.atoms(AppliedUndef) if role_of(p) is Role.TRACE)
+    found |= {p for p in traces if any(map(is_unit, written.free_names(p)))}
     named = (p for p in side.atoms(AppliedUndef) if role_of(p) is Role.DETERMINANT)
     return found | {p for p in named if role_of(p.args[0]) is not Role.MATRIX}
 

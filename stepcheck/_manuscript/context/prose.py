@@ -62,6 +62,11 @@ class _Mention:
         return _names(self.parts[0][0])
 
     @cached_property
+    def predicate(self) -> str:
+        """The words after it, unless they are about something else: "the square of A is"."""
+        return "" if self.parts[1] or wording.OF_SOMETHING.search(self.before) else self.after
+
+    @cached_property
     def clause(self) -> str:
         return wording.clause_before(self.before)
 
@@ -84,7 +89,7 @@ class Prose:
             with suppress(Unreadable):
                 for said in chain(self._described(mention), self._related(mention)):
                     if kept := _despite_a_denial(said) if is_denied else said:
-                        self._facts.state(kept, place, _is_fleeting(kept, mention))
+                        self._facts.state(kept, place, _is_of_one_case(kept, mention))
 
     def _end(self, words: str, mentions: list[_Mention], is_denied: bool) -> None:
         """What the sentence takes back."""
@@ -106,8 +111,8 @@ class Prose:
                     self._facts.renew(name, surely=is_introduced)
 
     def _described(self, mention: _Mention) -> Iterator[Fact | Trait]:
-        after = "" if mention.parts[1] else mention.after
-        if after == mention.after and re.search(r"as (a )?functions? of $", mention.clause):
+        after = mention.predicate
+        if not mention.parts[1] and re.search(r"as (a )?functions? of $", mention.clause):
             yield from (Trait(name, Nature.VARIABLE) for name in mention.names)
             return
         phrase = wording.description(mention.before, after)
@@ -116,8 +121,9 @@ class Prose:
             if found := wording.DEPENDS.match(after):
                 variables = _names(mention.formulas[found[0].count("$")])
                 yield Trait(name, Nature.FUNCTION, tuple(map(written.real, variables)))
-        yield from _independence(mention, after)
-        yield from () if mention.parts[1] else self._moments(mention)
+        if not wording.CONDITIONAL.search(mention.before + mention.after):
+            yield from _independence(mention, after)
+            yield from self._moments(mention)
 
     def _related(self, mention: _Mention) -> Iterator[Fact | Trait]:
         (sides, relations), texts = mention.parts, mention.formulas[0]
@@ -126,9 +132,11 @@ class Prose:
         if set(relations) <= {"=", v.DEFINES, v.ANNOTATED} and not split_at(texts, {","})[1]:
             yield from self._equations(sides)
         elif relations == [r"\sim"]:
-            yield from distributed(sides[0], sides[1], self._knowledge)
-        elif nature := _LIMITS.get((relations[0], "".join(sides[1][:1]))):
-            yield from (Trait(name, nature) for name in mention.names)
+            yield from distributed(
+                sides[0], sides[1], self._knowledge, mention.before + mention.after
+            )
+        elif limits := limits_in(texts):
+            yield from limits
         else:
             yield from self._conditions(texts)
 
@@ -144,7 +152,7 @@ class Prose:
 
     def _moments(self, mention: _Mention) -> Iterator[Fact | Trait]:
         """As in "X has mean μ and variance σ²"."""
-        found = wording.MOMENTS.match(mention.after)
+        found = wording.MOMENTS.match(mention.predicate)
         letter = mention.parts[0][0][:1]
         if found is None or not re.fullmatch("[A-Z]", "".join(letter)):
             return
@@ -159,7 +167,8 @@ class Prose:
         space = "".join(text for text in sides[-1] if text not in "{}")
         if relations == [r"\in"] and re.fullmatch(r"\\mathbb[RC]\^[^+*]+", space):
             nature = Nature.MATRIX if r"\times" in space else Nature.VECTOR
-            yield from (Trait(name, nature) for name in _names(sides[0]))
+            natures = [nature, Nature.COMPLEX] if "C^" in space else [nature]
+            yield from (Trait(name, each) for name in _names(sides[0]) for each in natures)
             return
         found = conditions_in(texts, self._knowledge)
         yield from (Trait(name, KINDS[kind]) for name, kind in found.kinds.items() if kind in KINDS)
@@ -170,8 +179,17 @@ class Prose:
                 yield Fact(relation)
 
 
-def distributed(variables: list[str], law: list[str], knowledge: Knowledge) -> Iterator[Trait]:
-    """What X ∼ N(μ, σ²) says. Raises Unreadable."""
+def limits_in(texts: list[str]) -> list[Trait]:
+    """What x → 0 or n ≫ 1 says."""
+    sides, relations = split_at(texts, v.RELATIONS)
+    nature = _LIMITS.get((relations[0], "".join(sides[1][:1]))) if relations else None
+    return [Trait(name, nature) for name in _names(sides[0])] if nature else []
+
+
+def distributed(
+    variables: list[str], law: list[str], knowledge: Knowledge, words: str = ""
+) -> Iterator[Trait]:
+    """What X ∼ N(μ, σ²) says, in a sentence with these words. Raises Unreadable."""
     opening = next((position for position, text in enumerate(law) if text in "(["), 0)
     title = re.sub(r"\\math\w+|[{}\\ ]", "", " ".join(law[:opening]))
     parameters = split_at(law[opening + 1 : -1], {","})[0]
@@ -181,7 +199,8 @@ def distributed(variables: list[str], law: list[str], knowledge: Knowledge) -> I
             if re.fullmatch(row.spellings, title) and len(parameters) == row.count:
                 reader = reader_for(law, knowledge, literal=False)
                 given = sympy.Function(known)(*map(reader.text, parameters))
-                yield Trait(name, Nature.DISTRIBUTED, (given,))
+                if row.is_plain(*given.args) or not re.search(row.otherwise, words):
+                    yield Trait(name, Nature.DISTRIBUTED, (given,))
 
 
 def _is_a_sequence(mention: _Mention) -> bool:
@@ -222,7 +241,7 @@ def _despite_a_denial(said: Fact | Trait) -> Fact | Trait | None:
     return None if said.nature in (*NARROWING, Nature.FUNCTION) else said
 
 
-def _is_fleeting(said: Fact | Trait, mention: _Mention) -> bool:
+def _is_of_one_case(said: Fact | Trait, mention: _Mention) -> bool:
     """Whether it is said of one case. "For c > 0" lasts, and "for c = 0" does not."""
     if isinstance(said, Trait) and said.nature not in NARROWING:
         return said.nature in (Nature.VARIABLE, Nature.SMALL, Nature.LARGE)

@@ -51,7 +51,7 @@ _ALONE = r"(?<![\w-])(?<!non )(?<!anti )(?<!skew )(?<!half )"
 _DEFINITE = r"positive[- ](semi-?)?definite"
 NATURES = {
     Nature.SYMMETRIC: rf"{_ALONE}(symmetric|{_DEFINITE}|covariance matri)",
-    Nature.MATRIX: rf"matri(x|ces)|operators?\b|hermitian|{_DEFINITE}",
+    Nature.MATRIX: rf"matri(x|ces)|operators?\b|linear (map|transformation)|hermitian|{_DEFINITE}",
     Nature.VECTOR: r"\bvectors?\b(?! (space|field))",
     Nature.RANDOM: r"\brandom\b",
     Nature.CONSTANT: rf"{_ALONE}(constants?|fixed|scalars?)\b",
@@ -74,13 +74,15 @@ DESCRIBED_AFTER = re.compile(
     rf"(?i)(?:{_AND}\$)*\s*(?P<verb>is|are|be|denotes?|for|(?=an? |the ))\s*"
     rf"(?P<phrase>(?:(?:an? |two )?\$)?{_PHRASE})"
 )
+OF_SOMETHING = re.compile(rf"\bof (?:\${_AND})*$")
+CONDITIONAL = re.compile(r"(?i)\b(given(?! by)|condition(al|ed|ing)\w*)\b")
 DESCRIBED_BEFORE = re.compile(rf"(?i)(?P<phrase>(?:[\w-]+ ){{1,3}})(?:\${_AND})*$")
 DEPENDS = re.compile(
     rf"(?:{_AND}\$)*,?\s*(which |may |can )?"
     rf"((is|are|be|an?|the)\b[\w -]* functions? of|depends? (only )?on|var(y|ies) with) \$"
 )
 INDEPENDENT = re.compile(
-    rf"(?:{_AND}\$)*\s*(are|be) (two |statistically |mutually )?(independent\b(?! of| given)|(?=i))"
+    rf"(?:{_AND}\$)*\s*(are|be) (two |statistically |mutually )?(independent\b(?! of)|(?=i))"
     r"(?P<identical>,? (and )?identically|i\.? ?i\.? ?d\b)?(?<! )"
 )
 MOMENTS = re.compile(

@@ -191,6 +191,9 @@ class Blame:
         mended: tuple[Reading, Mending, Repair] | None,
         diagnosis: Diagnosis | None,
     ) -> Result:
+        if (entry := heard.reading.at_a_false_entry()) is not heard.reading:
+            alone = holding.somewhere(entry)
+            heard = alone if alone.result.status is Status.FAIL else heard
         result = self._telling.failed(heard, sign, mended and mended[1].reading)
         self._meanwhile(result)
         if mended is not None:

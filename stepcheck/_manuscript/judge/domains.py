@@ -9,9 +9,9 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from stepcheck._manuscript.judge.readings import Reading, sides
-from stepcheck._manuscript.meaning.unknowns import FLIPS
+from stepcheck._manuscript.meaning.unknowns import is_made_up
 from stepcheck._manuscript.parse import written
-from stepcheck._manuscript.step import Fact
+from stepcheck._manuscript.step import Fact, Nature
 from stepcheck._model.binding import free_variables
 from stepcheck._model.statement import Relation
 from stepcheck._typeset import hypotheses, latex
@@ -101,7 +101,7 @@ def others(reading: Reading) -> Iterator[Domain]:
         yield within(*(_compared(Ge, symbol, _LARGE) for symbol in counts))
     if 1 < len(free) <= _MOST_SINGLED_OUT:
         yield from (within(_compared(Lt, symbol, 1)) for symbol in reals)
-    variables = sorted(free_variables(sides(reading.statement)), key=str)
+    variables = _authors_letters(reading)
     if len(variables) <= _MOST_SINGLED_OUT:
         for first, second in permutations(variables, 2):
             if {first.name, second.name} <= reading.integers and first.name < second.name:
@@ -134,18 +134,20 @@ def _compared(relation: type[Relational], left: Basic, right: object) -> Relatio
     return relation(left, right, evaluate=False)
 
 
-def _undeclared(reading: Reading) -> list[Symbol]:
+def _authors_letters(reading: Reading) -> list[Symbol]:
     free = free_variables(sides(reading.statement))
-    spoken_of = written.free_names(sides(reading.statement)) & set(reading.case.step.declared)
+    return sorted((x for x in free if not is_made_up(x.name)), key=str)
+
+
+def _undeclared(reading: Reading) -> list[Symbol]:
+    spoken_of = set(reading.case.step.declared)
+    spoken_of |= reading.case.step.having(Nature.COMPLEX).keys()
     spoken_of |= {
         c.lhs.name
         for c in [*reading.conditions, *reading.needs]
         if c.lhs.is_Symbol and c.rhs.is_Number and c.rel_op[0] == ">"
     }
-    unknown = (s for s in free if s.name not in spoken_of and not s.is_positive)
-    return sorted(
-        (s for s in unknown if not s.name.startswith(("size of", "outcomes", FLIPS))), key=str
-    )
+    return [x for x in _authors_letters(reading) if x.name not in spoken_of and not x.is_positive]
 
 
 def _entries(reading: Reading) -> list[Indexed]:

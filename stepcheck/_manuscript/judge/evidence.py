@@ -38,13 +38,14 @@ from stepcheck._manuscript.judge.intent import (
     occurrences,
     operates,
     restated,
+    terms_of,
 )
 from stepcheck._manuscript.judge.readings import Reading, names_of, sides
-from stepcheck._manuscript.meaning import matrices
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse.notation import Role
 from stepcheck._manuscript.step import CUSTOM, Fact, Mood, Standing
 from stepcheck._model.constructs import OPERATIONS, variables_of
+from stepcheck._model.nodes import Unstated
 from stepcheck._model.statement import Statement
 
 # A small repair adds at most a term such as −2ab, or a bracket such as that of (n + 1).
@@ -86,13 +87,22 @@ def is_telling(mended: Reading, edit: Edit | None) -> bool:
     *around, old = along(sides(before), edit.changes[0][0])
     is_argument = any(_is_unknown(part) for part in around)
     new = edit.changes[0][1]
-    if new == 0 and isinstance(around[-1], OPERATIONS):
-        return False  # An integral over an unknown range may vanish for a reason of its own.
+    if (new == 0 and isinstance(around[-1], OPERATIONS)) or _drops_unknown_terms(mended):
+        return False  # A boundary term may vanish for a reason of its own, and so may AX.
     if edit.slip in (Slip.SYMBOL, Slip.ORDER):
         return _is_a_wrong_letter(mended, edit)
     if is_argument or (old in sides(before) and old.is_Number and _has_unknown_functions(mended)):
         return False  # An unknown function may be even, or periodic, or be normalised so.
     return len(edit.changes) == 1 or not has_data(before)
+
+
+def _drops_unknown_terms(mended: Reading) -> bool:
+    """Whether it leaves the left side with only some of its terms."""
+    before = replace(mended, link=mended.case.link, like=None)
+    if not (mended.unknowns.matrices or sides(before.link).has(Unstated)):
+        return False
+    old, new = (terms_of(each.statement)[0] for each in (before, mended))
+    return bool(new) and new < old
 
 
 def _is_a_wrong_letter(mended: Reading, edit: Edit) -> bool:
@@ -110,7 +120,7 @@ def _is_a_wrong_letter(mended: Reading, edit: Edit) -> bool:
     given = {written.key_of(fact.left) for fact in mended.case.facts if not fact.parameters}
     if not (is_alike or mended.solves or lost.isdisjoint(given)):
         return False  # It has a value, by which the text may well make the two equal.
-    if mended.unknowns.matrices and matrices.is_unit(written.key_of(edit.changes[0][1]) or ""):
+    if mended.unknowns.matrices and notation.is_unit(written.key_of(edit.changes[0][1]) or ""):
         return False
     # After a definition of Σ_XY, that of Σ_YX goes without saying.
     heads = {fact.head for fact in mended.facts if fact.head}
@@ -242,6 +252,7 @@ def _idle_parts(statement: Statement) -> int:
     both = sides(statement)
     inner = both.atoms(Add, Mul) - set(both)
     cancelled = sum(not part.has(*OPERATIONS) and _cancels(part) for part in inner)
+    cancelled += sum(map(_divides_out, both.atoms(Mul)))
     loops = both.atoms(Sum, Product, Integral)
     empty = sum(loop.limits[0][1] == loop.limits[0][2] for loop in loops)
     bound = (*loops, *both.atoms(Limit))
@@ -262,6 +273,11 @@ def _matrix_powers(statement: Statement, names: frozenset[str]) -> Counter[Basic
 
 def _remainders(statement: Statement) -> list[Basic]:
     return [term for term in Add.make_args(statement.rhs) if notation.role_of(term) is Role.ORDER]
+
+
+def _divides_out(product: Basic) -> bool:
+    below = (factor.base for factor in product.args if factor.is_Pow and factor.exp == -1)
+    return any(each.is_Symbol and each in product.args for each in below)
 
 
 def _cancels(part: Basic) -> bool:

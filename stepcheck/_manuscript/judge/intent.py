@@ -23,6 +23,7 @@ from sympy import (
 from sympy.core.function import AppliedUndef
 
 from stepcheck._manuscript.judge.readings import Case, Reading, names_of, sides
+from stepcheck._manuscript.meaning.matrices import matrix_names
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.step import Fact, Mood, Standing
 from stepcheck._model.constructs import OPERATIONS
@@ -73,6 +74,18 @@ def is_constraint(reading: Reading) -> bool:
         return left.isdisjoint(right) or all(map(_is_linear, both))
     is_simple = S.Zero in both or max(occurrences(both).values(), default=1) == 1
     return is_simple and not (reading.case.step.chained and not all(map(_is_linear, both)))
+
+
+def only_reorders(reading: Reading) -> bool:
+    """AB = BA says nothing of numbers, so it is about something else."""
+
+    def spelt(term: Basic) -> str:
+        parts = sorted(map(spelt, term.args)) if term.is_Mul else map(spelt, term.args)
+        return f"{term.func.__name__}({', '.join(parts)})" if term.args else str(term)
+
+    both = sides(reading.link)
+    is_reordered = both[0] != both[1] and spelt(both[0]) == spelt(both[1])
+    return is_reordered and not matrix_names(reading.case.step, both)
 
 
 def restated(reading: Reading) -> Fact | None:
@@ -133,7 +146,7 @@ def needs_no_repair(reading: Reading) -> bool:
     """Whether being false is enough. Several terms that are dropped together may vanish."""
     if not is_at_hand(reading):
         return False
-    left, right = _terms(reading.rewritten)
+    left, right = terms_of(reading.rewritten)
     return not (right < left and len(left - right) > 1)
 
 
@@ -141,18 +154,20 @@ def lacks_one_term(reading: Reading) -> bool:
     """Whether its sides, multiplied out, share several terms and differ in just one."""
     if reading.unshared or not is_equation(reading.link) or is_inexact(reading.link):
         return False
-    left, right = _terms(reading.statement)
+    left, right = terms_of(reading.statement)
     return len(left ^ right) == 1 < len(left & right)
 
 
-def _terms(statement: Statement) -> tuple[set[Basic], ...]:
-    """Of each side, multiplied out. None if that is too much work."""
+def terms_of(statement: Statement) -> tuple[set[Basic], ...]:
+    """Of each side, multiplied out if it is plain algebra. None if that is too much work."""
 
     def terms() -> tuple[set[Basic], ...]:
         return tuple(set(Add.make_args(expand(normal(side)))) for side in sides(statement))
 
+    if operates(statement):
+        return tuple(set(Add.make_args(side)) for side in sides(statement))
     try:
-        return (set(), set()) if operates(statement) else limited(_EXPANSION_SECONDS, terms)
+        return limited(_EXPANSION_SECONDS, terms)
     except OutOfTime:
         return set(), set()
 

@@ -96,6 +96,7 @@ class Reading:
     approach: senses.Approach | None = None
     solves: Fact | None = None  # it says that the link is a solution of this equation
     by_entries: bool = False  # its vectors and matrices are written out, and not tried as numbers
+    entry: components.Entry | None = None  # the only one of them that it speaks of
     like: "Reading | None" = field(default=None, repr=False)  # whose unknowns it shares
 
     @cached_property
@@ -189,7 +190,7 @@ class Reading:
         given = [*map(self.rewrite, self.link.given), *self.needs, *self.conditions]
         link = replace(self.rewritten, given=tuple(dict.fromkeys(given)))
         return (
-            components.written_out(link, self.case.step)
+            components.written_out(link, self.case.step, self.entry)
             if self.has_entries
             else (link, self.case.step)
         )
@@ -275,6 +276,12 @@ class Reading:
             if (fewer := replace(fewest, moves=kept, like=None)).seems_true:
                 fewest = fewer
         return fewest
+
+    def at_a_false_entry(self) -> "Reading":
+        """So that a counterexample has the values of one entry."""
+        entries = components.entries_in(self.rewritten, self.case.step) if self.has_entries else []
+        each = (replace(self, entry=entry, like=None) for entry in entries)
+        return next((reading for reading in each if reading.seems_true is False), self)
 
     def within(self, *conditions: Basic) -> "Reading":
         return replace(self, conditions=(*self.conditions, *conditions), like=None)

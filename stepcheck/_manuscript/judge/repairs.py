@@ -62,20 +62,23 @@ class Mending:
             heard = holding.somewhere(replace(self.reading, like=None))
         except Unreadable:
             return None
-        if not heard.holds or heard.result.evidence is None or not self._suits_matrices(heard):
+        if not heard.holds or heard.result.evidence is None:
+            return None
+        if (suits := self._suits_matrices(heard)) is False:
             return None
         if self.edit is None and not holding.hear(heard.reading, bounded=True).holds:
             return None  # For positive values, most bounds hold one way or the other.
         change = phrase(self.change, f", {heard.domain.words}" if heard.domain.is_narrow else "")
+        change = phrase(change, "" if suits else ", with numbers for its matrices")
         return Repair(change, heard.result.evidence, formula(self.reading.link))
 
-    def _suits_matrices(self, heard: Heard) -> bool:
-        """Where that cannot be checked, a repair may change numbers and names, and add none."""
+    def _suits_matrices(self, heard: Heard) -> bool | None:
+        """None if that cannot be checked. A repair may then change names, and add none."""
         with suppress(Unreadable):
             if not any(map(sets_a_size, self.reading.facts)):
                 return holding.as_matrices(heard).holds
         before, after = sides(self.reading.case.link), sides(self.reading.link)
-        return _tally(after).total() <= _tally(before).total()
+        return None if _tally(after).total() <= _tally(before).total() else False
 
 
 class Repairs:

@@ -13,7 +13,9 @@ from stepcheck._manuscript.judge.domains import ANYWHERE
 from stepcheck._manuscript.judge.holding import Heard
 from stepcheck._manuscript.judge.readings import Case, Reading, sides
 from stepcheck._manuscript.meaning import components
+from stepcheck._manuscript.meaning.laws import convention_of
 from stepcheck._manuscript.meaning.moves import sets_a_size
+from stepcheck._manuscript.meaning.unknowns import is_made_up
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.step import CUSTOM, Fact, Nature, Standing, Trait
 from stepcheck._manuscript.tex.limits import Unreadable
@@ -23,12 +25,6 @@ from stepcheck._results import Formula, Result, Status, Taken
 from stepcheck._typeset import formula, hypotheses
 
 _OUT_OF_DATE, _ONLY_FOR_NUMBERS = 0.3, 0.3  # how likely such a link is to be a mistake
-_OWN_NAMES = (
-    "size of",
-    "flips",
-    "outcomes",
-    "°",
-)  # what the author did not write, and need not see
 
 
 @dataclass(frozen=True)
@@ -45,6 +41,9 @@ class Telling:
         result = self._with_grounds(replace(heard, result=plain, domain=ANYWHERE), ())
         taken = (*result.taken, *(self._taken(mended) if mended else ()))
         notes = (*result.notes, f"taken for an identity because {sign}")
+        if (entry := heard.reading.entry) and result.counterexample:
+            note = f"in row {entry[0] + 1}, column {entry[1] + 1}"
+            result = replace(result, counterexample=replace(result.counterexample, note=note))
         if any(fact.distance and fact.source != CUSTOM for fact in heard.reading.facts):
             notes = (*notes, "the mistake may also lie in what it took from the text")
         return replace(result, notes=notes, taken=tuple(dict.fromkeys(taken)))
@@ -130,7 +129,7 @@ class Telling:
 
     def _with_grounds(self, heard: Heard, notes: tuple[str, ...]) -> Result:
         reading, result = heard.reading, heard.result
-        given = tuple(g for g in result.given if not any(own in g.text for own in _OWN_NAMES))
+        given = tuple(g for g in result.given if not is_made_up(g.text) and "°" not in g.text)
         said = self.case.step.having(Nature.INTEGER).keys()
         counted = reading.integers.union(heard.domain.integers) - said
         if inferred := sorted(counted & written.free_names(sides(reading.rewritten))):
@@ -155,6 +154,9 @@ def _fact(fact: Fact) -> Formula:
 
 
 def _trait(trait: Trait) -> Formula:
+    if trait.nature is Nature.INDEPENDENT:
+        names = [detail.name for detail in trait.details] or [f"{trait.name}_i"]
+        return phrase(f"{'the ' * (not trait.details)}{_listed(names)} are independent")
     details = [piece for detail in trait.details for piece in (", ", formula(detail))]
     return phrase(
         formula(written.real(trait.name)), f" {trait.nature}", " " * bool(details), *details[1:]
@@ -185,6 +187,10 @@ def _meanings(heard: Heard) -> tuple[str, ...]:
     reading = heard.reading
     both = sides(reading.rewritten)
     notes = [move.basis for move in reading.used if isinstance(move.basis, str)]
+    laws = (move.basis for move in reading.used if isinstance(move.basis, Trait))
+    notes += filter(None, (convention_of(law) for law in laws if law.nature is Nature.DISTRIBUTED))
+    if constants := reading.unknowns.constants_beside_functions(both):
+        notes.append(f"taken not to vary: {_listed(constants)}")
     if reading.solves:
         notes.append("it solves the equation; that it is the only solution was not checked")
     if reading.approach:
@@ -210,11 +216,11 @@ def _meanings(heard: Heard) -> tuple[str, ...]:
         notes.append(f"taken to be positive: {_listed(heard.positive)}")
     if reading.has_entries:
         notes.append(components.in_words(reading.rewritten, reading.case.step))
-    if notation.has_role(both, notation.Role.DOT):
-        notes.append("its inner product is that of real vectors")
+    if reading.unknowns.matrices and notation.has_role(both, notation.Role.DOT, notation.Role.NORM):
+        notes.append("its vectors are real and Euclidean")
     if shaped := sorted(sides(heard.statement).atoms(MatrixSymbol), key=str):
         shapes = (
             f"{formula(m).text} is {formula(m.rows).text} × {formula(m.cols).text}" for m in shaped
         )
-        notes.append(", ".join(shapes))
+        notes.append(components.with_numbers(shapes))
     return tuple(notes)

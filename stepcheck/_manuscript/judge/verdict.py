@@ -102,6 +102,8 @@ class _Trial:
         shown = case.step.stated or case.link
         if shown.lhs == shown.rhs:
             return telling.set_aside("its sides are the same, so it was not counted")
+        if intent.only_reorders(case.plain):
+            return telling.set_aside("its sides differ only in the order of their factors")
         tried: list[Reading] = []
         unsettled: list[Heard] = []
         for reading in islice(self._promising(tried), _MOST_HEARD):

@@ -5,10 +5,10 @@ product, and where the author gives the entries. A matrix is square: what holds 
 holds for the others too, which are square ones with zeros.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import sympy
@@ -27,7 +27,8 @@ from stepcheck._typeset import formula
 
 SIZE = 3  # unless the link has a matrix with its entries
 _LARGEST_DETERMINANT = 4
-_OF_EACH_ENTRY = (Nature.RANDOM, Nature.CONSTANT, Nature.VARIABLE, Nature.FUNCTION)
+_OF_EACH_ENTRY = (Nature.COMPLEX, Nature.RANDOM, Nature.CONSTANT, Nature.VARIABLE, Nature.FUNCTION)
+Entry = tuple[int, int]  # a row and a column, from 0
 Array = NDArray[np.object_]  # with two axes. A number has one row and one column
 
 
@@ -36,14 +37,18 @@ def are_needed(link: Basic) -> bool:
     return notation.has_role(link, Role.MATRIX, Role.CROSS)
 
 
-def written_out(link: Statement, step: ManuscriptStep) -> tuple[Statement, ManuscriptStep]:
-    """One statement for all entries, and the traits of the new letters. Raises Unreadable."""
+def written_out(
+    link: Statement, step: ManuscriptStep, entry: Entry | None = None
+) -> tuple[Statement, ManuscriptStep]:
+    """A statement for one entry or all, and the traits of the new letters. Raises Unreadable."""
     writer = _Writer(step, Tuple(link.lhs, link.rhs))
     left, right = writer(link.lhs), writer(link.rhs)
     if S.Zero in (link.lhs, link.rhs):
         left, right = np.broadcast_arrays(left, right)
     if left.shape != right.shape or (left.size > 1 and link.relation is not Relation.EQUAL):
         raise _no_shapes()
+    if entry is not None:
+        left, right = _column([left[entry]]), _column([right[entry]])
     # With a free factor on each entry, one equation says what all of them do.
     factors = _column([written.real(f"any_{n}") for n in range(left.size)])
     lhs, rhs = (_product(factors.T, a.reshape(-1, 1)) if a.size > 1 else a for a in (left, right))
@@ -60,12 +65,23 @@ def written_out(link: Statement, step: ManuscriptStep) -> tuple[Statement, Manus
     )
 
 
+def entries_in(link: Statement, step: ManuscriptStep) -> list[Entry]:
+    """None if its sides are numbers."""
+    writer = _Writer(step, Tuple(link.lhs, link.rhs))
+    rows, columns = max(writer(link.lhs).shape, writer(link.rhs).shape)
+    return list(product(range(rows), range(columns))) if rows * columns > 1 else []
+
+
 def in_words(link: Statement, step: ManuscriptStep) -> str:
     """What a pass has to say of it."""
     writer = _Writer(step, Tuple(link.lhs, link.rhs))
     shown = {n: formula(written.real(n.removesuffix("[]"))).text for n in sorted(writer.names)}
     shapes = [f"{text} is {writer.size} × {writer.width(name)}" for name, text in shown.items()]
-    return "checked entry by entry" + ", where " * bool(shapes) + ", ".join(shapes)
+    return "checked entry by entry" + (f", where {with_numbers(shapes)}" if shapes else "")
+
+
+def with_numbers(shapes: Iterable[str]) -> str:
+    return f"{', '.join(shapes)}, and any other letter is a number"
 
 
 class _Writer:
@@ -84,6 +100,8 @@ class _Writer:
         sealed = Tuple(*(call for call in calls if notation.is_sealed(call)))
         is_hidden = not self.names.isdisjoint(slopes & written.free_names(sealed))
         products = {notation.about(call) for call in calls if role_of(call) is Role.DOT}
+        # What holds for the determinants of one size need not hold for those of another.
+        is_hidden |= not shapes and notation.has_role(link, Role.DETERMINANT)
         if is_hidden or len(products) > 1 or notation.has_role(link, Role.ARRAY, Role.ORDER):
             raise _no_shapes()
 
@@ -112,17 +130,26 @@ class _Writer:
             return _sum(parts)
         if role is Role.MATRIX and all(part.size == 1 for part in parts):
             return np.concatenate(parts).reshape(_shape(term))
+        if role is Role.DOT and self._is_complex(term):
+            raise Unreadable("inner products and norms are read only for real vectors")
         if role in _OF_ARRAYS:
             return _OF_ARRAYS[role](*parts)
         if all(part.size == 1 for part in parts):
             return _column([written.rebuilt(term, [part.item() for part in parts])])
         if isinstance(term, sympy.Abs):
-            return (_norm if min(parts[0].shape) == 1 else _determinant)(parts[0])
+            is_vector = min(parts[0].shape) == 1
+            if not is_vector and role_of(term.args[0]) is not Role.MATRIX:
+                raise _no_shapes()
+            return (_norm if is_vector else _determinant)(parts[0])
         if term.is_Pow and term.exp == 2 and parts[0].shape[1] == 1:
             return _dot(parts[0], parts[0])
         if term.is_Pow and term.exp in (2, 3):
             return reduce(_product, parts[:1] * int(term.exp))
         raise _no_shapes()
+
+    def _is_complex(self, term: Basic) -> bool:
+        said = self._step.having(Nature.COMPLEX)
+        return term.has(S.ImaginaryUnit) or not written.mentioned(term).isdisjoint(said)
 
     def _has_matrices(self, term: Basic) -> bool:
         is_marked = notation.has_role(term, Role.MATRIX, Role.INVERSE, *_OF_ARRAYS)
@@ -136,10 +163,11 @@ class _Writer:
         is_symmetric = name in self._step.having(Nature.SYMMETRIC)
 
         def entry(row: int, column: int) -> Expr:
-            if matrices.is_unit(name):
+            if notation.is_unit(name):
                 return S(int(row == column or name[0] != "I"))
             at = sorted((row, column)) if is_symmetric else (row, column)
-            new = f"{name}{'' if '_' in name else '_'}{mark}⟨{at[0] + 1},{at[1] + 1}⟩"
+            place = ",".join(str(n + 1) for n in at[: 1 + (self.width(key) > 1)])
+            new = f"{name}{'' if '_' in name else '_'}{mark}⟨{place}⟩"
             self._entries.setdefault(name, set()).add(new)
             if is_entry:
                 return IndexedBase(new, real=True)[tuple(places)]
@@ -238,7 +266,8 @@ def _cross(a: Array, b: Array) -> Array:
 def _norm(vector: Array) -> Array:
     if min(vector.shape) > 1:
         raise _no_shapes()
-    return _column([written.power(_dot(vector, vector).item(), S.Half)])
+    squares = [written.power(written.apply(sympy.Abs, entry), S(2)) for entry in vector.flat]
+    return _column([written.power(written.add(squares), S.Half)])
 
 
 def _trace(matrix: Array) -> Array:

@@ -11,6 +11,7 @@ from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.step import Fact
 
 _NAMES = {letter: name for name, letter in GREEK.items()}
+_INEXACT = frozenset("QWqw")  # heat and work are no functions of the state
 _PARTICLES = written.real("N")  # their number is held fixed without saying so
 
 
@@ -26,7 +27,7 @@ def differential_rules(fact: Fact, names: frozenset[str]) -> Iterator[Rule]:
         for x in ordered:
             yield Rule(fact, fact.standing, head=_slope(potential, x, variables), body=terms[x])
         # Maxwell's relations: the mixed second derivatives are equal.
-        for x, y in combinations(ordered, 2):
+        for x, y in () if potential.name in _INEXACT else combinations(ordered, 2):
             (sign, first), (other_sign, second) = (terms[each].as_coeff_Mul() for each in (x, y))
             if first.is_Symbol and second.is_Symbol:
                 body = other_sign / sign * _slope(second, x, variables)

@@ -23,16 +23,30 @@ _GIVEN_VARIABLES = re.compile(r"\|#(_\{[^{}]*\}|_\d)?")  # as in 𝔼[X | Y], an
 def law_moves(step: ManuscriptStep, link: Basic, nearby: Basic) -> Iterator[Move]:
     if not notation.has_role(nearby, Role.PROBABILITY, *notation.AVERAGES):
         return
-    for trait in step.having(Nature.DISTRIBUTED).values():
+    random, laws = step.having(Nature.RANDOM).keys(), step.having(Nature.DISTRIBUTED)
+    ends = (loop.limits[0][2] for loop in link.atoms(sympy.Sum, sympy.Product))
+    if any(not written.free_names(end).isdisjoint(random) for end in ends):
+        return  # None of these rules holds for a random number of terms.
+    for trait in laws.values():
         (law,) = trait.details
         row = DISTRIBUTIONS[law.name]
         needs = tuple(c for c in row.domain(*law.args) if written.free_names(c))
-        yield _Distribution(trait, Standing.LOOSE if row.is_ambiguous else Standing.FIRM, needs)
+        if written.free_names(law).isdisjoint(random):  # or else it is only a conditional law
+            yield _Distribution(
+                trait, Standing.LOOSE if convention_of(trait) else Standing.FIRM, needs
+            )
     yield from (_Apart(t, Standing.FIRM) for t in step.having(Nature.INDEPENDENT).values())
     yield from (_Alike(t, Standing.LOOSE) for t in step.having(Nature.IDENTICAL).values())
     if notation.has_role(link, Role.MEAN):
         yield _Tower("the mean of a conditional mean is the mean", Standing.FIRM)
-        yield from _weightings(link, nearby)
+        yield from _weightings(link, nearby, laws)
+
+
+def convention_of(trait: Trait) -> str:
+    """How the parameters of a distribution were taken, if texts differ on that."""
+    (law,) = trait.details
+    row = DISTRIBUTIONS[law.name]
+    return "" if row.is_plain(*law.args) else row.convention
 
 
 def _plain_mean(term: Basic, *roles: Role) -> Expr | None:
@@ -75,7 +89,10 @@ class _Distribution(Move):
             return total(value, first, last)
 
         if (event := _event_of(term)) and event[:2] == (variable, "=") and row.total is sympy.Sum:
-            return row.weight(event[2], *law.args)
+            is_whole = all(
+                number.is_Integer for number in written.evaluated(event[2]).atoms(sympy.Number)
+            )
+            return row.weight(event[2], *law.args) if is_whole else None
         body = _plain_mean(term, Role.MEAN, Role.VARIANCE)
         if body is None or not _has_only(body, name):
             return None
@@ -91,10 +108,8 @@ class _Tower(Move):
         inner = _plain_mean(term, Role.MEAN)
         if inner is None or role_of(inner) is not Role.MEAN:
             return None
-        is_given_a_variable = (
-            _GIVEN_VARIABLES.fullmatch(notation.about(inner)) and inner.args[1].name[0].isupper()
-        )
-        return term.func(inner.args[0]) if is_given_a_variable else None
+        is_given = _GIVEN_VARIABLES.fullmatch(notation.about(inner)) is not None
+        return term.func(inner.args[0]) if is_given and inner.args[1].name[0].isupper() else None
 
 
 @dataclass(eq=False)
@@ -143,7 +158,7 @@ class _Weighting(Move):
         return written.bind(type(self.model), written.multiply(weighted), *self.model.limits)
 
 
-def _weightings(link: Basic, nearby: Basic) -> Iterator[Move]:
+def _weightings(link: Basic, nearby: Basic, laws: dict[str, Trait]) -> Iterator[Move]:
     """Over the range of a sum or an integral of the link, if that may hold every value."""
     loops = sorted(link.atoms(sympy.Sum, sympy.Integral), key=sympy.default_sort_key)
     calls = sorted(nearby.atoms(AppliedUndef), key=sympy.default_sort_key)
@@ -152,12 +167,23 @@ def _weightings(link: Basic, nearby: Basic) -> Iterator[Move]:
         value, first, last = loop.limits[0]
         is_sum = isinstance(loop, sympy.Sum)
         first = S.Zero if is_sum and first == 1 else first
-        is_whole = isinstance(last, Unstated) or first in (S.Zero, S.NegativeInfinity)
-        if is_whole and (weight := _weight(call, value, is_sum)):
+        weight = _weight(call, value, is_sum)
+        if weight and _may_be_whole(type(loop), first, last, laws.get(weight[0].name)):
             models[weight[0], written.bind(type(loop), weight[1], (value, first, last))] = None
     for variable, model in models:
         words = f"taken to be the whole distribution of {variable}: {formula(model).text} = 1"
         yield _Weighting(words, Standing.LOOSE, variable=variable, model=model)
+
+
+def _may_be_whole(total: type[Expr], first: Expr, last: Expr, trait: Trait | None) -> bool:
+    low, high = S.Zero, S.Infinity
+    if trait is not None:
+        (law,) = trait.details
+        if DISTRIBUTIONS[law.name].total is not total:
+            return False
+        low, high = DISTRIBUTIONS[law.name].support(*law.args)
+    covers = first in (low, S.NegativeInfinity) and last in (high, S.Infinity)
+    return covers or isinstance(last, Unstated)
 
 
 def _weight(call: Expr, value: Symbol, is_discrete: bool) -> tuple[Symbol, Expr] | None:

@@ -13,7 +13,7 @@ import sympy
 from sympy import Basic, Expr, Indexed, MatrixSymbol, S, Symbol
 
 from stepcheck._manuscript.parse import notation, written
-from stepcheck._manuscript.parse.notation import Role, role_of
+from stepcheck._manuscript.parse.notation import Role, is_unit, role_of
 from stepcheck._manuscript.step import ManuscriptStep, Nature
 from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.constructs import OPERATIONS
@@ -27,14 +27,10 @@ OF_NUMBERS: dict[Role | None, Callable[..., Expr]] = {
     Role.INVERSE: written.reciprocal,
     Role.NORM: partial(written.apply, sympy.Abs),
 }
-_IDENTITY = re.compile(r"I(bold)?(_.*)?")
 _CAPITAL = re.compile(r"[A-Z]")
+_USUALLY_OPERATOR = re.compile("rho|gamma")  # under a trace
 _ONE = 0  # the size that is known to be 1
 Shape = tuple[int, int] | None  # None for a number
-
-
-def is_unit(name: str) -> bool:
-    return name.startswith("𝟏") or _IDENTITY.fullmatch(name) is not None
 
 
 def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
@@ -50,6 +46,8 @@ def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
     ]:
         found |= {name for name in notation.names(link) if _CAPITAL.match(name)}
         found = found.union(*map(_last_letters, plain))
+        traces = sympy.Tuple(*(part for part in marked if role_of(part) is Role.TRACE))
+        found |= set(filter(_USUALLY_OPERATOR.match, written.mentioned(traces)))
     found |= _beside_entries(link)
     # x̂p̂ and p̂x̂ are operators.
     products = ([written.key_of(f) or "" for f in p.args] for p in link.atoms(sympy.Mul))
@@ -199,7 +197,7 @@ class Shapes:
 
     def _letter(self, term: Expr) -> tuple[Expr, Shape]:
         name = term.name if term.is_Symbol and not term.args else str(term)
-        is_identity = _IDENTITY.fullmatch(name) is not None
+        is_identity = is_unit(name) and name[0] == "I"
         key = next(self._units) if is_unit(name) else name
         is_symmetric = name in self._step.having(Nature.SYMMETRIC)
         if key not in self._shapes:

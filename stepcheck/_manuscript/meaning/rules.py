@@ -103,6 +103,10 @@ class Rule(Move):
             return self._held(term, scope)
         if isinstance(term, Derivative) and head in term._wrt_variables:
             return None if head.name in scope.names else written.at(term, head, self.body)
+        if self.solved and isinstance(term, Derivative) and term.expr == head:
+            # An equation between y and x gives dy/dx, for whichever of them it was written.
+            is_implicit = head.is_Symbol and all(map(self.body.has, term._wrt_variables))
+            return written.rebuilt(term, [self.body, *term.args[1:]]) if is_implicit else None
         values: dict[Symbol, Expr] = {}
         if not (self._matches(head, term, values) and self._may_stand_in(scope)):
             return None

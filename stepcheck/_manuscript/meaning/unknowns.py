@@ -13,6 +13,7 @@ import sympy
 from sympy import Basic, Derivative, Expr, Indexed, S, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
+from stepcheck._diagnose.typos.trees import size
 from stepcheck._manuscript.meaning import kinds, matrices
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
@@ -30,6 +31,7 @@ FLIPS = "flips"  # an integer, so that ± is (−1)^flips
 _OUTCOME = "ω"  # no name of a manuscript is spelt so
 _USUALLY_RANDOM = re.compile(rf"[{v.RANDOM_LETTERS}](bold|bar|tilde|hat)*(_.*|\[\])?")
 _USUALLY_CONSTANT = re.compile(r"[abct](bold)?(_.*|\[\])?")
+_USUALLY_VARYING = re.compile(r"[fgp-z](_.*|\[\])?$|.+?(bold|vec)")
 _OPPOSITES = {">#1": "≤#1", "≥#1": "<#1"}
 _WHOLE_SPACE = re.compile(r"\\mathcal|Θ|Ω|\\mathbb")
 _DERIVED = re.compile(r"(.+?)((?:prime)+|d?dot)(_.*)?")
@@ -41,6 +43,7 @@ class Unknowns:
     def __init__(self, step: ManuscriptStep, facts: Iterable[Fact], link: Basic) -> None:
         self._done: dict[Basic, Basic] = {}
         self._events: dict[Basic, tuple[str, frozenset[Basic]]] = {}
+        self._complex = step.having(Nature.COMPLEX).keys()
         as_written = Tuple(step.statement.lhs, step.statement.rhs)
         self.matrices = matrices.matrix_names(step, Tuple(link, as_written))
         parts = set(sympy.preorder_traversal(link))
@@ -65,11 +68,20 @@ class Unknowns:
         self._depends = _dependences(step, facts, parts, self._varied)
         for name in kinds.counts_in(link):
             self._depends.pop(name, None)
-        self.random = _random_names(step, link, parts) - self._varied
         listed = (Tuple(*trait.details) for trait in step.having(Nature.INDEPENDENT).values())
         self._groups = [written.free_names(group) for group in listed]
+        self.random = _random_names(step, link, parts, self._groups) - self._varied
         self._means_factor = len(self.random) > 1 and any(self.random <= g for g in self._groups)
         self.are_independent = self._means_factor  # whether anything rests on that
+
+    def constants_beside_functions(self, link: Basic) -> frozenset[str]:
+        """The letters under a derivative or a limit that were taken not to vary with the others."""
+        limits = link.atoms(sympy.Limit)
+        slopes = [
+            d.expr for d in link.atoms(Derivative) if written.mentioned(d) & self._depends.keys()
+        ]
+        names = written.free_names(Tuple(*limits, *slopes)) - notation.PHYSICAL_CONSTANTS
+        return names - self._varied - self._depends.keys() - {notation.REST.name}
 
     def __call__(self, term: Basic) -> Basic:
         if term not in self._done:
@@ -97,6 +109,8 @@ class Unknowns:
             return self._average(term, parts)
         if role is Role.NORMAL:
             return _normal_density(*parts)
+        if role is Role.DOT or (role is Role.NORM and self.matrices):
+            self._refuse_the_complex(term)
         if role in matrices.OF_NUMBERS:
             return matrices.OF_NUMBERS[role](*parts)
         if role is Role.INDICATOR:
@@ -111,11 +125,15 @@ class Unknowns:
         unchanged = all(old == new for old, new in zip(term.args, parts, strict=True))
         return term if unchanged else written.rebuilt(term, parts)
 
+    def _refuse_the_complex(self, product: Basic) -> None:
+        if product.has(S.ImaginaryUnit) or not self._complex.isdisjoint(written.mentioned(product)):
+            raise Unreadable("inner products and norms are read only for real vectors")
+
     def _symbol(self, symbol: Symbol) -> Expr:
         name = symbol.name
         if symbol == notation.PLUS_MINUS:
             return sympy.Pow(S.NegativeOne, written.real(FLIPS), evaluate=False)
-        if self.matrices and matrices.is_unit(name):
+        if self.matrices and notation.is_unit(name):
             return S.One
         derived = _DERIVED.fullmatch(name)
         origin = derived[1] + (derived[3] or "") if derived else ""
@@ -189,7 +207,7 @@ class Unknowns:
         is_like_i = is_sum and variable.name in v.INDEX_LETTERS
         label = ("Σ" if is_sum else "∫") + (name or ("" if is_like_i else variable.name))
         places = self._unknown(label, domain).args
-        size, index = written.real(f"size of {label}"), variable
+        length, index = written.real(f"size of {label}"), variable
         if places and isinstance(term, sympy.Product):
             raise Unreadable("a product is not read over a range that varies")
         if not (is_sum and self._is_counted):
@@ -198,7 +216,7 @@ class Unknowns:
         if places or not is_sum:
             weight = _function(f"weight in {label}", index, *places, positive=True)
             body = written.multiply([weight, body])
-        return written.bind(type(term) if is_sum else sympy.Sum, body, (index, S.One, size))
+        return written.bind(type(term) if is_sum else sympy.Sum, body, (index, S.One, length))
 
     def _average(self, term: Basic, parts: list[Expr]) -> Expr:
         role, measure = role_of(term), notation.about(term)
@@ -240,6 +258,11 @@ class Unknowns:
         ends = (index, S.One, written.real("outcomes"))
         weighted = written.multiply([weight, written.mapped(body, at_outcome)])
         return written.divide(*(written.bind(sympy.Sum, part, ends) for part in (weighted, weight)))
+
+
+def is_made_up(text: str) -> bool:
+    """Whether it has a name that the author did not write."""
+    return any(own in text for own in ("size of", "outcomes", FLIPS))
 
 
 @lru_cache(maxsize=4_096)
@@ -333,12 +356,18 @@ def _dependences(
         if fact.left.is_Symbol and (inner := names.union(*(found.get(n, ()) for n in names))):
             found.setdefault(fact.head, set()).update(inner & varied)
     constants = step.having(Nature.CONSTANT)
-    for derivative in (part for part in parts if isinstance(part, Derivative)):
+    slopes = (part for part in parts if isinstance(part, Derivative))
+    for derivative in sorted(
+        slopes, key=lambda slope: (size(slope), sympy.default_sort_key(slope))
+    ):
         sequences = (name for name in written.mentioned(derivative.expr) if name.endswith("[]"))
         names = written.free_names(derivative.expr).union(sequences)
         variables = {variable.name for variable in variables_of(derivative)}
         shown = names.union(*(found.get(name, ()) for name in names))
-        for name in (names & set(step.varying) if variables <= shown else names) - constants.keys():
+        varying = names & set(step.varying) if variables <= shown else names
+        if variables.isdisjoint(names):  # the y of d(xy)/dt, and not the m of d(mv)/dt
+            varying |= {name for name in names if _USUALLY_VARYING.match(name)}
+        for name in varying - constants.keys():
             found.setdefault(name, set()).update(variables)
     for total in (part for part in parts if isinstance(part, sympy.Integral) and _is_open(part)):
         names, variable = written.free_names(total.function), total.variables[0].name
@@ -353,7 +382,9 @@ def _dependences(
     return {name: places for name, places in depends.items() if name not in varied}
 
 
-def _random_names(step: ManuscriptStep, link: Basic, parts: set[Basic]) -> frozenset[str]:
+def _random_names(
+    step: ManuscriptStep, link: Basic, parts: set[Basic], groups: list[frozenset[str]]
+) -> frozenset[str]:
     """Everything in a mean is random, unless it also stands outside all means, or counts."""
     means = [part for part in parts if role_of(part) in notation.AVERAGES]
     if not means:
@@ -367,6 +398,10 @@ def _random_names(step: ManuscriptStep, link: Basic, parts: set[Basic]) -> froze
     random = {n for n in inside if n.removesuffix("[]") in said or _USUALLY_RANDOM.fullmatch(n)}
     fixed = step.having(Nature.CONSTANT).keys() | _outside(link)
     fixed |= {name for name in inside if random and _USUALLY_CONSTANT.fullmatch(name)}
+    averaged = [written.free_names(mean) for mean in means]
+    if len(random) > 1 and any(random <= group for group in groups):
+        # As the θ of 𝔼[exp(θX)] 𝔼[exp(θY)].
+        fixed |= {n for n in inside if n[0].islower() and all(n in each for each in averaged)}
     return (inside - fixed | random) - counts
 
 

@@ -258,7 +258,11 @@ class _Tidier:
         opening, closing = _PHYSICS_FENCES.get(token.text, (r"\{", r"\}"))
         if self._stream.peek() != "{":
             return self._out.append(token)
-        return self._again(token, opening, self._stream.argument(), closing)
+        content = self._stream.argument()
+        if opening == r"\langle" and self._stream.peek() == "{":
+            state = self._stream.argument()
+            content = [*state, token.saying("|"), *content, token.saying("|"), *state]
+        return self._again(token, opening, content, closing)
 
     def _delimiter(self, token: Token) -> None:
         size = _SIZE.fullmatch(token.text)

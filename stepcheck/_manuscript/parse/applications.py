@@ -34,7 +34,12 @@ def transposed(value: Expr) -> Expr:
 def bracketed(reader: Reader, item: Item) -> Expr | None:
     """The value of a bracket with no name before it, unless it only groups."""
     listed = len(item.parts) > 1 or is_event(item.raw)
-    if item.text == r"\langle" and len(item.parts) == 2 and "," in item.raw:
+    if (
+        item.text == r"\langle"
+        and len(item.parts) == 2
+        and "," in item.raw
+        and letters_in(item.raw)
+    ):
         value = _inner_product(reader, item)
     elif item.text == r"\langle":
         unread = listed or "|" in item.raw

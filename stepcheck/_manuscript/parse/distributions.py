@@ -23,7 +23,10 @@ class Distribution:
     support: Callable[..., tuple[Expr, Expr]]
     domain: Callable[..., list[Basic]]
     value: Callable[..., Expr] = lambda point, *_: point
-    is_ambiguous: bool = False  # its parameters have two usual meanings
+    # Where parameters have two usual meanings: the one taken, and the words that show the other.
+    convention: str = ""
+    otherwise: str = "(?!)"
+    is_plain: Callable[..., bool] = lambda *_: False  # these parameters leave no doubt
 
 
 DISTRIBUTIONS = {
@@ -35,6 +38,9 @@ DISTRIBUTIONS = {
         lambda *_: (-S.Infinity, S.Infinity),
         lambda *_: [],
         lambda z, mean, variance: mean + sympy.Pow(variance, S.Half, evaluate=False) * z,
+        "the second parameter of N is the variance",
+        "deviation|precision|scale",
+        lambda _, spread: spread == 1 or (spread.is_Pow and spread.exp == 2),
     ),
     "Uniform": Distribution(
         "U|Unif(orm)?",
@@ -43,7 +49,8 @@ DISTRIBUTIONS = {
         lambda _, a, b: 1 / (b - a),
         lambda a, b: (a, b),
         lambda a, b: [_above(b, a)],
-        is_ambiguous=True,  # it may be discrete
+        convention="the uniform distribution is continuous",
+        otherwise=r"discrete|integer|\bdi(c?e)\b",
     ),
     "Exponential": Distribution(
         "E|Exp(o|onential)?",
@@ -52,7 +59,8 @@ DISTRIBUTIONS = {
         lambda x, rate: rate * exp(-rate * x),
         lambda _: (S.Zero, S.Infinity),
         lambda rate: [_above(rate, 0)],
-        is_ambiguous=True,
+        convention="the parameter of the exponential distribution is its rate",
+        otherwise="mean|scale",
     ),
     "Poisson": Distribution(
         "P|Po(i|is|iss|isson)?",

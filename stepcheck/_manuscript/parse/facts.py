@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from sympy import Basic
+from sympy import Basic, Tuple
 
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.step import NARROWING, Fact, Nature, Standing, Trait
@@ -40,7 +40,7 @@ class _Entry:
     place: Location
     made: Whereabouts | None  # None for a directive, which holds until it is forgotten
     order: int
-    fleeting: bool  # it is said of one case, and ends with the next display
+    one_case: bool  # it is said of one case, and ends with the next display
     ended: bool = False
 
 
@@ -58,14 +58,14 @@ class Facts:
         return deque(maxlen=_KEPT_PER_NAME)
 
     def state(
-        self, said: Fact | Trait, place: Location, fleeting: bool = False, lasting: bool = False
+        self, said: Fact | Trait, place: Location, one_case: bool = False, lasting: bool = False
     ) -> None:
         self._count += 1
-        entry = _Entry(said, place, None if lasting else self.now, self._count, fleeting)
+        entry = _Entry(said, place, None if lasting else self.now, self._count, one_case)
         if isinstance(said, Trait):
             self._traits[said.name][said.nature] = entry
             return
-        if said.is_equation and not fleeting and said.standing < Standing.LAPSED:
+        if said.is_equation and not one_case and said.standing < Standing.LAPSED:
             self._supersede(said)
         if said.is_equation:
             self._meanings[said.head or said.left].append(entry)
@@ -137,10 +137,17 @@ class Facts:
             level, depth = sorted(set().union(*reached) - seen), depth + 1
             seen.update(level)
         for name in sorted(seen | written.mentioned(term)):
-            found |= self._latest_bounds(name)
-            traits = self._traits.get(name.removesuffix("[]"), {}).values()
-            found |= {entry: entry.said for entry in traits if self._holds_here(entry)}
+            found |= self._latest_bounds(name) | self._traits_of(name)
+        laws = [
+            t for t in found.values() if isinstance(t, Trait) and t.nature is Nature.DISTRIBUTED
+        ]
+        for name in sorted(written.free_names(Tuple(*(law.details[0] for law in laws)))):
+            found |= self._traits_of(name)
         return [(found[entry], entry.place) for entry in sorted(found, key=lambda e: -e.order)]
+
+    def _traits_of(self, name: str) -> dict[_Entry, Fact | Trait]:
+        traits = self._traits.get(name.removesuffix("[]"), {}).values()
+        return {entry: entry.said for entry in traits if self._holds_here(entry)}
 
     def _latest_bounds(self, name: str) -> dict[_Entry, Fact | Trait]:
         """Bounds from different passages may be for different cases, and contradict each other."""
@@ -170,7 +177,7 @@ class Facts:
         made, now = entry.made, self.now
         if entry.ended or made is None:
             return not entry.ended
-        return made.encloses(now) and not (entry.fleeting and made.display + 1 < now.display)
+        return made.encloses(now) and not (entry.one_case and made.display + 1 < now.display)
 
     def _in_force(self, entry: _Entry) -> Fact | None:
         fact, made, now = entry.said, entry.made, self.now
@@ -186,7 +193,7 @@ class Facts:
         passing = fact.is_a_value and distance > 0 and (distance > 1 or fact.head in _UNKNOWNS)
         if (
             passing
-            or (entry.fleeting and not notation.names(fact.right))
+            or (entry.one_case and not notation.names(fact.right))
             or self._is_shadowed(entry, fact)
         ):
             fact = replace(fact, standing=max(fact.standing, Standing.LOOSE))

@@ -5,10 +5,10 @@ import re
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.tex.tokens import Token, texts_of
 
-# Before a bracket these letters are a name, though TeX sets them as a product.
+# These letters are a name, though TeX sets them as a product. Most need a bracket after them.
 _UNSLASHED = re.compile(
-    r"(?<![_^])((arc)?(sin|cos|tan)h?|log|exp|ln|det|max|min|erfc?|[Vv]ar|[Cc]ov|Corr|Pr|[Tt]r|"
-    r"SD|R?MSE|SS[ERT]|[ERT]SS|KL|LL)(?=[(\[])"
+    r"(?<![_^])(?<![_^]\{)(((arc)?(sin|cos|tan)h?|log|exp)(?![a-z]{3})|"
+    r"(ln|det|max|min|erfc?|[Vv]ar|[Cc]ov|Corr|Pr|[Tt]r|SD|R?MSE|SS[ERT]|[ERT]SS|KL|LL)(?=[(\[]))"
 )
 _NEED_BRACES = v.commands("over choose")
 

@@ -104,6 +104,8 @@ class SideReader(Reader):
 
     def operand(self, cursor: Cursor) -> list[Expr]:
         """The rest of the term, after an operator. It may begin with a sign."""
+        if cursor.at("TIMES"):
+            raise Unreadable("the product of an operator with something is not read")
         sign, found = _sign(cursor), dots.in_product(self.factors(cursor))
         if not found:
             raise Unreadable("an operator has nothing to act on")

@@ -183,6 +183,11 @@ def is_vector_name(name: str) -> bool:
     return re.match(r"[A-Za-z]+?(bold|vec)|𝟏", name) is not None
 
 
+def is_unit(name: str) -> bool:
+    """Whether it is printed as a unit matrix is, or a vector of ones."""
+    return re.fullmatch(r"𝟏.*|I(bold)?(_.*)?", name) is not None
+
+
 def letter_of(name: str) -> str:
     """x, X, ẋ, x′ and xᵢ all have the same."""
     name = name.partition("_")[0].removesuffix("[]").lower()

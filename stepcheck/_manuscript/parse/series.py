@@ -61,7 +61,9 @@ def _range_and_conditions(reader: Reader, subscript: Sequence[str]) -> tuple[lis
     if texts[:2] == ["1", r"\le"] and texts[5:6] == [r"\le"] and (pair := _pair_in(texts[2:5])):
         return [*texts[:3], ",", *texts[4:]], [_indicator(*pair)]
     if pair := _pair_in(texts):
-        is_fixed = pair[2] in {*reader.bound, *reader.usage.outside_sums}
+        # Σ_{i≠j} is over pairs, and Σ_{j≠i} is over j for some i.
+        is_fixed = pair[0] > pair[2] or pair[2] in {*reader.bound, *reader.usage.outside_sums}
+        reader.notes.doubts.append("the range of a sum is left to the text")
         return texts[:1] if is_fixed else [texts[0], ",", texts[2]], [_indicator(*pair)]
     return texts, []
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from sympy import Derivative, Expr, Mul, Symbol
+from sympy import Derivative, Expr, Mul, Symbol, Tuple
 
 from stepcheck._glyphs import GREEK
 from stepcheck._manuscript.parse import vocabulary as v
@@ -114,10 +114,12 @@ def _interpret(side: Side, usage: Usage, knowledge: Knowledge) -> None:
 
 
 def _repeats_an_index(value: Expr) -> bool:
-    """As in aᵢbᵢ and ∂vᵢ/∂xᵢ, with no Σ."""
+    """As in aᵢbᵢ, p_μ x^μ and ∂vᵢ/∂xᵢ, with no Σ."""
     for part in value.atoms(Mul, Derivative):
         parts = (part.expr, *variables_of(part)) if isinstance(part, Derivative) else part.args
-        below = (factor.name.partition("_")[2] for factor in parts if factor.is_Symbol)
+        below = [factor.name.partition("_")[2] for factor in parts if factor.is_Symbol]
+        raised = written.free_names(Tuple(*(factor.exp for factor in parts if factor.is_Pow)))
+        below += raised & {"mu", "nu"}
         lists = (GREEK.get(each, each) for each in below)
         indices = [
             i for each in lists if _TENSOR_INDICES.fullmatch(each) for i in each if i.isalpha()

@@ -58,7 +58,10 @@ def matrix(reader: Reader, item: Item) -> Expr:
         raise
     except Unreadable:
         entries = []
-    if not 1 < len(entries) <= _MOST_ENTRIES or notation.has_vectors(sympy.Tuple(*entries)):
+    capitals = [entry for entry in entries if entry.is_Symbol and entry.name.isupper()]
+    has_blocks = len(capitals) > 1 and 1 < len(rows) < len(cells)
+    has_blocks |= notation.has_vectors(sympy.Tuple(*entries))
+    if not 1 < len(entries) <= _MOST_ENTRIES or has_blocks:
         return notation.quoted(item.raw, Role.ARRAY)
     numbers = iter(range(1, len(entries) + 1))
     places = [[f"#{next(numbers)}" for _ in row] for row in rows]
