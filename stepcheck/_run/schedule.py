@@ -18,7 +18,7 @@ from stepcheck._run.workers.limits import after_loss, patience
 
 _SETTLED = (Status.PASS, Status.FAIL, Status.DEFINED, Status.ASSUMED)
 # A step that stayed open after less than this share of its time did not stay open for want of time.
-_UNHURRIED_SHARE = 0.1
+_UNHURRIED_SHARE = 0.25
 
 
 class Schedule:

@@ -434,10 +434,10 @@ class Data:
 
     def _coefficient(self, function: Any, index: int) -> Value:
         key = (function, (index,))
-        if key not in self.drawn:
+        if (value := self.drawn.get(key)) is None:  # SymPy is slow to hash a function
             drawn = fmpq(self._dice(name_of(function), index) % 37 - 18 or 19, 7)
-            self.drawn[key] = self._fixed.get(key, drawn)
-        return self.drawn[key]
+            value = self.drawn[key] = self._fixed.get(key, drawn)
+        return value
 
     def _stand_in(self, function: Any, facts: Basic, first: int) -> StandIn:
         def coefficient(index: int) -> Value:

@@ -29,7 +29,8 @@ def holding_one(case: Case, false: list[Reading], is_accused: bool) -> Result | 
     if not (is_accused or any(map(intent.may_be_repaired, false))):
         return None
     for reading, how, hint in chain(_rivals(case), _looser(case) if is_accused else ()):
-        if reading.seems_true is False or not reading.is_readable:
+        is_worth_hearing = is_accused if reading.seems_true is None else reading.seems_true
+        if not (is_worth_hearing and reading.is_readable):
             continue
         if (heard := somewhere(reading)).holds:
             return telling.set_aside(f"it holds only in a less usual reading: {how}", hint)

@@ -26,7 +26,7 @@ from stepcheck._results import Location, Result, Sample, Status
 # A link that could not be settled is slow to check again, so few other domains are tried.
 _MOST_DOMAINS = 3
 _MOST_DROPPED = 8
-_BRIEF_SHARE, _PATIENT_SHARE = 0.05, 0.3  # of the timeout
+_BRIEF_SHARE, _TIDY_SHARE, _PATIENT_SHARE = 0.05, 0.1, 0.3  # of the timeout
 
 
 @dataclass(frozen=True)
@@ -182,9 +182,12 @@ def _likely_domains(reading: Reading) -> list[Domain]:
 
 
 def with_fewest_conditions(heard: Heard) -> Heard:
-    """It holds on its domain. This drops each condition that it does not need."""
-    needed = domains.needed(heard.reading)
-    for dropped in [*heard.domain.integers, *heard.domain.conditions][:_MOST_DROPPED]:
+    """It holds on its domain. This drops each condition that it does not need, time allowing."""
+    needed, allowed = domains.needed(heard.reading), _brief(heard.reading.case.context, _TIDY_SHARE)
+    narrowest_first = sorted(heard.domain.conditions, key=lambda bound: bound.args[1] == 0)
+    for dropped in [*heard.domain.integers, *narrowest_first][:_MOST_DROPPED]:
+        if allowed.seconds_left <= 0 and not is_quick(heard.reading):
+            break
         if dropped not in needed and (domain := heard.domain.without(dropped)):
             wider = hear(heard.reading, domain, bool(heard.bounds))
             heard = wider if wider.holds else heard

@@ -104,7 +104,12 @@ def role_of(term: Basic) -> Role | None:
 
 
 def has_role(term: Basic, *roles: Role) -> bool:
-    return any(role_of(part) in roles for part in term.atoms(AppliedUndef))
+    return not _roles_in(term).isdisjoint(roles)
+
+
+@lru_cache(maxsize=50_000)
+def _roles_in(term: Basic) -> frozenset[Role | None]:
+    return frozenset([role_of(term)]).union(*map(_roles_in, term.args))
 
 
 def has_unread(term: Basic) -> bool:
