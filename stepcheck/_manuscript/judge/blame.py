@@ -232,16 +232,17 @@ class Blame:
         before, previous = self._before(), self._step.previous
         if before is None or previous is None or self._left_side_is_sound():
             return None
-        if (verdict := self._judge(previous)).status is not Status.FAIL:
+        if self._judge(previous).status is not Status.FAIL:
             return None
         bridge = replace(reading.link, lhs=before.link.lhs)
-        bridges = (replace(each, link=bridge) for each in (reading, self._case.written_out))
+        bridges = (replace(reading, link=bridge), *self._case.readings(bridge, Standing.LOOSE))
+        likely = next((each for each in bridges if each.seems_true is not False), None)
+        if likely is None:
+            return None  # a ≠ c as well, so there is a second mistake.
         reason = "its left side failed in the link before"
-        if any(each.seems_true is not False and holding.holds_somewhere(each) for each in bridges):
+        if holding.holds_somewhere(likely):
             return self._telling.set_aside(f"{reason}, and is not needed")
-        if verdict.diagnosis and verdict.diagnosis.repairs:
-            return self._telling.set_aside(reason, "mend that first", _FALSE_IN_A_CHAIN)
-        return None
+        return self._telling.set_aside(reason, "mend that first", _FALSE_IN_A_CHAIN)
 
     def _no_identity(self, false: list[Reading]) -> Result:
         plain, step = self._case.plain, self._step

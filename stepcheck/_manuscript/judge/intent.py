@@ -17,6 +17,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    Tuple,
     expand,
     preorder_traversal,
 )
@@ -93,11 +94,12 @@ def restated(reading: Reading) -> Fact | None:
     link = reading.link
     if link.relation is not Relation.EQUAL:
         return None
-    own = {normal(link.lhs), normal(link.rhs)}
+    exact = written.add([term for term in Add.make_args(link.rhs) if term != notation.REST])
+    own, names = {normal(link.lhs), normal(exact)}, notation.names(Tuple(link.lhs, exact))
     for fact in (fact for fact in reading.case.facts if fact.is_equation):
         bare = notation.bare_name(fact.left)
         for left in (fact.left, *([written.real(bare)] if bare else [])):
-            is_alike = notation.names(left) | notation.names(fact.right) == all_names(link)
+            is_alike = notation.names(left) | notation.names(fact.right) == names
             if is_alike and own == {normal(left), normal(fact.right)}:
                 return fact
     return None
