@@ -113,6 +113,10 @@ def test_a_piece_that_starts_in_noise_does_not_lose_its_mass(see):
     assert see(text).finding is not Finding.REFUTED
 
 
+def test_a_limit_of_zero_claims_no_more_digits_than_can_be_computed(see):
+    assert 12 < see("Limit(exp(-n), n, oo) == 0").digits < 10_000
+
+
 def test_a_sequence_that_oscillates_in_disguise_has_no_limit(see):
     assert see("Limit(binomial(-1, n), n, oo) == 1").finding is not Finding.AGREES
 

@@ -187,6 +187,11 @@ def test_one_typo_in_the_middle_of_a_chain_is_one_failure(judge):
     assert [verdict.status for verdict in verdicts] == ["defined", "fail", "skipped", "skipped"]
 
 
+def test_two_typos_in_a_chain_are_two_failures(judge):
+    verdicts = judge(manuscript("q = (x + 1)^2 = x^2 + 3x + 1 = x(x + 3) - 1"))
+    assert [verdict.status for verdict in verdicts[1:]] == [Status.FAIL, Status.FAIL]
+
+
 def test_an_old_value_does_not_pass_a_typo(judge):
     verdict = judge(manuscript("x = 0", "(x+1)^2 = x^2 + 3x + 1"))[-1]
     assert verdict.status is Status.UNDECIDED

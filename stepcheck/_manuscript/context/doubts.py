@@ -85,9 +85,12 @@ def doubts_about(left: Side, relation: str, right: Side, statement: Statement) -
         re.fullmatch("[A-Z]_[stu]", total.variables[0].name) for total in both.atoms(sympy.Integral)
     ):
         yield "it may be a stochastic integral"
+    if any(map(_has_a_difference_of_a_function, runs)):
+        yield "Δ may be a difference"
     if "o" in names:
         yield "o(·) is not read"
-    if statement.lhs.has(PLUS_MINUS) != statement.rhs.has(PLUS_MINUS):
+    is_either_sign = PLUS_MINUS in sympy.Mul.make_args(statement.rhs) and statement.lhs.is_Mul
+    if is_either_sign or statement.lhs.has(PLUS_MINUS) != statement.rhs.has(PLUS_MINUS):
         yield "only the text says which sign goes with which case"
     if any(map(_has_a_cross_product, runs)):
         yield "its × may be a cross product"
@@ -148,6 +151,10 @@ def _has_both_orders(runs: list[Run]) -> bool:
         if a.kind == b.kind == "NAME" and a.text == b.text and a.subscript != b.subscript
     }
     return any(pair[::-1] in pairs for pair in pairs)
+
+
+def _has_a_difference_of_a_function(run: Run) -> bool:
+    return any(a.text in ("Delta", "delta") and f.kind == "FUNCTION" for a, f in pairwise(run))
 
 
 def _applies_d(run: Run) -> bool:

@@ -5,9 +5,9 @@ None of them lets it pass either, since the text has not said which is meant.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 
-from sympy import Abs, Add, Derivative, S
+from sympy import Abs, Add, Derivative, Rational, S
 from sympy.core.function import AppliedUndef
 
 from stepcheck._manuscript.context.equations import equation
@@ -70,13 +70,16 @@ def relation_in(reading: Reading) -> Fact | None:
             if Reading(case, posed).seems_true is False:
                 return fact
     variables = sorted(free_variables(sides(reading.rewritten)), key=str)
-    for first, second in combinations(variables, 2):
-        for value in (1 / second, 1 - second):
-            fact = equation(first, value)
-            rule = Rule(fact, Standing.LAPSED, head=first, body=value)
-            related = replace(reading, moves=(*reading.moves, rule))
-            if related.seems_true and not related.vanishes:
-                return fact
+    guesses = [(x, value) for x, y in combinations(variables, 2) for value in (1 / y, 1 - y)]
+    # As where γ gives way to 5/3.
+    lost = (x for x in variables if x.name in case.plain.names[0] - case.plain.names[1])
+    guesses += product(lost, sorted(intent.normal(case.link.rhs).atoms(Rational) - {1, -1}))
+    for variable, value in guesses:
+        fact = equation(variable, value)
+        rule = Rule(fact, Standing.LAPSED, head=variable, body=value)
+        related = replace(reading, moves=(*reading.moves, rule))
+        if related.seems_true and not related.vanishes:
+            return fact
     return None
 
 

@@ -89,11 +89,13 @@ def is_telling(mended: Reading, edit: Edit | None) -> bool:
     new = edit.changes[0][1]
     if (new == 0 and isinstance(around[-1], OPERATIONS)) or _drops_unknown_terms(mended):
         return False  # A boundary term may vanish for a reason of its own, and so may AX.
+    if isinstance(new, AppliedUndef) and isinstance(old, Symbol):
+        return False  # aₛ may be short for a(rₛ).
     if edit.slip in (Slip.SYMBOL, Slip.ORDER):
         return _is_a_wrong_letter(mended, edit)
     if is_argument or (old in sides(before) and old.is_Number and _has_unknown_functions(mended)):
         return False  # An unknown function may be even, or periodic, or be normalised so.
-    return len(edit.changes) == 1 or not has_data(before)
+    return len(edit.changes) == 1 or not (has_data(before) or mended.facts)
 
 
 def _drops_unknown_terms(mended: Reading) -> bool:

@@ -6,19 +6,19 @@ sum over any number of outcomes, and so is an integral whose domain is not state
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 import sympy
 from sympy import Basic, Derivative, Expr, Indexed, S, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from stepcheck._diagnose.typos.trees import size
 from stepcheck._manuscript.meaning import kinds, matrices
+from stepcheck._manuscript.meaning.variables import dependences, is_open, random_names
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.notation import Role, role_of
-from stepcheck._manuscript.step import Fact, ManuscriptStep, Nature, Standing
+from stepcheck._manuscript.step import Fact, ManuscriptStep, Nature
 from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model import inert
 from stepcheck._model.binding import free_variables
@@ -29,9 +29,6 @@ from stepcheck._typeset import formula
 
 FLIPS = "flips"  # an integer, so that ± is (−1)^flips
 _OUTCOME = "ω"  # no name of a manuscript is spelt so
-_USUALLY_RANDOM = re.compile(rf"[{v.RANDOM_LETTERS}](bold|bar|tilde|hat)*(_.*|\[\])?")
-_USUALLY_CONSTANT = re.compile(r"[abct](bold)?(_.*|\[\])?")
-_USUALLY_VARYING = re.compile(r"[fgp-z](_.*|\[\])?$|.+?(bold|vec)")
 _OPPOSITES = {">#1": "≤#1", "≥#1": "<#1"}
 _WHOLE_SPACE = re.compile(r"\\mathcal|Θ|Ω|\\mathbb")
 _DERIVED = re.compile(r"(.+?)((?:prime)+|d?dot)(_.*)?")
@@ -56,21 +53,19 @@ class Unknowns:
         self._differentiated = sorted({x for each in slopes for x in each}, key=str)
         loops = [p for p in parts if isinstance(p, sympy.Sum | sympy.Product)]
         self._is_counted = all(_only_counts(loop) for loop in loops if loop.has(Unstated))
-        counts = {
-            loop.variables[0].name for loop in loops if self._is_counted or not _is_open(loop)
-        }
+        counts = {loop.variables[0].name for loop in loops if self._is_counted or not is_open(loop)}
         continuous = self._varied - counts
         self._functions = {
             part.base.name
             for part in parts
             if isinstance(part, Indexed) and written.free_names(part) & continuous
         }
-        self._depends = _dependences(step, facts, parts, self._varied)
+        self._depends = dependences(step, facts, parts, self._varied)
         for name in kinds.counts_in(link):
             self._depends.pop(name, None)
         listed = (Tuple(*trait.details) for trait in step.having(Nature.INDEPENDENT).values())
         self._groups = [written.free_names(group) for group in listed]
-        self.random = _random_names(step, link, parts, self._groups) - self._varied
+        self.random = random_names(step, link, parts, self._groups) - self._varied
         self._means_factor = len(self.random) > 1 and any(self.random <= g for g in self._groups)
         self.are_independent = self._means_factor  # whether anything rests on that
 
@@ -118,7 +113,7 @@ class Unknowns:
             return inert.Piecewise((S.One, condition), (S.Zero, S.true))
         if role is Role.FUNCTION:
             return _function(term.name.partition("{")[0], *parts)
-        if _is_open(term):
+        if is_open(term):
             return self._over_any_range(term, parts[0])
         if isinstance(term, Derivative) and _is_constant(parts[0], term) and parts[0].free_symbols:
             return self._unknown(_text(term), term)
@@ -315,11 +310,6 @@ def _may_jump(term: Basic) -> bool:
     return str(term.args[3]) != "+-" and bool(term.has(AppliedUndef))
 
 
-def _is_open(term: Basic) -> bool:
-    is_loop = isinstance(term, sympy.Sum | sympy.Product | sympy.Integral)
-    return is_loop and isinstance(term.limits[0][-1], Unstated)
-
-
 def _only_counts(loop: Expr) -> bool:
     """Whether its variable is only ever an index, so that it may as well run from 1."""
 
@@ -327,7 +317,7 @@ def _only_counts(loop: Expr) -> bool:
         return S.One if isinstance(part, Indexed) or role_of(part) is Role.INDICATOR else None
 
     bare = written.mapped(loop.function, dropped)
-    return not _is_open(loop) or loop.variables[0] not in free_variables(bare)
+    return not is_open(loop) or loop.variables[0] not in free_variables(bare)
 
 
 def _is_constant(body: Basic, derivative: Derivative) -> bool:
@@ -343,70 +333,3 @@ def _normal_density(x: Expr, mean: Expr, variance: Expr) -> Expr:
     exponent = written.negative(written.divide(square, written.multiply([S(2), variance])))
     root = written.power(written.multiply([S(2), S.Pi, variance]), S.Half)
     return written.divide(written.apply(sympy.exp, exponent), root)
-
-
-def _dependences(
-    step: ManuscriptStep, facts: Iterable[Fact], parts: set[Basic], varied: frozenset[str]
-) -> dict[str, tuple[Symbol, ...]]:
-    """The letters that are functions, each with its variables."""
-    found: dict[str, set[str]] = {}
-    near = [f for f in facts if f.head and f.distance < 3 and f.standing < Standing.LAPSED]
-    for fact in [*reversed(near), *near] if varied else ():
-        names = written.free_names(fact.right)
-        if fact.left.is_Symbol and (inner := names.union(*(found.get(n, ()) for n in names))):
-            found.setdefault(fact.head, set()).update(inner & varied)
-    constants = step.having(Nature.CONSTANT)
-    slopes = (part for part in parts if isinstance(part, Derivative))
-    for derivative in sorted(
-        slopes, key=lambda slope: (size(slope), sympy.default_sort_key(slope))
-    ):
-        sequences = (name for name in written.mentioned(derivative.expr) if name.endswith("[]"))
-        names = written.free_names(derivative.expr).union(sequences)
-        variables = {variable.name for variable in variables_of(derivative)}
-        shown = names.union(*(found.get(name, ()) for name in names))
-        varying = names & set(step.varying) if variables <= shown else names
-        if variables.isdisjoint(names):  # the y of d(xy)/dt, and not the m of d(mv)/dt
-            varying |= {name for name in names if _USUALLY_VARYING.match(name)}
-        for name in varying - constants.keys():
-            found.setdefault(name, set()).update(variables)
-    for total in (part for part in parts if isinstance(part, sympy.Integral) and _is_open(part)):
-        names, variable = written.free_names(total.function), total.variables[0].name
-        if variable not in names.union(*(found.get(name, ()) for name in names)):
-            for name in names - constants.keys():
-                found.setdefault(name, set()).add(variable)
-    depends = {name: tuple(map(written.real, sorted(found[name]))) for name in found if found[name]}
-    depends |= {name: trait.details for name, trait in step.having(Nature.FUNCTION).items()}
-    for call in (part for part in parts if isinstance(part, AppliedUndef) and not role_of(part)):
-        if call.name in depends and all(place.is_Symbol for place in call.args):
-            depends[call.name] = call.args
-    return {name: places for name, places in depends.items() if name not in varied}
-
-
-def _random_names(
-    step: ManuscriptStep, link: Basic, parts: set[Basic], groups: list[frozenset[str]]
-) -> frozenset[str]:
-    """Everything in a mean is random, unless it also stands outside all means, or counts."""
-    means = [part for part in parts if role_of(part) in notation.AVERAGES]
-    if not means:
-        return frozenset()
-    inside = written.mentioned(Tuple(*means)) - {mean.name for mean in means}
-    ranges = (p.limits[0] for p in parts if isinstance(p, sympy.Sum | sympy.Product))
-    counts = written.free_names(Tuple(*ranges, *(p for p in parts if isinstance(p, Indexed))))
-    said = step.having(Nature.RANDOM).keys()
-    if not counts.isdisjoint(said):
-        raise Unreadable("a random number of terms is not read")
-    random = {n for n in inside if n.removesuffix("[]") in said or _USUALLY_RANDOM.fullmatch(n)}
-    fixed = step.having(Nature.CONSTANT).keys() | _outside(link)
-    fixed |= {name for name in inside if random and _USUALLY_CONSTANT.fullmatch(name)}
-    averaged = [written.free_names(mean) for mean in means]
-    if len(random) > 1 and any(random <= group for group in groups):
-        # As the θ of 𝔼[exp(θX)] 𝔼[exp(θY)].
-        fixed |= {n for n in inside if n[0].islower() and all(n in each for each in averaged)}
-    return (inside - fixed | random) - counts
-
-
-def _outside(term: Basic) -> Iterator[str]:
-    if role_of(term) not in notation.AVERAGES and not notation.is_sealed(term):
-        yield from filter(None, [written.key_of(term)])
-        for part in term.args[isinstance(term, Indexed) :]:
-            yield from _outside(part)

@@ -6,8 +6,9 @@ from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.tex.tokens import Token, texts_of
 
 # These letters are a name, though TeX sets them as a product. Most need a bracket after them.
+_ELEMENTARY = "((arc)?(sin|cos|tan)h?|log|exp)"
 _UNSLASHED = re.compile(
-    r"(?<![_^])(?<![_^]\{)(((arc)?(sin|cos|tan)h?|log|exp)(?![a-z]{3})|"
+    rf"(?<![_^])(?<![_^]\{{)({_ELEMENTARY}(?=[a-z]?({_ELEMENTARY}|[^a-z]|$))|"
     r"(ln|det|max|min|erfc?|[Vv]ar|[Cc]ov|Corr|Pr|[Tt]r|SD|R?MSE|SS[ERT]|[ERT]SS|KL|LL)(?=[(\[]))"
 )
 _NEED_BRACES = v.commands("over choose")
