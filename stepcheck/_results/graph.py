@@ -15,6 +15,7 @@ from stepcheck._results import (
     StepResult,
     weakest,
 )
+from stepcheck._results.comments import for_file
 
 _SHARES_A_MISTAKE = 0.55
 
@@ -38,6 +39,10 @@ def conclude(
 ) -> StepResult:
     """Weigh an outcome, which took its dependencies for granted, against their results."""
     assumes = _assumptions(earlier[name] for name in outline.depends)
+    hint = for_file(outcome.verdict.hint, outline.location.path)
+    if hint != outcome.verdict.hint:
+        links = tuple(replace(link, hint=hint) for link in outcome.links)
+        outcome = replace(outcome, verdict=replace(outcome.verdict, hint=hint), links=links)
     result = StepResult(outline, outcome, outcome.verdict.status, assumes=assumes, cached=cached)
     if (root := broken_root(outline, earlier)) is not None:
         return _overruled(replace(result, caused_by=root), Status.BLOCKED, f"rests on {root}")

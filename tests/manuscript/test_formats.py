@@ -249,3 +249,24 @@ def test_pytest_leaves_a_file_that_was_named_for_doctest(write):
     done = subprocess.run(command, cwd=ours.parent, capture_output=True, text=True, check=False)
     collected = [line for line in done.stdout.splitlines() if "::" in line]
     assert collected == ["ours.rst::ours.display1", "theirs.rst::theirs.rst"]
+
+
+def run(*paths):
+    command = [sys.executable, "-m", "stepcheck", "--json", "--no-cache", *map(str, paths)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+
+
+def test_a_suggested_directive_is_a_comment_of_the_format_and_works(write):
+    texts = {"a.md": r"$$ \sqrt{x^2} = x $$", "b.rst": r".. math:: \sqrt{x^2} = x"}
+    steps = json.loads(run(*(write(text, name) for name, text in texts.items())).stdout)["steps"]
+    comments = [step["hint"].partition("add ")[2] for step in steps]
+    assert comments == ["<!-- stepcheck: assume x > 0 -->", ".. stepcheck: assume x > 0"]
+    for comment, (name, text) in zip(comments, texts.items(), strict=True):
+        (step,) = read_manuscript(write(f"{comment}\n\n{text}", name)).steps
+        assert judge_link(step, Settings()).verdict.status == "pass"
+
+
+def test_two_files_of_one_name_are_told_to_run_apart(write):
+    done = run(*(write("$$ 1 + 1 = 2 $$", f"{folder}/index.md") for folder in "ab"))
+    assert done.returncode == 2
+    assert "separate runs" in done.stdout + done.stderr

@@ -11,6 +11,7 @@ from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._manuscript.tex.macros import Macros
 from stepcheck._manuscript.tex.tokens import Token, texts_of, tokenize
 from stepcheck._results import Location
+from stepcheck._results.comments import for_file
 from stepcheck._results.errors import LoadError
 
 EXAMPLES = {
@@ -38,7 +39,7 @@ class Directive:
     def error(self, problem: str) -> LoadError:
         return LoadError(
             f'The directive "{self.verb} {self.text[:80]}" is not understood: {problem}.',
-            f"Write, for example, % stepcheck: {EXAMPLES[self.verb]}.",
+            for_file(f"Write, for example, % stepcheck: {EXAMPLES[self.verb]}.", self.place.path),
             self.place,
         )
 
@@ -52,7 +53,7 @@ def directive_in(comment: Token, macros: Macros) -> Directive | None:
     if name.lower() != "stepcheck" or not match["colon"]:
         resembles = verb in EXAMPLES and get_close_matches(name.lower(), ["stepcheck"], cutoff=0.8)
         if resembles:
-            remedy = f"Write % stepcheck: {verb}."
+            remedy = for_file(f"Write % stepcheck: {verb}.", comment.place.path)
             raise LoadError("This directive is misspelt.", remedy, comment.place)
         return None
     if verb not in EXAMPLES:

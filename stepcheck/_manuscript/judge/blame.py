@@ -32,7 +32,7 @@ _MOST_REPAIRED = 2  # readings under which repairs are looked for, with and with
 # How likely a link is to be a mistake, by what speaks against it.
 _MENDED_BY_A_NEAR_FACT, _MENDED, _FALSE_IN_A_CHAIN, _MENDED_BY_A_FAR_FACT = 0.8, 0.6, 0.5, 0.4
 _MENDED_BY_ANOTHER_NAME, _FALSE_FOR_SOME_DATA = 0.35, 0.25
-_INSIST = "if it is meant to hold for all values, put % stepcheck: identity before it"
+_INSIST = "if it is meant to hold for all values, add % stepcheck: identity"
 
 
 class Blame:

@@ -79,7 +79,7 @@ class Telling:
         return self.set_aside(f"it could not be settled: {reason}", hint)
 
     def contradictory(self, heard: Heard) -> Result:
-        hint = "check the assume directives; % stepcheck: forget x drops those on x"
+        hint = "check the assume directives; to drop those on x, add % stepcheck: forget x"
         return replace(heard.result, hint=hint)
 
     def by_a_value(self, heard: Heard) -> Result:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import PurePath
 
 from stepcheck._results import Outline
 from stepcheck._results.errors import LoadError, StepcheckError
@@ -27,9 +28,13 @@ def require_distinct(outlines: Sequence[Outline]) -> None:
     first: dict[str, Outline] = {}
     for outline in outlines:
         if (other := first.setdefault(outline.id, outline)) is not outline:
+            here, there = (PurePath(each.location.path) for each in (outline, other))
+            are_namesakes = here != there and here.stem == there.stem and here.suffix != ".py"
             raise LoadError(
                 f"The id {outline.id} is a duplicate: it is already used at {other.location}.",
-                "Give one of the two steps another name.",
+                "Ids begin with the file's name. Rename one file, or check them in separate runs."
+                if are_namesakes
+                else "Give one of the two steps another name.",
                 outline.location,
             )
 
