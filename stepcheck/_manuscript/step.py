@@ -71,6 +71,7 @@ class Nature(StrEnum):
     DISTRIBUTED = "has the distribution"
     MEAN = "is the mean"
     FUNCTION = "is a function of"
+    VARYING = "varies"
     VARIABLE = "is the variable"
     SMALL = "is small"
     LARGE = "is large"

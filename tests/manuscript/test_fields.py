@@ -47,6 +47,7 @@ NOT_PASSING = [
     (["F = E - TS"], r"dF = dE - T\,dS - S\,dT", "- S", "+ S"),
     ([FIRST_LAW], held("E", "V", "S") + " = -p", "_S", "_T"),
     ([FIRST_LAW], held("T", "V", "S") + " = -" + held("p", "S", "V"), "= -", "= "),
+    ([FIRST_LAW], "q = V" + held("E", "S", "V") + " = VT", "VT", "Vp"),
     (["pV = NkT"], held("V", "T", "p") + r" = \frac{Nk}{p}", "_p", "_S"),
     ([], r"\frac{d}{dt}(xy) = \frac{dx}{dt} y + x \frac{dy}{dt}", r"+ x \frac{dy}{dt}", ""),
     ([], r"\langle u + v, w \rangle = \langle u, w \rangle + \langle v, w \rangle", "v, w", "v, v"),
@@ -76,6 +77,11 @@ def test_a_true_link_passes_and_its_twin_does_not(judge, before, true, old, new)
 # A text by which a link passes, and a change of its words after which the link does not follow.
 QUALIFIED = [
     (APART, "Suppose", "Given $Z$,", "E[XY] = E[X] E[Y]"),
+    (APART, ".", ". Now take arbitrary $X$ and $Y$.", "E[XY] = E[X] E[Y]"),
+    (APART, ".", ". In general they are correlated.", "E[XY] = E[X] E[Y]"),
+    (">Take a mass $m$.", "m$", "m(t)$", r"\frac{d}{dt}(mv) = m \frac{dv}{dt}"),
+    ("pT = 1", "T", "V", r"\int_0^1 p \, dV = p"),
+    (r">For $h \gg R$,", "gg", "ll", r"\frac{1}{(R + h)^2} \approx \frac{1}{h^2}"),
     (r">Now $X$ has mean $\mu$.", "Now", "The square of", r"E[2X] = 2\mu"),
     (r">Let $X \sim \mathrm{Exp}(a)$.", "$.", "$ with mean $a$.", r"E[X] = 1/a"),
     (r">Let $X \sim N(0, s)$.", "$.", "$, with standard deviation $s$.", "E[X^2] = s"),
@@ -106,6 +112,7 @@ def test_a_link_passes_only_by_what_the_text_really_says(judge, text, old, new, 
         r"\frac{d}{dt} \Tr(\mathbf{A} - t\mathbf{I}) = -2",
         r"\frac{\partial}{\partial \mathbf{r}} \cdot \mathbf{r} = 3",
         r"\Tr(\rho A B) = \Tr(\rho B A)",
+        r"A \psi = \langle A \rangle \psi",
         r"\langle xp \rangle = \langle px \rangle",
         r"\expval{A}{2\psi} = 2\expval{A}{\psi}",
         matrix(r"A & B \\ C & D", "v") + " = AD - BC",
@@ -126,6 +133,23 @@ def test_what_only_the_text_can_settle_neither_passes_nor_fails(judge, link):
 )
 def test_a_pass_says_what_it_took_for_granted(judge, lines, note):
     assert note in " ".join(last(judge, *lines).notes)
+
+
+def test_a_wrong_moment_of_a_named_distribution_is_a_suspect_and_fails_on_demand(judge):
+    poisson = law(r"\mathrm{Poisson}(a)")
+    assert last(judge, poisson, "E[X^2] = a^2").suspicion
+    assert last(judge, poisson, "%identity", "E[X^2] = a^2").status is Status.FAIL
+    assert last(judge, poisson, "%identity", "E[X^2] = a^2 + a").status is Status.PASS
+
+
+def test_a_boundary_value_is_no_solution(judge):
+    verdicts = judge(manuscript(r"y'' + y = 0, \quad y(0) = 0, \quad y(L) = 0"))
+    assert Status.PASS not in {verdict.status for verdict in verdicts}
+
+
+def test_a_counterexample_names_the_starting_value(judge):
+    sample = last(judge, r"y' = -2y, \quad y(0) = 3", ">So", "y = 2e^{-2x}").counterexample
+    assert (sample.left, sample.right, sample.note) == ("2", "3", "put into y(0) = 3")
 
 
 def test_a_counterexample_names_the_entry(judge):

@@ -36,11 +36,10 @@ _KNOWN_FUNCTIONS = {
     ),
 }
 _SEQUENCE = re.compile(r"([A-Z])_(i|1,(\1_2,)?\\dots(,\1_.)?)")
+_CALL = re.compile(r"(\\?[A-Za-z]+) \( (\\?[A-Za-z]+) \)")
 _LIMITS = {
     (r"\to", "0"): Nature.SMALL,
-    (r"\ll", "1"): Nature.SMALL,
     (r"\to", r"\infty"): Nature.LARGE,
-    (r"\gg", "1"): Nature.LARGE,
 }
 
 
@@ -97,6 +96,8 @@ class Prose:
             self._facts.end_case()
         if wording.NEW_PROBLEM.match(words):
             self._facts.end_values()
+        if wording.NOT_INDEPENDENT.search(words):
+            self._facts.end_independence()
         for mention in mentions:
             relations, ahead = mention.parts[1], wording.DESCRIBED_AFTER.match(mention.after)
             is_described = not relations and ahead is not None and bool(ahead["verb"])
@@ -104,7 +105,12 @@ class Prose:
             is_introduced = wording.INTRODUCED.search(mention.before) is not None
             is_named = is_described and ahead and re.match("(?i)the|an? ", ahead["phrase"])
             for name in mention.names:
-                if is_denied or is_supposed or relations == [r"\sim"]:
+                if (
+                    is_denied
+                    or is_supposed
+                    or wording.ARBITRARY.search(mention.before)
+                    or relations == [r"\sim"]
+                ):
                     self._facts.withdraw(name)
                 is_general = is_introduced and not (relations or is_described)
                 if is_named or is_general or (is_introduced and relations == ["="]):
@@ -116,8 +122,12 @@ class Prose:
             yield from (Trait(name, Nature.VARIABLE) for name in mention.names)
             return
         phrase = wording.description(mention.before, after)
+        if call := _CALL.fullmatch(" ".join(mention.formulas[0])):
+            name, variable = (text.lstrip("\\") for text in call.groups())
+            yield Trait(name, Nature.VARYING, (written.real(variable),))
         for name in mention.names:
             yield from _meant_by(phrase, name)
+            yield from [Trait(name, Nature.VARYING)] * bool(wording.VARIES.match(after))
             if found := wording.DEPENDS.match(after):
                 variables = _names(mention.formulas[found[0].count("$")])
                 yield Trait(name, Nature.FUNCTION, tuple(map(written.real, variables)))
@@ -180,8 +190,12 @@ class Prose:
 
 
 def limits_in(texts: list[str]) -> list[Trait]:
-    """What x → 0 or n ≫ 1 says."""
+    """What x → 0 or h ≪ R says."""
     sides, relations = split_at(texts, v.RELATIONS)
+    if relations[:1] in ([r"\ll"], [r"\gg"]):
+        natures = (Nature.SMALL, Nature.LARGE)[:: 1 if relations[0] == r"\ll" else -1]
+        pairs = zip(sides, natures, strict=False)
+        return [Trait(name, n) for side, n in pairs for name in _names(side)]
     nature = _LIMITS.get((relations[0], "".join(sides[1][:1]))) if relations else None
     return [Trait(name, nature) for name in _names(sides[0])] if nature else []
 

@@ -35,7 +35,8 @@ ONE_CASE = re.compile(r"(?i)\b(if|when|whenever|case|either|or|at|as|near|until|
 OPENS_A_CASE = re.compile(r"(?i)(if|when|whenever|otherwise|in the case)\b")
 OTHER_CASE = re.compile(r"(?i)\b(otherwise|on the other hand|outside|(other|opposite) case)\b")
 CHANGES_THE_SETTING = re.compile(
-    r"(?i)\b(instead|another|(now|next),? (suppose|consider|assume))\b"
+    r"(?i)\b(instead|another|corresponding|dropping|absorb\w+|"
+    r"(now|next),? (suppose|consider|assume))\b"
 )
 NEW_PROBLEM = re.compile(r"\W*(Example|Exercise|Problem|Question)\b")
 # Which part of such a sentence is denied is hard to tell, so none of it is relied on.
@@ -44,6 +45,7 @@ DENIAL = re.compile(
     r"trivial|dependent)\b"
 )
 INTRODUCED = re.compile(r"(?i)\b(let|now|put|define|general|arbitrary) $")
+ARBITRARY = re.compile(r"(?i)\b(general|arbitrary) (\w+ )?(\$,? (and )?)*$")
 SUPPOSED = re.compile(r"(?i)\b(let|now|suppose|assume)\b")
 
 # Not as in skew-symmetric, or half integer.
@@ -58,6 +60,7 @@ NATURES = {
     Nature.INTEGER: rf"{_ALONE}(integers?|natural numbers?|whole numbers?)\b",
     Nature.COMPLEX: r"\bcomplex\b(?! conjugate)",
     Nature.MEAN: r"\b(means?|averages?)\b",
+    Nature.VARYING: r"-dependent|\bvarying\b",
     Nature.SMALL: r"\bsmall\b",
     Nature.LARGE: r"\blarge\b",
     Nature.SPECIAL: r"\b(even|odd|prime|binary|indicator|unit(ary| vectors?)|ortho\w+|project\w+|"
@@ -81,6 +84,8 @@ DEPENDS = re.compile(
     rf"(?:{_AND}\$)*,?\s*(which |may |can )?"
     rf"((is|are|be|an?|the)\b[\w -]* functions? of|depends? (only )?on|var(y|ies) with) \$"
 )
+VARIES = re.compile(r" ?(varies|((de|in)creases|changes|falls|grows|rises) with)\b")
+NOT_INDEPENDENT = re.compile(r"(?<![\w-])(correlated|dependent|not independent)\b")
 INDEPENDENT = re.compile(
     rf"(?:{_AND}\$)*\s*(are|be) (two |statistically |mutually )?(independent\b(?! of)|(?=i))"
     r"(?P<identical>,? (and )?identically|i\.? ?i\.? ?d\b)?(?<! )"

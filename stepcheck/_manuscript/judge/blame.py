@@ -50,15 +50,12 @@ class Blame:
         case, step, telling = self._case, self._step, self._telling
         if not case.plain.is_readable:
             return telling.unreadable(case.plain)
-        if step.insisted and not (step.defines and not case.written_out.used):
+        if step.insisted and not (step.defines and not case.in_full.used):
             return self._insisted()
         if intent.is_constraint(case.plain):
             return telling.set_aside("it is a constraint, not an identity")
-        if (
-            notation.has_role(sides(case.link), *notation.AVERAGES)
-            and not case.plain.unknowns.random
-        ):
-            return telling.set_aside("it is unclear what is random in it", "say so in the text")
+        if intent.averages_nothing(case.plain):
+            return telling.nothing_random()
         for each in heard:
             if each.result.status is not Status.FAIL:
                 return telling.still_open(each)
@@ -146,7 +143,7 @@ class Blame:
         return diagnose(claim, heard.seen, self._case.context, accept)
 
     def _insisted(self) -> Result:
-        whole = self._case.written_out
+        whole = self._case.in_full
         heard = holding.hear(whole, bounded=True)
         if heard.result.status is not Status.FAIL:
             return self._telling.still_open(heard)
@@ -191,8 +188,8 @@ class Blame:
         mended: tuple[Reading, Mending, Repair] | None,
         diagnosis: Diagnosis | None,
     ) -> Result:
-        if (entry := heard.reading.at_a_false_entry()) is not heard.reading:
-            alone = holding.somewhere(entry)
+        if (part := heard.reading.false_part()) is not heard.reading:
+            alone = holding.somewhere(part)
             heard = alone if alone.result.status is Status.FAIL else heard
         result = self._telling.failed(heard, sign, mended and mended[1].reading)
         self._meanwhile(result)
@@ -249,6 +246,9 @@ class Blame:
         if step.doubts and not plain.unshared:
             reason = f"it does not hold as it stands, but there may be a reason: {step.doubts[0]}"
             return self._telling.set_aside(reason)
+        if lawful := next((r for r in false if r.laws and not r.unshared), None):
+            reason = "it does not agree with the distribution that the text gives"
+            return self._telling.set_aside(reason, _INSIST, _MENDED, lawful)
         if not step.defines and intent.lacks_one_term(plain):
             reason = "multiplied out, its sides differ in just one term"
             return self._telling.set_aside(reason, _INSIST, _FALSE_IN_A_CHAIN)

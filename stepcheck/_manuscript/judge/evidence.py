@@ -89,6 +89,8 @@ def is_telling(mended: Reading, edit: Edit | None) -> bool:
     new = edit.changes[0][1]
     if (new == 0 and isinstance(around[-1], OPERATIONS)) or _drops_unknown_terms(mended):
         return False  # A boundary term may vanish for a reason of its own, and so may AX.
+    if _may_be_the_other_root(mended):
+        return False
     if isinstance(new, AppliedUndef) and isinstance(old, Symbol):
         return False  # aₛ may be short for a(rₛ).
     if edit.slip in (Slip.SYMBOL, Slip.ORDER):
@@ -96,6 +98,14 @@ def is_telling(mended: Reading, edit: Edit | None) -> bool:
     if is_argument or (old in sides(before) and old.is_Number and _has_unknown_functions(mended)):
         return False  # An unknown function may be even, or periodic, or be normalised so.
     return len(edit.changes) == 1 or not (has_data(before) or mended.facts)
+
+
+def _may_be_the_other_root(mended: Reading) -> bool:
+    link = mended.case.link
+    has_root = any(f.is_Pow and f.exp == S.Half for s in sides(link) for f in Mul.make_args(s))
+    is_root = has_root or any(need.rel_op == ">" for need in mended.needs)
+    opposite = replace(link, rhs=written.negative(link.rhs))
+    return is_root and bool(replace(mended, link=opposite, like=None).seems_true)
 
 
 def _drops_unknown_terms(mended: Reading) -> bool:
@@ -305,6 +315,8 @@ def _keeps_the_unknowns(before: Statement, after: Statement) -> bool:
         return all(old) or _orders(before) == _orders(after)
     if not all(old) or not all(new):
         return False
+    if isinstance(before.lhs, Symbol) and old[0] <= old[1]:
+        return False  # as in the update v = βv + (1 − β)g
     if old[0] | old[1] == new[0] | new[1]:
         return True
     return _is_renaming(before, after)

@@ -194,6 +194,14 @@ def with_fewest_conditions(heard: Heard) -> Heard:
     return heard
 
 
+def without_needless_integers(heard: Heard) -> Heard:
+    """A k or an m looks like a count, and may be a spring constant or a mass."""
+    if not heard.domain.integers or _has_loops(heard.reading):
+        return heard
+    wider = hear(heard.reading, replace(heard.domain, integers=()), bool(heard.bounds))
+    return wider if wider.holds else heard
+
+
 def _with_positive(statement: Statement, names: tuple[str, ...]) -> Statement:
     def positive(part: Basic) -> Basic | None:
         is_named = isinstance(part, AppliedUndef) and part.name in names

@@ -26,7 +26,7 @@ from sympy.core.function import AppliedUndef
 from stepcheck._manuscript.judge.readings import Case, Reading, names_of, sides
 from stepcheck._manuscript.meaning.matrices import matrix_names
 from stepcheck._manuscript.parse import notation, written
-from stepcheck._manuscript.step import Fact, Mood, Standing
+from stepcheck._manuscript.step import Fact, Mood, Nature, Standing
 from stepcheck._model.constructs import OPERATIONS
 from stepcheck._model.nodes import Unstated
 from stepcheck._model.statement import Relation, Statement
@@ -75,6 +75,14 @@ def is_constraint(reading: Reading) -> bool:
         return left.isdisjoint(right) or all(map(_is_linear, both))
     is_simple = S.Zero in both or max(occurrences(both).values(), default=1) == 1
     return is_simple and not (reading.case.step.chained and not all(map(_is_linear, both)))
+
+
+def averages_nothing(reading: Reading) -> bool:
+    """As in Aψ = ⟨A⟩ψ, where no letter under a mean is known to be random or a constant."""
+    calls = sides(reading.rewritten).atoms(AppliedUndef)
+    means = Tuple(*(call.args[0] for call in calls if notation.role_of(call) in notation.AVERAGES))
+    letters = written.free_names(means) - reading.case.step.having(Nature.CONSTANT).keys()
+    return bool(letters) and not reading.unknowns.random
 
 
 def only_reorders(reading: Reading) -> bool:

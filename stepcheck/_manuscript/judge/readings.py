@@ -20,11 +20,11 @@ from stepcheck._manuscript.meaning.moves import (
     moves_for,
 )
 from stepcheck._manuscript.meaning.rules import Move, Rule
-from stepcheck._manuscript.meaning.solutions import put_into, starting_values
+from stepcheck._manuscript.meaning.solutions import as_function, put_into, starting_values
 from stepcheck._manuscript.meaning.unknowns import FLIPS, Unknowns
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
-from stepcheck._manuscript.step import Fact, ManuscriptStep, Nature, Standing
+from stepcheck._manuscript.step import Fact, ManuscriptStep, Nature, Standing, Trait
 from stepcheck._manuscript.tex.limits import Unreadable
 from stepcheck._model.statement import Relation, Statement
 
@@ -56,6 +56,12 @@ class Case:
     def written_out(self) -> "Reading":
         """With every firm definition put in, also those that only a repair would bring in."""
         return Reading(self, self.link, tuple(definitions_in_order(self.moves)))
+
+    @cached_property
+    def in_full(self) -> "Reading":
+        """With the named distributions put in as well."""
+        laws = (move for move in self.moves if _is_a_law(move))
+        return replace(self.written_out, moves=(*self.written_out.moves, *laws))
 
     def readings(self, link: Statement, weakest: Standing) -> Iterator["Reading"]:
         """Likeliest first: those that leave the same names on both sides, by few and near facts."""
@@ -95,6 +101,7 @@ class Reading:
     conditions: tuple[Basic, ...] = ()  # beyond those of the link
     approach: senses.Approach | None = None
     solves: Fact | None = None  # it says that the link is a solution of this equation
+    demand: Fact | None = None  # it speaks only of this part of that problem
     by_entries: bool = False  # its vectors and matrices are written out, and not tried as numbers
     entry: components.Entry | None = None  # the only one of them that it speaks of
     like: "Reading | None" = field(default=None, repr=False)  # whose unknowns it shares
@@ -102,7 +109,9 @@ class Reading:
     @cached_property
     def _rewriting(self) -> tuple[Statement, tuple[Move, ...]]:
         link, used = self.link, []
-        lhs, rhs = put_into(self._problem, link, self.case.step) if self.solves else sides(link)
+        lhs, rhs = sides(link)
+        if self.solves:
+            lhs, rhs = put_into(self._problem, as_function(self.solves, link, self.case.step))
         for move in self.moves:
             if (new := (move(lhs), move(rhs))) != (lhs, rhs):
                 lhs, rhs = new
@@ -111,9 +120,10 @@ class Reading:
 
     @cached_property
     def _problem(self) -> list[Fact]:
-        if self.solves is None:
-            return []
-        return [self.solves, *starting_values(self.solves, self.case.link, self.case.facts)]
+        if self.solves is None or self.demand is not None:
+            return [self.demand] if self.demand else []
+        solution = as_function(self.solves, self.case.link, self.case.step)
+        return [self.solves, *starting_values(self.solves, solution, self.case.facts)]
 
     @property
     def rewritten(self) -> Statement:
@@ -127,6 +137,11 @@ class Reading:
     def facts(self) -> list[Fact]:
         found = [move.basis for move in self.used if isinstance(move.basis, Fact)]
         return list(dict.fromkeys([*self._problem, *found]))
+
+    @property
+    def laws(self) -> list[Trait]:
+        """The named distributions that it uses."""
+        return [m.basis for m in self.used if isinstance(m.basis, Trait) and _is_a_law(m)]
 
     @property
     def needs(self) -> list[Basic]:
@@ -247,6 +262,9 @@ class Reading:
         """Whether what was put in leaves no more than 0 = 0."""
         is_emptied = S.Zero in sides(self.rewritten) and S.Zero not in sides(self.link)
         is_emptied &= not self.solves and any(fact.right == 0 for fact in self.facts)
+        # So does an old y = x, in a side that has both.
+        old = (f for f in self.facts if f.left.is_Symbol and f.right.is_Symbol and f.distance > 1)
+        is_emptied |= any(s.has(f.left) and s.has(f.right) for f in old for s in sides(self.link))
         return is_emptied or self.screen.vanishes(self.statement) or self._is_degenerate
 
     @property
@@ -277,11 +295,12 @@ class Reading:
                 fewest = fewer
         return fewest
 
-    def at_a_false_entry(self) -> "Reading":
-        """So that a counterexample has the values of one entry."""
+    def false_part(self) -> "Reading":
+        """So that a counterexample has the values of one entry, or of one starting condition."""
         entries = components.entries_in(self.rewritten, self.case.step) if self.has_entries else []
-        each = (replace(self, entry=entry, like=None) for entry in entries)
-        return next((reading for reading in each if reading.seems_true is False), self)
+        parts = [replace(self, entry=entry, like=None) for entry in entries]
+        parts += [replace(self, demand=fact, like=None) for fact in self._problem]
+        return next((part for part in parts if part.seems_true is False), self)
 
     def within(self, *conditions: Basic) -> "Reading":
         return replace(self, conditions=(*self.conditions, *conditions), like=None)
@@ -311,6 +330,10 @@ def sides(statement: Statement) -> Tuple:
 
 def names_of(statement: Statement) -> tuple[frozenset[str], frozenset[str]]:
     return notation.names(statement.lhs) - _MARKS, notation.names(statement.rhs) - _MARKS
+
+
+def _is_a_law(move: Move) -> bool:
+    return isinstance(move.basis, Trait) and move.basis.nature is Nature.DISTRIBUTED
 
 
 def _cost(move: Move) -> float:

@@ -25,6 +25,13 @@ from stepcheck._results import Formula, Result, Status, Taken
 from stepcheck._typeset import formula, hypotheses
 
 _OUT_OF_DATE, _ONLY_FOR_NUMBERS = 0.3, 0.3  # how likely such a link is to be a mistake
+_SHOWN_WHERE_USED = (
+    Nature.DISTRIBUTED,
+    Nature.IDENTICAL,
+    Nature.MEAN,
+    Nature.SPECIAL,
+    Nature.VARYING,
+)
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,7 @@ class Telling:
         result = self._with_grounds(replace(heard, result=plain, domain=ANYWHERE), ())
         taken = (*result.taken, *(self._taken(mended) if mended else ()))
         notes = (*result.notes, f"taken for an identity because {sign}")
-        if (entry := heard.reading.entry) and result.counterexample:
-            note = f"in row {entry[0] + 1}, column {entry[1] + 1}"
+        if (note := _part(heard.reading)) and result.counterexample:
             result = replace(result, counterexample=replace(result.counterexample, note=note))
         if any(fact.distance and fact.source != CUSTOM for fact in heard.reading.facts):
             notes = (*notes, "the mistake may also lie in what it took from the text")
@@ -91,8 +97,12 @@ class Telling:
         if heard.result.status is not Status.FAIL:
             return self.set_aside(f"it could not be settled: {heard.result.reason}")
         reason = "it holds for numbers, but not for all vectors and matrices"
-        hint = "if a matrix is symmetric, say so in the text"
+        is_said = self.case.step.having(Nature.SYMMETRIC)
+        hint = "" if is_said else "if a matrix is symmetric, say so in the text"
         return self.set_aside(reason, hint, _ONLY_FOR_NUMBERS, heard.reading)
+
+    def nothing_random(self) -> Result:
+        return self.set_aside("it is unclear what is random in it", "say so in the text")
 
     def left_to_the_text(self, reading: Reading) -> Result:
         lapsed = [fact for fact in reading.facts if fact.standing is Standing.LAPSED]
@@ -153,6 +163,12 @@ def _fact(fact: Fact) -> Formula:
     return formula(written.relating(fact.left, relation, fact.right))
 
 
+def _part(reading: Reading) -> str:
+    if reading.entry:
+        return f"in row {reading.entry[0] + 1}, column {reading.entry[1] + 1}"
+    return f"put into {_fact(reading.demand).text}" if reading.demand else ""
+
+
 def _trait(trait: Trait) -> Formula:
     if trait.nature is Nature.INDEPENDENT:
         names = [detail.name for detail in trait.details] or [f"{trait.name}_i"]
@@ -179,7 +195,7 @@ def _bears_on(trait: Trait, reading: Reading) -> bool:
         return bool(both.has(notation.CONSTANT))
     if trait.nature in (Nature.SMALL, Nature.LARGE):
         return reading.approach is not None or notation.has_role(both, notation.Role.ORDER)
-    return trait.nature not in (Nature.DISTRIBUTED, Nature.IDENTICAL, Nature.MEAN, Nature.SPECIAL)
+    return trait.nature not in _SHOWN_WHERE_USED
 
 
 def _meanings(heard: Heard) -> tuple[str, ...]:
@@ -187,12 +203,12 @@ def _meanings(heard: Heard) -> tuple[str, ...]:
     reading = heard.reading
     both = sides(reading.rewritten)
     notes = [move.basis for move in reading.used if isinstance(move.basis, str)]
-    laws = (move.basis for move in reading.used if isinstance(move.basis, Trait))
-    notes += filter(None, (convention_of(law) for law in laws if law.nature is Nature.DISTRIBUTED))
-    if constants := reading.unknowns.constants_beside_functions(both):
+    notes += filter(None, map(convention_of, reading.laws))
+    if constants := reading.unknowns.constants_in(both):
         notes.append(f"taken not to vary: {_listed(constants)}")
     if reading.solves:
-        notes.append("it solves the equation; that it is the only solution was not checked")
+        notes.append("it solves the equation")
+        notes.append("not checked: conditions that are not listed, and that no solution is lost")
     if reading.approach:
         variable, target = (formula(part).text for part in reading.approach)
         notes.append(f"it is right to its last term as {variable} → {target}")

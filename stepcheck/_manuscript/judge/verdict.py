@@ -161,7 +161,7 @@ class _Trial:
         if intent.restated(case.plain):
             return
         if case.step.defines and case.step.mood in (Mood.SOLVED, Mood.INFERRED, Mood.PLAIN):
-            posed = (f for f in case.facts if f.distance < 3 and is_posed_for(f, case.link.lhs))
+            posed = (f for f in case.facts if f.distance < 3 and is_posed_for(f, case.link))
             for fact in islice(posed, 1):
                 others = tuple(m for m in case.written_out.moves if m.basis is not fact)
                 yield from (Reading(case, case.link, moves, solves=fact) for moves in ((), others))
@@ -172,7 +172,11 @@ class _Trial:
         if heard.domain and not heard.may_assume:
             self.meanwhile(telling.elsewhere(heard))
             return telling.elsewhere(holding.with_fewest_conditions(heard))
-        heard = holding.as_matrices(heard)
+        if intent.averages_nothing(reading):
+            return telling.nothing_random()
+        heard = holding.as_matrices(holding.without_needless_integers(heard))
+        if heard.result.status is Status.FAIL and self.case.step.insisted:
+            return telling.failed(heard, intent.Sign.INSISTED, None)
         if not heard.holds:
             return telling.only_for_numbers(heard)
         values = [f for f in reading.facts if f.left.is_Symbol and not notation.names(f.right)]

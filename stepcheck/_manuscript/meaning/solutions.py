@@ -1,49 +1,51 @@
 """A display that gives the solution of a differential equation or a recurrence stated before it."""
 
-import re
+from dataclasses import replace
 
 import sympy
-from sympy import Basic, Expr, Indexed, Symbol, Tuple
+from sympy import Basic, Derivative, Indexed, Subs, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
 from stepcheck._manuscript.meaning.rules import Rule
 from stepcheck._manuscript.parse import notation, written
+from stepcheck._manuscript.parse.notation import DERIVED
 from stepcheck._manuscript.step import Fact, ManuscriptStep, Nature, Standing
+from stepcheck._model.constructs import variables_of
 from stepcheck._model.statement import Statement
 
 
-def is_posed_for(fact: Fact, unknown: Expr) -> bool:
-    """Whether the equation has a derivative of `unknown`, or two of its entries."""
-    name, condition = written.key_of(unknown), fact.condition
-    if name is None or not fact.is_equation:
+def is_posed_for(fact: Fact, solution: Statement) -> bool:
+    """Whether the equation has a derivative of the solution's unknown, or two of its entries."""
+    unknown, condition = solution.lhs, fact.condition
+    name, names = written.key_of(unknown), written.free_names(solution.rhs)
+    if name is None or not fact.is_equation or _is_a_value_of(name, fact):
         return False
     if isinstance(unknown, Indexed):
         entries = {e for e in condition.atoms(Indexed) if e.base == unknown.base}
         return len(entries) > 1 and all(entry.rank == 1 for entry in (*entries, unknown))
-    differentiated = (written.mentioned(part.expr) for part in condition.atoms(sympy.Derivative))
-    return any(name in names for names in differentiated) or bool(_marked(condition, name))
+    if not names or (unknown.args and names.isdisjoint(written.free_names(unknown))):
+        return False  # as y(L) = 0, which is a condition
+    differentiated = (written.mentioned(part.expr) for part in condition.atoms(Derivative))
+    marked = (_mark(symbol, name) for symbol in condition.atoms(Symbol))
+    return any(name in each for each in differentiated) or any(marked)
 
 
 def starting_values(posed: Fact, solution: Statement, facts: list[Fact]) -> list[Fact]:
     """Such as y(0) = 1. They do not bind a general solution, which has constants of its own."""
-    head, name = solution.lhs, written.key_of(solution.lhs) or ""
-    variables = written.free_names(head)
+    name = written.key_of(solution.lhs) or ""
     near = (f for f in facts if f.is_equation and f is not posed and f.distance <= posed.distance)
-    found = [
-        fact
-        for fact in near
-        if notation.names(fact.left) == {name} and not fact.left.is_Symbol
-        if name not in notation.names(fact.right)
-    ]
+    found = [fact for fact in near if _is_a_value_of(name, fact)]
     known = notation.names(Tuple(posed.condition, *(fact.condition for fact in found)))
+    variables = written.free_names(solution.lhs)
     return found if notation.names(solution.rhs) <= known | variables else []
 
 
-def put_into(facts: list[Fact], solution: Statement, step: ManuscriptStep) -> tuple[Basic, Basic]:
+def put_into(facts: list[Fact], solution: Statement) -> tuple[Basic, Basic]:
     """The sides of all these equations, with the solution in them.
 
     With a free factor on each of the others, one equation says what all of them do.
     """
-    (lhs, rhs), *others = (_in_equation(fact, solution, step) for fact in facts)
+    (lhs, rhs), *others = (_in_equation(fact, solution) for fact in facts)
     for number, (left, right) in enumerate([*others, *_named_starts(solution)], start=1):
         factor = written.real(f"any_{number}")
         lhs = written.add([lhs, written.multiply([factor, left])])
@@ -51,29 +53,53 @@ def put_into(facts: list[Fact], solution: Statement, step: ManuscriptStep) -> tu
     return lhs, rhs
 
 
-def _in_equation(fact: Fact, solution: Statement, step: ManuscriptStep) -> tuple[Basic, Basic]:
+def _is_a_value_of(name: str, fact: Fact) -> bool:
+    """As y(0), y′(0) and ẏ(0)."""
+    names = {DERIVED.sub(r"\1\3", each) for each in notation.names(fact.left)}
+    is_at_a_point = isinstance(fact.left, AppliedUndef | Indexed | Subs)
+    return is_at_a_point and names == {name} and name not in notation.names(fact.right)
+
+
+def as_function(posed: Fact, solution: Statement, step: ManuscriptStep) -> Statement:
+    """With y(t) on the left, where the solution is given as y."""
+    head, names = solution.lhs, written.free_names(solution.rhs)
+    if not isinstance(head, Symbol):
+        return solution
+    said = step.having(Nature.FUNCTION).get(head.name)
+    slopes = (part for part in posed.condition.atoms(Derivative) if part.has(head))
+    named = sorted({x.name for slope in slopes for x in variables_of(slope)})
+    has_dots = any("dot" in _mark(symbol, head.name) for symbol in posed.condition.atoms(Symbol))
+    usual = "t" if has_dots else next((x for x in "xtyzrs" if x in names), "x")
+    variables = said.details if said else map(written.real, named or [usual])
+    return replace(solution, lhs=sympy.Function(head.name, real=True)(*variables))
+
+
+def _in_equation(fact: Fact, solution: Statement) -> tuple[Basic, Basic]:
     head, body = solution.lhs, solution.rhs
     name, equation = written.key_of(head) or "", fact.condition
     if isinstance(head, Indexed):
         return _in_recurrence(equation.lhs, solution), _in_recurrence(equation.rhs, solution)
-    said = step.having(Nature.FUNCTION).get(name)
-    variables = [x for x in head.args or (said.details if said else ()) if x.is_Symbol]
-    for symbol, mark in _marked(equation, name).items():
-        variable = variables[0] if variables else written.real("t" if "dot" in mark else "x")
+    parameters = tuple(place for place in head.args if place.is_Symbol)
+
+    def as_derivative(part: Basic) -> Basic | None:
+        if not (mark := _mark(part, name)):
+            return None
+        time = written.real("t")
+        variable = time if "dot" in mark and time in parameters else parameters[0]
         order = mark.count("prime") or mark.count("d")
-        slope = sympy.Derivative(head, (variable, order), evaluate=False)
-        equation = written.replaced(equation, {symbol: slope})
-    for each in dict.fromkeys([head, written.real(name)]):
-        parameters = tuple(place for place in each.args if place.is_Symbol)
-        equation = Rule(fact, Standing.FIRM, head=each, body=body, parameters=parameters)(equation)
+        slope = Derivative(body, (variable, order), evaluate=False)
+        return written.at(slope, variable, part.args[0]) if len(part.args) == 1 else slope
+
+    equation = written.mapped(equation, as_derivative) if parameters else equation
+    for each, places in ((head, parameters), (written.real(name), ())):
+        equation = Rule(fact, Standing.FIRM, head=each, body=body, parameters=places)(equation)
     return equation.lhs, equation.rhs
 
 
-def _marked(equation: Basic, name: str) -> dict[Symbol, str]:
-    """The symbols such as y″ and ẏ, each with its mark."""
-    pattern = re.compile(rf"{re.escape(name)}((?:prime)+|d?dot)")
-    matches = ((symbol, pattern.fullmatch(symbol.name)) for symbol in equation.atoms(Symbol))
-    return {symbol: found[1] for symbol, found in matches if found}
+def _mark(term: Basic, name: str) -> str:
+    """That of y″ or ẏ, if it is such a derivative of `name`."""
+    found = DERIVED.fullmatch(written.key_of(term) or "")
+    return found[2] if found and found[1] + (found[3] or "") == name else ""
 
 
 def _in_recurrence(side: Basic, solution: Statement) -> Basic:

@@ -31,7 +31,6 @@ FLIPS = "flips"  # an integer, so that ± is (−1)^flips
 _OUTCOME = "ω"  # no name of a manuscript is spelt so
 _OPPOSITES = {">#1": "≤#1", "≥#1": "<#1"}
 _WHOLE_SPACE = re.compile(r"\\mathcal|Θ|Ω|\\mathbb")
-_DERIVED = re.compile(r"(.+?)((?:prime)+|d?dot)(_.*)?")
 
 
 class Unknowns:
@@ -69,13 +68,10 @@ class Unknowns:
         self._means_factor = len(self.random) > 1 and any(self.random <= g for g in self._groups)
         self.are_independent = self._means_factor  # whether anything rests on that
 
-    def constants_beside_functions(self, link: Basic) -> frozenset[str]:
-        """The letters under a derivative or a limit that were taken not to vary with the others."""
-        limits = link.atoms(sympy.Limit)
-        slopes = [
-            d.expr for d in link.atoms(Derivative) if written.mentioned(d) & self._depends.keys()
-        ]
-        names = written.free_names(Tuple(*limits, *slopes)) - notation.PHYSICAL_CONSTANTS
+    def constants_in(self, link: Basic) -> frozenset[str]:
+        """The letters under a derivative, an integral or a limit that are taken not to vary."""
+        bodies = (part.args[0] for part in link.atoms(Derivative, sympy.Integral, sympy.Limit))
+        names = written.free_names(Tuple(*bodies)) - notation.PHYSICAL_CONSTANTS
         return names - self._varied - self._depends.keys() - {notation.REST.name}
 
     def __call__(self, term: Basic) -> Basic:
@@ -130,7 +126,7 @@ class Unknowns:
             return sympy.Pow(S.NegativeOne, written.real(FLIPS), evaluate=False)
         if self.matrices and notation.is_unit(name):
             return S.One
-        derived = _DERIVED.fullmatch(name)
+        derived = notation.DERIVED.fullmatch(name)
         origin = derived[1] + (derived[3] or "") if derived else ""
         if derived and name not in self._varied and len(self._depends.get(origin, ())) == 1:
             (variable,) = self._depends[origin]

@@ -35,11 +35,16 @@ def dependences(
 ) -> dict[str, tuple[Symbol, ...]]:
     """The letters that are functions, each with its variables."""
     found: dict[str, set[str]] = {}
-    near = [f for f in facts if f.head and f.distance < 3 and f.standing < Standing.LAPSED]
+    near = [f for f in facts if f.is_equation and f.distance < 3 and f.standing < Standing.LAPSED]
     for fact in [*reversed(near), *near] if varied else ():
         names = written.free_names(fact.right)
-        if fact.left.is_Symbol and (inner := names.union(*(found.get(n, ()) for n in names))):
-            found.setdefault(fact.head, set()).update(inner & varied)
+        if (fact.left.is_Symbol and fact.head) or isinstance(fact.left, Indexed):
+            inner = names.union(*(found.get(name, ()) for name in names)) & varied
+            inner -= written.free_names(fact.left)
+            found.setdefault(written.key_of(fact.left) or "", set()).update(inner)
+    for name, trait in step.having(Nature.VARYING).items():
+        said = written.free_names(Tuple(*trait.details)) or varied
+        found.setdefault(name, set()).update(said & varied)
     constants = step.having(Nature.CONSTANT)
     slopes = (part for part in parts if isinstance(part, Derivative))
     for derivative in sorted(
@@ -54,10 +59,13 @@ def dependences(
             varying |= {name for name in names if _USUALLY_VARYING.match(name)}
         for name in varying - constants.keys():
             found.setdefault(name, set()).update(variables)
-    for total in (part for part in parts if isinstance(part, sympy.Integral) and is_open(part)):
+    for total in (part for part in parts if isinstance(part, sympy.Integral)):
         names, variable = written.free_names(total.function), total.variables[0].name
         if variable not in names.union(*(found.get(name, ()) for name in names)):
-            for name in names - constants.keys():
+            # Between limits it may be a constant, unless an equation ties it to the variable.
+            tied = (each for f in near if variable in (each := written.free_names(f.condition)))
+            varying = names if is_open(total) else names & frozenset().union(*tied)
+            for name in varying - constants.keys():
                 found.setdefault(name, set()).add(variable)
     depends = {name: tuple(map(written.real, sorted(found[name]))) for name in found if found[name]}
     depends |= {name: trait.details for name, trait in step.having(Nature.FUNCTION).items()}

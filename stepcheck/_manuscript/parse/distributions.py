@@ -60,7 +60,7 @@ DISTRIBUTIONS = {
         lambda _: (S.Zero, S.Infinity),
         lambda rate: [_above(rate, 0)],
         convention="the parameter of the exponential distribution is its rate",
-        otherwise="mean|scale",
+        otherwise="mean|scale|density|pdf",
     ),
     "Poisson": Distribution(
         "P|Po(i|is|iss|isson)?",

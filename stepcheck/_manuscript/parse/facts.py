@@ -87,6 +87,14 @@ class Facts:
                 is_member = nature is Nature.INDEPENDENT and written.real(name) in said.details
                 entry.ended |= nature in NARROWING and (said.name == name or is_member)
 
+    def end_independence(self) -> None:
+        for traits in self._traits.values():
+            traits.pop(Nature.INDEPENDENT, None)
+
+    def is_a(self, name: str, nature: Nature) -> bool:
+        entry = self._traits.get(name, {}).get(nature)
+        return entry is not None and self._holds_here(entry)
+
     def end_case(self) -> None:
         """After "otherwise", the bounds that led up to the last display no longer hold."""
         for entry in chain(*self._bounds.values()):

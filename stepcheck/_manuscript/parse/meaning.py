@@ -28,6 +28,7 @@ from stepcheck._manuscript.parse.names import increment, named
 from stepcheck._manuscript.parse.reader import Reader
 from stepcheck._manuscript.parse.syntax import Item, Run
 from stepcheck._manuscript.parse.usage import is_derivative
+from stepcheck._manuscript.step import Nature
 from stepcheck._manuscript.tex import limits
 from stepcheck._manuscript.tex.limits import Unreadable, too_deep
 
@@ -152,6 +153,7 @@ class SideReader(Reader):
         is_capital = any(name[0].isupper() for name in notation.names(base))
         is_matrix = notation.has_vectors(base) or notation.has_role(base, notation.Role.MATRIX)
         is_matrix |= is_capital and (self.usage.has_matrices or self.usage.has_arrays)
+        is_matrix |= any(self.knowledge.facts.is_a(n, Nature.MATRIX) for n in notation.names(base))
         if exponent is S.NegativeOne and is_matrix:
             return notation.noted(notation.Role.INVERSE, "#1^{-1}", "#1^{-1}", [base])
         odd_root = exponent.is_Rational and exponent.q % 2 and exponent.q > 1

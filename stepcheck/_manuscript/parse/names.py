@@ -16,6 +16,7 @@ from stepcheck._manuscript.parse.usage import (
     full_name,
     holds_arguments,
     is_bracket,
+    is_derivative,
     letters_in,
     stem,
 )
@@ -110,6 +111,8 @@ def _is_call(reader: Reader, item: Item, bracket: Item) -> bool:
     """Whether name(...) applies a function. Where that cannot be told, it is the safer reading."""
     name, usage, knowledge = full_name(item), reader.usage, reader.knowledge
     function = _function_name(item)
+    if bracket.subscript and is_derivative(bracket.parts[0][0]):
+        return False  # as in T(∂S/∂T)_V
     if function in knowledge.functions or (item.raw and len(item.text) > 1):
         return True
     if (

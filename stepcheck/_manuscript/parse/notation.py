@@ -51,6 +51,7 @@ UNREAD = (Role.QUOTED, Role.ARRAY)
 # What "+ const" and ∝ leave open, and what trailing dots and ≈ leave out.
 CONSTANT, REST = written.real("const"), written.real("⋯")
 PLUS_MINUS = written.real("±")
+DERIVED = re.compile(r"(.+?)((?:prime)+|d?dot)(_.*)?$")  # the name of y″ or ẏ₁, in three parts
 PHYSICAL_CONSTANTS = frozenset({"k", "k_B", "hbar"})
 
 _SIGNS = {
@@ -233,6 +234,7 @@ def kin(term: Basic) -> frozenset[str]:
     found |= {f"{name.partition('_')[0]}[]" for name in found if re.match(r"[^\W_]+_", name)}
     found |= {name[1:] for name in found if re.fullmatch("d[A-Z]", name)}
     found.update(filter(None, map(bare_name, calls)))
+    found.update(DERIVED.sub(r"\1\3", call.name) for call in calls if not role_of(call))
     for call in calls:
         if role_of(call) is Role.HELD:
             found |= {differential(name).name for name in written.free_names(call)}
