@@ -20,7 +20,7 @@ FOLLOWS = [
     ([r"pV = NkT", ">Hence"], r"\frac{N}{V} = \frac{p}{kT}", "{p}{kT}", "{pk}{T}"),
     ([r"v^2 = u^2 + 2as", ">which gives"], r"s = \frac{v^2 - u^2}{2a}", "- u", "+ u"),
     ([r"y'' + 4y = 0", ">The solution is"], r"y(x) = A \sin 2x", "2x", "4x"),
-    ([r"y'' + 9y = 0, \quad y(0) = 1, \quad y'(0) = 0", ">So"], r"y(x) = \cos 3x", "3", "9"),
+    ([r"y'' + 9y = 0, \quad y(0) = 1, \quad y'(0) = 0", ">So"], r"y(x) = \cos 3x", "3", "4"),
     ([r"\dot v = 1 - v, \quad v(0) = 0", ">So"], r"v = 1 - e^{-t}", "1 -", "1 +"),
     ([r"\ddot x = -4x, \quad \dot x(0) = 2", ">So"], r"x(t) = \sin 2t", "= ", "= 2"),
     ([r"a_{n+1} = 3 a_n", ">The solution is"], r"a_n = 3^n a_0", "3^n", "3^{-n}"),

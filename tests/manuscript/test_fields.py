@@ -142,6 +142,11 @@ def test_a_wrong_moment_of_a_named_distribution_is_a_suspect_and_fails_on_demand
     assert last(judge, poisson, "%identity", "E[X^2] = a^2 + a").status is Status.PASS
 
 
+def test_a_formula_that_does_not_solve_the_equation_is_a_suspect(judge):
+    problem = [r"y'' + 9y = 0, \quad y(0) = 1, \quad y'(0) = 0", ">So"]
+    assert "does not solve" in last(judge, *problem, r"y(x) = e^x - x").reason
+
+
 def test_a_boundary_value_is_no_solution(judge):
     verdicts = judge(manuscript(r"y'' + y = 0, \quad y(0) = 0, \quad y(L) = 0"))
     assert Status.PASS not in {verdict.status for verdict in verdicts}

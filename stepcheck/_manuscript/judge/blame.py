@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Symbol
+from sympy import Symbol, Tuple
 
 from stepcheck._diagnose.repairs.diagnosis import diagnose
 from stepcheck._diagnose.typos import Rarity
@@ -249,6 +249,11 @@ class Blame:
         if lawful := next((r for r in false if r.laws and not r.unshared), None):
             reason = "it does not agree with the distribution that the text gives"
             return self._telling.set_aside(reason, _INSIST, _MENDED, lawful)
+        if step.mood is not Mood.PLAIN and (
+            solving := next(filter(_is_plain_solution, false), None)
+        ):
+            reason = "it does not solve the equation before it"
+            return self._telling.set_aside(reason, "", _MENDED_BY_A_FAR_FACT, solving)
         if not step.defines and intent.lacks_one_term(plain):
             reason = "multiplied out, its sides differ in just one term"
             return self._telling.set_aside(reason, _INSIST, _FALSE_IN_A_CHAIN)
@@ -259,6 +264,14 @@ class Blame:
         suspicion *= not notation.has_role(sides(plain.link), *notation.AVERAGES)
         hint = _INSIST if not plain.unshared and is_exact else ""
         return self._telling.set_aside(intent.likely_nature(plain), hint, suspicion)
+
+
+def _is_plain_solution(reading: Reading) -> bool:
+    """It has just the letters of the display before, so it is no trial form."""
+    if reading.solves is None or reading.solves.distance > 1 or intent.is_inexact(reading.link):
+        return False
+    known = notation.names(Tuple(reading.link.lhs, *(fact.condition for fact in reading.facts)))
+    return notation.names(reading.link.rhs) <= known
 
 
 def _solves_near(reading: Reading) -> bool:
