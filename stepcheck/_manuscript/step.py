@@ -32,6 +32,7 @@ class Fact:
     head: str = ""  # the name that it defines. A sequence's name ends in "[]"
     parameters: tuple[Symbol, ...] = ()  # of the head, for which any value may be put
     approximate: bool = False
+    where: tuple[Relational, ...] = ()  # the values of its parameters for which it is stated
     standing: Standing = Standing.FIRM
     distance: int = 0  # 0 in the same display, 1 in the one before, 2 in the section, else 3
     source: int = CUSTOM  # its place in the step's `context`

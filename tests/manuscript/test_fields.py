@@ -82,6 +82,11 @@ QUALIFIED = [
     (">Take a mass $m$.", "m$", "m(t)$", r"\frac{d}{dt}(mv) = m \frac{dv}{dt}"),
     ("pT = 1", "T", "V", r"\int_0^1 p \, dV = p"),
     (r">For $h \gg R$,", "gg", "ll", r"\frac{1}{(R + h)^2} \approx \frac{1}{h^2}"),
+    ("f(x) = 2x", "2x", r"2x, \quad 0 \le x \le 1", r"\int_0^2 f(x) \, dx = 4"),
+    (">Let $f(x) = 2x$.", "$.", "$ for $x < 1$.", "q = f(3) = 6"),
+    ("b_n = 2n", "2n", r"2n \quad \text{for odd } n", "q = b_1 + b_2 = 6"),
+    (">Take $R = 2$ ohm.", "ohm", "million", "q = R^2 + R = 6"),
+    (">Take a real $z$.", "a real $z$", "$z$ in the complex plane", "|e^{iz}| = 1"),
     (r">Now $X$ has mean $\mu$.", "Now", "The square of", r"E[2X] = 2\mu"),
     (r">Let $X \sim \mathrm{Exp}(a)$.", "$.", "$ with mean $a$.", r"E[X] = 1/a"),
     (r">Let $X \sim N(0, s)$.", "$.", "$, with standard deviation $s$.", "E[X^2] = s"),
@@ -127,6 +132,7 @@ def test_what_only_the_text_can_settle_neither_passes_nor_fails(judge, link):
     ("lines", "note"),
     [
         ([r"\frac{d}{dt}(mv) = m \frac{dv}{dt}"], "taken not to vary: m"),
+        ([r"\sum_{k=1}^\infty (a_k - a_{k+1}) = a_1"], "vanish at infinity"),
         ([law(r"\mathrm{Exp}(a)"), "E[X] = 1/a"], "is its rate"),
         ([r"\mathbf{a} \cdot (\mathbf{a} \times \mathbf{b}) = 0"], "𝐚 is 3 × 1"),
     ],
@@ -145,6 +151,18 @@ def test_a_wrong_moment_of_a_named_distribution_is_a_suspect_and_fails_on_demand
 def test_a_formula_that_does_not_solve_the_equation_is_a_suspect(judge):
     problem = [r"y'' + 9y = 0, \quad y(0) = 1, \quad y'(0) = 0", ">So"]
     assert "does not solve" in last(judge, *problem, r"y(x) = e^x - x").reason
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [r"a_k = \frac{k}{k + 1}", r"\sum_{k=1}^\infty (a_k - a_{k+1}) = a_1"],
+        [">Let $v = at$.", "m v^2 = m a^2 t^2", ">Now let $v = u + at$.", "v^2 = a^2 t^2"],
+        [">Let $a_1 = 1$ and", "a_{n+1} = a_n + 2", ">Then", "a_n = 2n + 1"],
+    ],
+)
+def test_a_link_that_contradicts_the_text_does_not_pass(judge, lines):
+    assert last(judge, *lines).status is not Status.PASS
 
 
 def test_a_boundary_value_is_no_solution(judge):

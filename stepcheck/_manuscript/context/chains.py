@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from stepcheck._manuscript.context.claims import Link, as_claim
-from stepcheck._manuscript.context.equations import equation, is_a_name
+from stepcheck._manuscript.context.equations import equation, is_a_name, restricted
 from stepcheck._manuscript.context.prose import distributed
 from stepcheck._manuscript.context.strays import stray_in
 from stepcheck._manuscript.parse import notation, written
@@ -36,6 +36,7 @@ class Surroundings:
     doubts: list[str] = field(default_factory=list)
     insisted: bool = False
     one_case: bool = False  # as after "When n is even,"
+    is_partial: bool = False  # it holds under a condition that is not read
     words: str = ""  # of the sentence in which the display stands
 
 
@@ -213,6 +214,9 @@ class WrittenChain:
         loose |= around.one_case and not notation.names(right.value)
         loose |= left.is_doubtful or right.is_doubtful
         fact = equation(left.value, right.value, loose, _APPROXIMATELY in relations)
+        fact = restricted(fact, around.beside.relations)
+        if around.is_partial and fact.parameters:
+            return
         if _is_usable(fact) and only_definition == (bool(fact.head) and last == 1):
             self._knowledge.facts.state(fact, step.location)
 

@@ -193,7 +193,8 @@ class Displays:
             around.doubts.append("it lists several values")
         if wording.INEXACT.search(remarks):
             around.doubts.append("a remark beside it says that it is not exact")
-        if _CONDITIONAL.search(remarks) and not clause.asides and not _GENERAL.search(remarks):
+        is_conditional = bool(_CONDITIONAL.search(remarks)) and not _GENERAL.search(remarks)
+        if is_conditional and not clause.asides:
             around.doubts.append("a condition beside it is in words")
         rows = {aside.row for aside in clause.asides}
         if _EXCLUDES.search(remarks) or (len(rows) > 1 and len(_IF.findall(remarks)) > 1):
@@ -222,6 +223,7 @@ class Displays:
                     around.beside.relations.append(relation)
                     if not _IF.search(remarks):  # or else the next row may be another case
                         self._knowledge.facts.state(Fact(relation), aside.tokens[0].place)
+        around.is_partial = is_conditional and not around.beside.names
         return around
 
     def _origin(self, file: str) -> str:

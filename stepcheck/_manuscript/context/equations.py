@@ -1,10 +1,13 @@
 """What an equation of the text defines, and the facts that a chain of them leaves behind."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, Indexed, IndexedBase, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
 
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
@@ -32,7 +35,13 @@ def equation(left: Expr, right: Expr, loose: bool = False, approximate: bool = F
         )
         head = head if parameters or not places else ""
     standing = Standing.LOOSE if loose or approximate else Standing.FIRM
-    return Fact(sympy.Eq(left, right, evaluate=False), head, parameters, approximate, standing)
+    condition = sympy.Eq(left, right, evaluate=False)
+    return Fact(condition, head, parameters, approximate, standing=standing)
+
+
+def restricted(fact: Fact, conditions: Iterable[Relational]) -> Fact:
+    """f(x) = 2x for 0 < x < 1 says nothing of f(2)."""
+    return replace(fact, where=tuple(c for c in conditions if c.has(*fact.parameters)))
 
 
 def is_a_name(term: Expr) -> bool:

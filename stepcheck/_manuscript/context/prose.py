@@ -1,7 +1,7 @@
 """Read the sentences between the displays: their equations, their bounds, and what letters are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +12,7 @@ from sympy import Expr, S, Symbol
 
 from stepcheck._manuscript.context import wording
 from stepcheck._manuscript.context.document import Sentence
-from stepcheck._manuscript.context.equations import equation
+from stepcheck._manuscript.context.equations import equation, restricted
 from stepcheck._manuscript.parse import notation, written
 from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.appearance import tidied
@@ -127,7 +127,9 @@ class Prose:
             yield Trait(name, Nature.VARYING, (written.real(variable),))
         for name in mention.names:
             yield from _meant_by(phrase, name)
-            yield from [Trait(name, Nature.VARYING)] * bool(wording.VARIES.match(after))
+            yield from (
+                Trait(name, n) for n, words in wording.GOES_ON.items() if words.match(after)
+            )
             if found := wording.DEPENDS.match(after):
                 variables = _names(mention.formulas[found[0].count("$")])
                 yield Trait(name, Nature.FUNCTION, tuple(map(written.real, variables)))
@@ -140,7 +142,11 @@ class Prose:
         if not relations or not sides[0]:
             return
         if set(relations) <= {"=", v.DEFINES, v.ANNOTATED} and not split_at(texts, {","})[1]:
-            yield from self._equations(sides)
+            is_qualified = wording.FOR.match(mention.after) and len(mention.formulas) > 1
+            where = self._conditions(mention.formulas[1]) if is_qualified else ()
+            bounds = [fact.condition for fact in _readable(where) if isinstance(fact, Fact)]
+            for said in () if wording.SCALED.match(mention.after) else self._equations(sides):
+                yield restricted(said, bounds) if isinstance(said, Fact) else said
         elif relations == [r"\sim"]:
             yield from distributed(
                 sides[0], sides[1], self._knowledge, mention.before + mention.after
@@ -215,6 +221,11 @@ def distributed(
                 given = sympy.Function(known)(*map(reader.text, parameters))
                 if row.is_plain(*given.args) or not re.search(row.otherwise, words):
                     yield Trait(name, Nature.DISTRIBUTED, (given,))
+
+
+def _readable(said: Iterable[Fact | Trait]) -> Iterator[Fact | Trait]:
+    with suppress(Unreadable):
+        yield from said
 
 
 def _is_a_sequence(mention: _Mention) -> bool:

@@ -38,7 +38,7 @@ CHANGES_THE_SETTING = re.compile(
     r"(?i)\b(instead|another|corresponding|dropping|absorb\w+|"
     r"(now|next),? (suppose|consider|assume))\b"
 )
-NEW_PROBLEM = re.compile(r"\W*(Example|Exercise|Problem|Question)\b")
+NEW_PROBLEM = re.compile(r"\W*(Example|Exercise|Problem|Question|In general|Restoring)\b")
 # Which part of such a sentence is denied is hard to tell, so none of it is relied on.
 DENIAL = re.compile(
     r"(?i)n't\b|(?<![\w-])(not|cannot|never|no longer|neither|nor|unless|whether|exclud\w+|except|"
@@ -84,7 +84,16 @@ DEPENDS = re.compile(
     rf"(?:{_AND}\$)*,?\s*(which |may |can )?"
     rf"((is|are|be|an?|the)\b[\w -]* functions? of|depends? (only )?on|var(y|ies) with) \$"
 )
-VARIES = re.compile(r" ?(varies|((de|in)creases|changes|falls|grows|rises) with)\b")
+GOES_ON = {
+    Nature.VARYING: re.compile(r" ?(varies|((de|in)creases|changes|falls|grows|rises) with)\b"),
+    Nature.COMPLEX: re.compile(r"[\w ]{0,20}\b(complex plane|be complex|the unit circle)\b"),
+}
+FOR = re.compile(r",? ?(for|if|when|on) \$")
+# The number before these is not the value in the units of a formula.
+SCALED = re.compile(
+    r" ?(([mb]illion|thousand|per ?cent|degrees|minutes|hours)\b|\\?%|"
+    r"(?!kg)[kcmMGnμ](m|g|s|V|A|W|J|N|Hz|eV|Pa|L|\$)(?!\w))"
+)
 NOT_INDEPENDENT = re.compile(r"(?<![\w-])(correlated|dependent|not independent)\b")
 INDEPENDENT = re.compile(
     rf"(?:{_AND}\$)*\s*(are|be) (two |statistically |mutually )?(independent\b(?! of)|(?=i))"

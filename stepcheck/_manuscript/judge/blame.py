@@ -112,6 +112,8 @@ class Blame:
             return None
         if not self._is_elementary(plain) or (step.mood is Mood.POSED and not step.chained):
             return None
+        if intent.rests_on_decay(plain):
+            return None
         if not (intent.is_equation(plain.link) or plain.names[0] <= set(step.declared)):
             return None
         heard = holding.hear(plain)
@@ -252,7 +254,7 @@ class Blame:
         if step.mood is not Mood.PLAIN and (
             solving := next(filter(_is_plain_solution, false), None)
         ):
-            reason = "it does not solve the equation before it"
+            reason = "it does not solve the problem before it"
             return self._telling.set_aside(reason, "", _MENDED_BY_A_FAR_FACT, solving)
         if not step.defines and intent.lacks_one_term(plain):
             reason = "multiplied out, its sides differ in just one term"

@@ -60,6 +60,7 @@ def stated(reading: Reading) -> list[Fact]:
     both = sides(reading.statement)
     names = written.mentioned(both) - set(reading.case.step.declared)
     bounds = (fact for fact in reading.case.facts if not fact.is_equation)
+    names -= reading.case.step.having(Nature.LARGE).keys()  # it has left those bounds
     indices = written.operated_on(both)
     return [
         fact
@@ -145,9 +146,13 @@ def _undeclared(reading: Reading) -> list[Symbol]:
     spoken_of |= {
         c.lhs.name
         for c in [*reading.conditions, *reading.needs]
-        if c.lhs.is_Symbol and c.rhs.is_Number and c.rel_op[0] == ">"
+        if c.lhs.is_Symbol and c.rhs.is_Number and (c.rel_op[0] == ">" or _is_negative(c))
     }
     return [x for x in _authors_letters(reading) if x.name not in spoken_of and not x.is_positive]
+
+
+def _is_negative(bound: Relational) -> bool:
+    return bound.rel_op[0] == "<" and bool(bound.rhs <= 0)
 
 
 def _entries(reading: Reading) -> list[Indexed]:

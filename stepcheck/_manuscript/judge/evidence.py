@@ -38,6 +38,7 @@ from stepcheck._manuscript.judge.intent import (
     occurrences,
     operates,
     restated,
+    rests_on_decay,
     terms_of,
 )
 from stepcheck._manuscript.judge.readings import Reading, names_of, sides
@@ -89,6 +90,8 @@ def is_telling(mended: Reading, edit: Edit | None) -> bool:
     new = edit.changes[0][1]
     if (new == 0 and isinstance(around[-1], OPERATIONS)) or _drops_unknown_terms(mended):
         return False  # A boundary term may vanish for a reason of its own, and so may AX.
+    if rests_on_decay(mended) and not before.rhs.has(*OPERATIONS):
+        return False  # The value at infinity need not be 0.
     if _may_be_the_other_root(mended):
         return False
     if isinstance(new, AppliedUndef) and isinstance(old, Symbol):

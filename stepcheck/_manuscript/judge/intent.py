@@ -14,6 +14,7 @@ from sympy import (
     Indexed,
     Integral,
     Limit,
+    Piecewise,
     S,
     Sum,
     Symbol,
@@ -83,6 +84,13 @@ def averages_nothing(reading: Reading) -> bool:
     means = Tuple(*(call.args[0] for call in calls if notation.role_of(call) in notation.AVERAGES))
     letters = written.free_names(means) - reading.case.step.having(Nature.CONSTANT).keys()
     return bool(letters) and not reading.unknowns.random
+
+
+def rests_on_decay(reading: Reading) -> bool:
+    """Over an infinite range, the engine tries only functions and sequences that fall off."""
+    loops = sides(reading.rewritten).atoms(Sum, Integral)
+    endless = (loop for loop in loops if loop.limits[0].has(S.Infinity, S.NegativeInfinity))
+    return any(loop.function.has(Indexed, AppliedUndef) for loop in endless)
 
 
 def only_reorders(reading: Reading) -> bool:
@@ -195,6 +203,8 @@ def may_be_repaired(reading: Reading) -> bool:
         return False
     if any(f.standing > Standing.FIRM and f.is_a_value for f in reading.facts):
         return False  # They are for one case, which this link may have left.
+    if any(fact.where for fact in reading.facts) and sides(reading.rewritten).has(Piecewise):
+        return False  # It needs values that the text has not given.
     is_near = len(left ^ right) <= MOST_UNSHARED or not (left and right)
     is_near |= _is_about_probabilities(reading.rewritten)
     is_near |= isinstance(reading.rewritten.lhs, Derivative) and len(right - left) <= 1

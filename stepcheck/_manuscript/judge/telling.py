@@ -39,7 +39,10 @@ class Telling:
     case: Case
 
     def passed(self, heard: Heard) -> Result:
-        return self._with_grounds(heard, _meanings(heard))
+        result = self._with_grounds(heard, _meanings(heard))
+        # The values would be those of a statement that the reader does not see.
+        is_recast = heard.reading.solves or heard.reading.has_entries
+        return replace(result, example=None) if is_recast else result
 
     def failed(self, heard: Heard, sign: str, mended: Reading | None) -> Result:
         # It is false on the narrow domain that was guessed, and so on the one that was stated.
@@ -160,7 +163,9 @@ def _fact(fact: Fact) -> Formula:
     if not fact.is_equation:
         return formula(fact.condition)
     relation = Relation.CLOSE if fact.approximate else Relation.EQUAL
-    return formula(written.relating(fact.left, relation, fact.right))
+    where = [piece for bound in hypotheses(fact.where) for piece in (", ", bound)]
+    stated = formula(written.relating(fact.left, relation, fact.right))
+    return phrase(stated, " for ", *where[1:]) if where else stated
 
 
 def _part(reading: Reading) -> str:
@@ -226,6 +231,8 @@ def _meanings(heard: Heard) -> tuple[str, ...]:
             notes.append("the distribution of 𝔼 does not depend on a variable of differentiation")
     if both.has(Unstated):
         notes.append("sums and integrals without limits have one range, and are taken to converge")
+    if intent.rests_on_decay(reading):
+        notes.append("its unknown functions and sequences are taken to vanish at infinity")
     if notation.has_unread(both):
         notes.append("what is not understood has the same value wherever its text is the same")
     if heard.positive:

@@ -167,6 +167,10 @@ class _Trial:
                 yield from (Reading(case, case.link, moves, solves=fact) for moves in ((), others))
         yield from readings
 
+    def _contradicts_definitions(self, reading: Reading) -> bool:
+        whole = self.case.written_out
+        return not reading.used and bool(whole.used) and not holding.holds_somewhere(whole)
+
     def _holding(self, heard: Heard) -> Result:
         telling, reading = self.telling, heard.reading
         if heard.domain and not heard.may_assume:
@@ -174,6 +178,8 @@ class _Trial:
             return telling.elsewhere(holding.with_fewest_conditions(heard))
         if intent.averages_nothing(reading):
             return telling.nothing_random()
+        if intent.rests_on_decay(reading) and self._contradicts_definitions(reading):
+            return telling.set_aside("it holds only if its terms vanish at infinity")
         heard = holding.as_matrices(holding.without_needless_integers(heard))
         if heard.result.status is Status.FAIL and self.case.step.insisted:
             return telling.failed(heard, intent.Sign.INSISTED, None)

@@ -6,15 +6,17 @@ it stands, or solved for anything that occurs in it only once.
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import sympy
 from sympy import Basic, Derivative, Expr, Indexed, S, Symbol, Tuple
 
 from stepcheck._manuscript.parse import notation, written
+from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.notation import Role, role_of
 from stepcheck._manuscript.step import Fact, Standing, Trait
+from stepcheck._model import inert
 from stepcheck._model.constructs import BINDERS, variables_of
 
 # In a held derivative any of these may vary, unless it is named.
@@ -28,6 +30,7 @@ class Scope:
 
     names: frozenset[str] = frozenset()
     differentiated: bool = False
+    ranges: tuple[Tuple, ...] = ()  # of the sums and integrals
 
 
 @dataclass(eq=False)
@@ -64,14 +67,14 @@ class Move:
         if not (variables := variables_of(term)):
             return [self(part, scope) for part in term.args]
         names = scope.names | {variable.name for variable in variables}
-        inner = Scope(names, scope.differentiated or isinstance(term, Derivative))
+        inner = Scope(names, scope.differentiated or isinstance(term, Derivative), scope.ranges)
         body, *others = term.args
         if isinstance(term, Derivative):
             return [self(body, inner), *others]
         if isinstance(term, sympy.Limit | sympy.Subs):
             return [self(body, inner), others[0], self(others[1], scope), *others[2:]]
-        ranges = (sympy.Tuple(x, *(self(end, scope) for end in ends)) for x, *ends in others)
-        return [self(body, inner), *ranges]
+        ranges = [Tuple(x, *(self(end, scope) for end in ends)) for x, *ends in others]
+        return [self(body, replace(inner, ranges=(*scope.ranges, *ranges))), *ranges]
 
 
 @dataclass(eq=False)
@@ -79,6 +82,7 @@ class Rule(Move):
     head: Expr = S.Zero
     body: Expr = S.Zero
     parameters: tuple[Symbol, ...] = ()
+    where: tuple[Basic, ...] = ()  # the values of those for which it holds
     solved: bool = False  # the equation was solved for the head, and was not given so
 
     @cached_property
@@ -110,9 +114,28 @@ class Rule(Move):
         values: dict[Symbol, Expr] = {}
         if not (self._matches(head, term, values) and self._may_stand_in(scope)):
             return None
-        return written.substituted(
-            self.body, {p: self(value, scope) for p, value in values.items()}
+        values = {p: self(value, scope) for p, value in values.items()}
+        body = written.substituted(self.body, values)
+        bounds = (written.substituted(bound, values) for bound in self.where)
+        stated = sympy.And(
+            *(b for b in map(written.evaluated, bounds) if not self._meets(b, scope))
         )
+        if stated in (S.true, S.false):
+            return body if stated is S.true else None
+        return inert.Piecewise((body, stated), (term, S.true))
+
+    def _meets(self, bound: Basic, scope: Scope) -> bool:
+        """Whether it is one of the rule's hypotheses, or holds from end to end of a range."""
+        if bound.has(Indexed):
+            return True  # Data are taken to lie where their formula is defined.
+        for variable, *ends in scope.ranges:
+            if bound.has(variable):
+                is_simple = (
+                    bound.is_Relational and variable in bound.args and bound.rel_op[0] in "<>"
+                )
+                weak = bound.weak if is_simple and variable.name not in v.INDEX_LETTERS else bound
+                return is_simple and all(weak.subs(variable, end) is S.true for end in ends)
+        return bound in map(written.evaluated, self.needs)
 
     def _matches(self, pattern: Basic, term: Basic, values: dict[Symbol, Expr]) -> bool:
         """`values` receives what stands in the place of each parameter."""
@@ -166,7 +189,7 @@ def _variables(definition: Expr) -> set[Symbol]:
 def rules_of(fact: Fact) -> Iterator[Rule]:
     left, right = fact.left, fact.right
     if not (left.is_Add or left.is_Mul or left.is_Number or right.has(left)):
-        yield Rule(fact, fact.standing, head=left, body=right, parameters=fact.parameters)
+        yield Rule(fact, fact.standing, fact.where, left, right, fact.parameters, fact.where)
         loose = max(fact.standing, Standing.LOOSE)
         if (name := notation.bare_name(left)) and name not in written.free_names(right):
             yield Rule(fact, loose, head=written.real(name), body=right)

@@ -1,9 +1,11 @@
 """A display that gives the solution of a differential equation or a recurrence stated before it."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 import sympy
-from sympy import Basic, Derivative, Indexed, Subs, Symbol, Tuple
+from sympy import Basic, Derivative, Expr, Indexed, Subs, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck._manuscript.meaning.rules import Rule
@@ -18,7 +20,7 @@ def is_posed_for(fact: Fact, solution: Statement) -> bool:
     """Whether the equation has a derivative of the solution's unknown, or two of its entries."""
     unknown, condition = solution.lhs, fact.condition
     name, names = written.key_of(unknown), written.free_names(solution.rhs)
-    if name is None or not fact.is_equation or _is_a_value_of(name, fact):
+    if name is None or not fact.is_equation or _is_a_value_of(unknown, fact):
         return False
     if isinstance(unknown, Indexed):
         entries = {e for e in condition.atoms(Indexed) if e.base == unknown.base}
@@ -32,9 +34,11 @@ def is_posed_for(fact: Fact, solution: Statement) -> bool:
 
 def starting_values(posed: Fact, solution: Statement, facts: list[Fact]) -> list[Fact]:
     """Such as y(0) = 1. They do not bind a general solution, which has constants of its own."""
-    name = written.key_of(solution.lhs) or ""
-    near = (f for f in facts if f.is_equation and f is not posed and f.distance <= posed.distance)
-    found = [fact for fact in near if _is_a_value_of(name, fact)]
+    is_a_value = partial(_is_a_value_of, solution.lhs)
+    equations = [fact for fact in facts if fact.is_equation]
+    position = equations.index(posed)
+    before = takewhile(is_a_value, equations[position + 1 :])
+    found = [*filter(is_a_value, equations[:position]), *before]
     known = notation.names(Tuple(posed.condition, *(fact.condition for fact in found)))
     variables = written.free_names(solution.lhs)
     return found if notation.names(solution.rhs) <= known | variables else []
@@ -53,11 +57,13 @@ def put_into(facts: list[Fact], solution: Statement) -> tuple[Basic, Basic]:
     return lhs, rhs
 
 
-def _is_a_value_of(name: str, fact: Fact) -> bool:
-    """As y(0), y′(0) and ẏ(0)."""
-    names = {DERIVED.sub(r"\1\3", each) for each in notation.names(fact.left)}
-    is_at_a_point = isinstance(fact.left, AppliedUndef | Indexed | Subs)
-    return is_at_a_point and names == {name} and name not in notation.names(fact.right)
+def _is_a_value_of(unknown: Expr, fact: Fact) -> bool:
+    """As y(0), y′(0), ẏ(0) and y(L)."""
+    name, left = written.key_of(unknown), fact.left
+    names = {DERIVED.sub(r"\1\3", each) for each in notation.names(left)}
+    is_at_a_point = isinstance(left, AppliedUndef | Indexed | Subs) and not fact.parameters
+    is_at_a_point &= written.free_names(left).isdisjoint(written.free_names(unknown))
+    return is_at_a_point and name in names and name not in notation.names(fact.right)
 
 
 def as_function(posed: Fact, solution: Statement, step: ManuscriptStep) -> Statement:

@@ -73,10 +73,16 @@ class Facts:
             (self._equations if said.is_equation else self._bounds)[name].append(entry)
 
     def renew(self, name: str, surely: bool) -> None:
-        """The text says what `name` is. Unless that is `surely` new, it may describe the old."""
+        """The text says what `name` is. Unless that is `surely` new, it may describe the old.
+
+        The equations that were drawn from the old meaning end with it.
+        """
         for entry in self._meanings.get(name, ()):
             if entry.made and (surely or entry.made.heading != self.now.heading):
-                entry.ended = True
+                entry.ended, was_alive = True, self._is_alive(entry)
+                for drawn in self._equations.get(name, ()) if was_alive else ():
+                    is_later = drawn.order > entry.order and drawn.made is not None
+                    drawn.ended |= is_later and isinstance(drawn.said, Fact) and not drawn.said.head
 
     def withdraw(self, name: str) -> None:
         """The text says anew what kind of thing `name` is."""
