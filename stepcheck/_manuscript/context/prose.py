@@ -38,8 +38,8 @@ _KNOWN_FUNCTIONS = {
 _SEQUENCE = re.compile(r"([A-Z])_(i|1,(\1_2,)?\\dots(,\1_.)?)")
 _CALL = re.compile(r"(\\?[A-Za-z]+) \( (\\?[A-Za-z]+) \)")
 _LIMITS = {
-    (r"\to", "0"): Nature.SMALL,
-    (r"\to", r"\infty"): Nature.LARGE,
+    **dict.fromkeys(("0", "0^+", "0^{+}"), Nature.SMALL),
+    **dict.fromkeys((r"\infty", r"+\infty"), Nature.LARGE),
 }
 
 
@@ -59,6 +59,10 @@ class _Mention:
     @cached_property
     def names(self) -> list[str]:
         return _names(self.parts[0][0])
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.before}${self.after}"
 
     @cached_property
     def predicate(self) -> str:
@@ -103,14 +107,10 @@ class Prose:
             is_described = not relations and ahead is not None and bool(ahead["verb"])
             is_supposed = is_described and wording.SUPPOSED.search(mention.clause) is not None
             is_introduced = wording.INTRODUCED.search(mention.before) is not None
+            is_arbitrary = wording.ARBITRARY.search(mention.before) is not None
             is_named = is_described and ahead and re.match("(?i)the|an? ", ahead["phrase"])
             for name in mention.names:
-                if (
-                    is_denied
-                    or is_supposed
-                    or wording.ARBITRARY.search(mention.before)
-                    or relations == [r"\sim"]
-                ):
+                if is_denied or is_supposed or is_arbitrary or relations == [r"\sim"]:
                     self._facts.withdraw(name)
                 is_general = is_introduced and not (relations or is_described)
                 if is_named or is_general or (is_introduced and relations == ["="]):
@@ -133,7 +133,7 @@ class Prose:
             if found := wording.DEPENDS.match(after):
                 variables = _names(mention.formulas[found[0].count("$")])
                 yield Trait(name, Nature.FUNCTION, tuple(map(written.real, variables)))
-        if not wording.CONDITIONAL.search(mention.before + mention.after):
+        if not wording.CONDITIONAL.search(mention.sentence):
             yield from _independence(mention, after)
             yield from self._moments(mention)
 
@@ -148,9 +148,7 @@ class Prose:
             for said in () if wording.SCALED.match(mention.after) else self._equations(sides):
                 yield restricted(said, bounds) if isinstance(said, Fact) else said
         elif relations == [r"\sim"]:
-            yield from distributed(
-                sides[0], sides[1], self._knowledge, mention.before + mention.after
-            )
+            yield from distributed(sides[0], sides[1], self._knowledge, mention.sentence)
         elif limits := limits_in(texts):
             yield from limits
         else:
@@ -202,7 +200,7 @@ def limits_in(texts: list[str]) -> list[Trait]:
         natures = (Nature.SMALL, Nature.LARGE)[:: 1 if relations[0] == r"\ll" else -1]
         pairs = zip(sides, natures, strict=False)
         return [Trait(name, n) for side, n in pairs for name in _names(side)]
-    nature = _LIMITS.get((relations[0], "".join(sides[1][:1]))) if relations else None
+    nature = _LIMITS.get("".join(sides[1])) if relations == [r"\to"] else None
     return [Trait(name, nature) for name in _names(sides[0])] if nature else []
 
 

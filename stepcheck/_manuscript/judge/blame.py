@@ -92,7 +92,7 @@ class Blame:
         if whole.moves and (likely or intent.may_be_repaired(plain)):
             likely.append(whole)
         likely += alternatives.by_custom(likely[:2])
-        likely = [reading for reading in likely if not reading.seems_true]
+        likely = [r for r in likely if not (r.seems_true or intent.leaves_a_definition(r))]
         # A definition with data in it can be edited to fit almost anything.
         previous = self._step.previous
         is_defined = bool(previous and previous.defines and intent.has_data(plain.link))
@@ -251,9 +251,8 @@ class Blame:
         if lawful := next((r for r in false if r.laws and not r.unshared), None):
             reason = "it does not agree with the distribution that the text gives"
             return self._telling.set_aside(reason, _INSIST, _MENDED, lawful)
-        if step.mood is not Mood.PLAIN and (
-            solving := next(filter(_is_plain_solution, false), None)
-        ):
+        solving = next(filter(_is_plain_solution, false), None)
+        if solving and step.mood is not Mood.PLAIN:
             reason = "it does not solve the problem before it"
             return self._telling.set_aside(reason, "", _MENDED_BY_A_FAR_FACT, solving)
         if not step.defines and intent.lacks_one_term(plain):

@@ -93,6 +93,11 @@ def rests_on_decay(reading: Reading) -> bool:
     return any(loop.function.has(Indexed, AppliedUndef) for loop in endless)
 
 
+def leaves_a_definition(reading: Reading) -> bool:
+    """Whether it needs a function beyond the range for which the text gives it."""
+    return any(fact.where for fact in reading.facts) and sides(reading.rewritten).has(Piecewise)
+
+
 def only_reorders(reading: Reading) -> bool:
     """AB = BA says nothing of numbers, so it is about something else."""
 
@@ -177,7 +182,7 @@ def lacks_one_term(reading: Reading) -> bool:
 
 
 def terms_of(statement: Statement) -> tuple[set[Basic], ...]:
-    """Of each side, multiplied out if it is plain algebra. None if that is too much work."""
+    """Of each side, multiplied out if it is plain algebra. Empty if that is too much work."""
 
     def terms() -> tuple[set[Basic], ...]:
         return tuple(set(Add.make_args(expand(normal(side)))) for side in sides(statement))
@@ -203,8 +208,6 @@ def may_be_repaired(reading: Reading) -> bool:
         return False
     if any(f.standing > Standing.FIRM and f.is_a_value for f in reading.facts):
         return False  # They are for one case, which this link may have left.
-    if any(fact.where for fact in reading.facts) and sides(reading.rewritten).has(Piecewise):
-        return False  # It needs values that the text has not given.
     is_near = len(left ^ right) <= MOST_UNSHARED or not (left and right)
     is_near |= _is_about_probabilities(reading.rewritten)
     is_near |= isinstance(reading.rewritten.lhs, Derivative) and len(right - left) <= 1

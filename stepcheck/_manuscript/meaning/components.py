@@ -66,7 +66,7 @@ def written_out(
 
 
 def entries_in(link: Statement, step: ManuscriptStep) -> list[Entry]:
-    """None if its sides are numbers."""
+    """Empty if its sides are numbers."""
     writer = _Writer(step, Tuple(link.lhs, link.rhs))
     rows, columns = max(writer(link.lhs).shape, writer(link.rhs).shape)
     return list(product(range(rows), range(columns))) if rows * columns > 1 else []
@@ -101,8 +101,8 @@ class _Writer:
         is_hidden = not self.names.isdisjoint(slopes & written.free_names(sealed))
         products = {notation.about(call) for call in calls if role_of(call) is Role.DOT}
         # What holds for the determinants of one size need not hold for those of another.
-        is_hidden |= not shapes and notation.has_role(link, Role.DETERMINANT)
-        if is_hidden or len(products) > 1 or notation.has_role(link, Role.ARRAY, Role.ORDER):
+        unfit = (Role.ARRAY, Role.ORDER) if shapes else (Role.ARRAY, Role.ORDER, Role.DETERMINANT)
+        if is_hidden or len(products) > 1 or notation.has_role(link, *unfit):
             raise _no_shapes()
 
     def width(self, name: str) -> int:
@@ -130,8 +130,8 @@ class _Writer:
             return _sum(parts)
         if role is Role.MATRIX and all(part.size == 1 for part in parts):
             return np.concatenate(parts).reshape(_shape(term))
-        if role is Role.DOT and self._is_complex(term):
-            raise Unreadable("inner products and norms are read only for real vectors")
+        if role is Role.DOT:
+            matrices.refuse_the_complex(term, self._step)
         if role in _OF_ARRAYS:
             return _OF_ARRAYS[role](*parts)
         if all(part.size == 1 for part in parts):
@@ -146,10 +146,6 @@ class _Writer:
         if term.is_Pow and term.exp in (2, 3):
             return reduce(_product, parts[:1] * int(term.exp))
         raise _no_shapes()
-
-    def _is_complex(self, term: Basic) -> bool:
-        said = self._step.having(Nature.COMPLEX)
-        return term.has(S.ImaginaryUnit) or not written.mentioned(term).isdisjoint(said)
 
     def _has_matrices(self, term: Basic) -> bool:
         is_marked = notation.has_role(term, Role.MATRIX, Role.INVERSE, *_OF_ARRAYS)

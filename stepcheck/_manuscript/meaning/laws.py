@@ -32,9 +32,8 @@ def law_moves(step: ManuscriptStep, link: Basic, nearby: Basic) -> Iterator[Move
         row = DISTRIBUTIONS[law.name]
         needs = tuple(c for c in row.domain(*law.args) if written.free_names(c))
         if written.free_names(law).isdisjoint(random):  # or else it is only a conditional law
-            yield _Distribution(
-                trait, Standing.LOOSE if convention_of(trait) else Standing.FIRM, needs
-            )
+            standing = Standing.LOOSE if convention_of(trait) else Standing.FIRM
+            yield _Distribution(trait, standing, needs)
     yield from (_Apart(t, Standing.FIRM) for t in step.having(Nature.INDEPENDENT).values())
     yield from (_Alike(t, Standing.LOOSE) for t in step.having(Nature.IDENTICAL).values())
     if notation.has_role(link, Role.MEAN):
@@ -89,9 +88,7 @@ class _Distribution(Move):
             return total(value, first, last)
 
         if (event := _event_of(term)) and event[:2] == (variable, "=") and row.total is sympy.Sum:
-            is_whole = all(
-                number.is_Integer for number in written.evaluated(event[2]).atoms(sympy.Number)
-            )
+            is_whole = all(n.is_Integer for n in written.evaluated(event[2]).atoms(sympy.Number))
             return row.weight(event[2], *law.args) if is_whole else None
         body = _plain_mean(term, Role.MEAN, Role.VARIANCE)
         if body is None or not _has_only(body, name):

@@ -241,5 +241,11 @@ class Shapes:
         raise no_shapes()
 
 
+def refuse_the_complex(product: Basic, step: ManuscriptStep) -> None:
+    said = step.having(Nature.COMPLEX)
+    if product.has(S.ImaginaryUnit) or not written.mentioned(product).isdisjoint(said):
+        raise Unreadable("inner products and norms are read only for real vectors")
+
+
 def no_shapes() -> Unreadable:
     return Unreadable("it holds for numbers, but is not checked for its vectors and matrices")

@@ -192,7 +192,7 @@ def rules_of(fact: Fact) -> Iterator[Rule]:
         yield Rule(fact, fact.standing, fact.where, left, right, fact.parameters, fact.where)
         loose = max(fact.standing, Standing.LOOSE)
         if (name := notation.bare_name(left)) and name not in written.free_names(right):
-            yield Rule(fact, loose, head=written.real(name), body=right)
+            yield Rule(fact, loose, fact.where, head=written.real(name), body=right)
         if not fact.head and (letters := _general_letters(left, right)):
             yield Rule(fact, loose, head=left, body=right, parameters=letters)
     if fact.distance > 2 and not (left.is_Symbol and _variables(right)):
@@ -203,7 +203,7 @@ def rules_of(fact: Fact) -> Iterator[Rule]:
         if alone and leaf != left and leaf not in fact.parameters and notation.names(leaf):
             side, other = (left, right) if left.has(leaf) else (right, left)
             if (solution := _isolated(leaf, side, other)) is not None:
-                body, needs = solution
+                body, needs = solution[0], (*solution[1], *fact.where)
                 yield Rule(fact, fact.standing, needs, head=leaf, body=body, solved=True)
 
 

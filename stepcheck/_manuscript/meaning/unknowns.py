@@ -39,7 +39,7 @@ class Unknowns:
     def __init__(self, step: ManuscriptStep, facts: Iterable[Fact], link: Basic) -> None:
         self._done: dict[Basic, Basic] = {}
         self._events: dict[Basic, tuple[str, frozenset[Basic]]] = {}
-        self._complex = step.having(Nature.COMPLEX).keys()
+        self._step = step
         as_written = Tuple(step.statement.lhs, step.statement.rhs)
         self.matrices = matrices.matrix_names(step, Tuple(link, as_written))
         parts = set(sympy.preorder_traversal(link))
@@ -101,7 +101,7 @@ class Unknowns:
         if role is Role.NORMAL:
             return _normal_density(*parts)
         if role is Role.DOT or (role is Role.NORM and self.matrices):
-            self._refuse_the_complex(term)
+            matrices.refuse_the_complex(term, self._step)
         if role in matrices.OF_NUMBERS:
             return matrices.OF_NUMBERS[role](*parts)
         if role is Role.INDICATOR:
@@ -115,10 +115,6 @@ class Unknowns:
             return self._unknown(_text(term), term)
         unchanged = all(old == new for old, new in zip(term.args, parts, strict=True))
         return term if unchanged else written.rebuilt(term, parts)
-
-    def _refuse_the_complex(self, product: Basic) -> None:
-        if product.has(S.ImaginaryUnit) or not self._complex.isdisjoint(written.mentioned(product)):
-            raise Unreadable("inner products and norms are read only for real vectors")
 
     def _symbol(self, symbol: Symbol) -> Expr:
         name = symbol.name

@@ -79,10 +79,14 @@ class Facts:
         """
         for entry in self._meanings.get(name, ()):
             if entry.made and (surely or entry.made.heading != self.now.heading):
-                entry.ended, was_alive = True, self._is_alive(entry)
-                for drawn in self._equations.get(name, ()) if was_alive else ():
-                    is_later = drawn.order > entry.order and drawn.made is not None
-                    drawn.ended |= is_later and isinstance(drawn.said, Fact) and not drawn.said.head
+                if self._is_alive(entry):
+                    self._end_equations(name, since=entry.order)
+                entry.ended = True
+
+    def _end_equations(self, name: str, since: int) -> None:
+        for entry in self._equations.get(name, ()):
+            is_later = entry.order > since and entry.made is not None
+            entry.ended |= is_later and isinstance(entry.said, Fact) and not entry.said.head
 
     def withdraw(self, name: str) -> None:
         """The text says anew what kind of thing `name` is."""
