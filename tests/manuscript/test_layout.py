@@ -35,6 +35,10 @@ DISPLAYS = [
     (r"\begin{gather} 2a = 3b \\ 3b \le 4c \end{gather}", CHAIN),
     (r"\[ \boxed{2a = 3b} \quad\text{and}\quad 3b \le 4c \]", CHAIN),
     (r"\[ 2a = 3b \,\,\, 所以 \,\,\, 3b \le 4c。 \]", CHAIN),
+    (
+        r"\begin{alignat}{3} a &+ b &+ c &= 6 \\ &+ b &+ c &= 9 \\ & &- c &= 1 \end{alignat}",
+        ["a+b+c=6", "b+c=9", "-c=1"],
+    ),
     (r"\[ 2a = 3b \implies 3b \le 4c \]", CHAIN),
     (r"\begin{multline} 2a + b \\ - c = d \\ + 1 \end{multline}", ["2*a+b-c=d+1"]),
     (align(r"2a &= b + \\ &\quad + c \\ &\phantom{=} - d"), ["2*a=b+c-d"]),

@@ -148,7 +148,7 @@ def _is_a_wrong_letter(mended: Reading, edit: Edit) -> bool:
     if mended.solves and not lost.isdisjoint(written.operated_on(mended.solves.condition)):
         return False  # A constant solves many an equation.
     if notation.has_role(sides(before)[side], *notation.AVERAGES):
-        return is_alike and new <= old
+        return is_alike and new <= old and all(names_of(before))
     data = notation.names(Tuple(*sides(before)[side].atoms(Indexed, AppliedUndef, Derivative)))
     is_drawn_from_facts = bool(mended.facts) and is_at_hand(mended)
     if _has_unknown_functions(mended) and not (lost and data.isdisjoint(lost)):

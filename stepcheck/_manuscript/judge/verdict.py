@@ -119,7 +119,7 @@ class _Trial:
                 heard = holding.hear(reading, heard.domain, bool(heard.bounds), patient=True)
             if heard.holds:
                 return self._holding(heard)
-            if heard.result.vacuous and not reading.used:
+            if heard.result.vacuous and not (reading.used or reading.solves):
                 return telling.contradictory(heard)
             unsettled.append(heard)
             if heard.result.status is Status.UNDECIDED and not reading.used:

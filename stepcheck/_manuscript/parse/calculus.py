@@ -293,7 +293,8 @@ def evaluation(reader: Reader, item: Item) -> Expr:
         body = reader.run(item.parts[0])
     free = reader.knowledge.facts.reach(written.mentioned(body))
     ends = written.free_names(sympy.Tuple(lower, *([] if upper is None else [upper])))
-    candidates = {name} if name else (free & reader.usage.integrated) or free - ends
+    integrated = reader.usage.integrated
+    candidates = {name} if name else free & integrated if integrated else free - ends
     if len(candidates) != 1 or not candidates <= free:
         raise ambiguous("it is unclear which variable a bracket is evaluated in", "write _{x=a}")
     variable = written.real(min(candidates))

@@ -185,7 +185,7 @@ class _Joiner:
         self.clauses: list[Clause] = []
         self._one_formula = environment in ("multline", "dmath")
         self._latest: dict[int, Clause] = {}  # by column
-        self._related: set[int] = set()  # the ids of the clauses that have a relation so far
+        self._related: dict[int, int] = {}  # the column of each clause's first relation, by its id
         self._last: Clause | None = None
         self._last_row = -1
 
@@ -266,6 +266,9 @@ class _Joiner:
             return None
         both_related = related and id(target) in self._related
         if first in _BINARY:
+            column = self._related.get(id(target), 0)
+            if new_row and column and (related or piece.column < column):
+                return None  # the next equation of a system, whose first terms are missing
             hanging = new_row and ("indent" in piece.before or self._one_formula)
             return None if first == "-" and both_related and not hanging else target
         if both_related or (new_row and related and "indent" not in piece.before):
@@ -306,7 +309,7 @@ class _Joiner:
         clause.tokens += tokens
         clause.rows |= dict.fromkeys(range(start, len(clause.tokens)), piece.row)
         if related:
-            self._related.add(id(clause))
+            self._related.setdefault(id(clause), piece.column)
         self._last, self._last_row = clause, piece.row
 
 

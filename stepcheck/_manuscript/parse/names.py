@@ -111,6 +111,8 @@ def _is_call(reader: Reader, item: Item, bracket: Item) -> bool:
     """Whether name(...) applies a function. Where that cannot be told, it is the safer reading."""
     name, usage, knowledge = full_name(item), reader.usage, reader.knowledge
     function = _function_name(item)
+    if name in usage.indices and name in reader.bound:
+        return False  # as in 2πn(0)/N under a sum over n
     if bracket.subscript and is_derivative(bracket.parts[0][0]):
         return False  # as in T(∂S/∂T)_V
     if function in knowledge.functions or (item.raw and len(item.text) > 1):
