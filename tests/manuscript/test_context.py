@@ -169,6 +169,12 @@ def test_a_matrix_equation_is_solved_on_the_right_side(judge):
         [r"s = q^2 + r^2 + 2qr = 2qr"],
         [r"\int_0^t H_s dX_s = \int_0^t H_s dM_s + \int_0^t H_s dA_s"],
         [r"1e3 \cdot 2 = 2000"],
+        [
+            r"q = \begin{pmatrix} 0 & 1 \\ 0 & 0 \end{pmatrix} "
+            r"\begin{pmatrix} u \\ v \end{pmatrix} = 0"
+        ],
+        ["q = f(0) = f'(0)"],
+        ["q = -I^{11} = I^{22}"],
         [r"F = \sum_{n=0}^{N} f_n \cos(2 \pi n (0)) = \sum_{n=0}^{N} f_n"],
         [r"q = [3u]_0^1 + \int_0^1 x \, dx = \int_0^1 x \, dx"],
         [r"d = \frac{d}{d\theta} \langle \hat\theta \rangle = 1"],

@@ -31,6 +31,7 @@ from stepcheck._model.nodes import Unstated
 from stepcheck._model.statement import Statement
 
 _USUALLY_SQUARE = re.compile(r"(I|Sigma|Lambda|[A-Z][a-z]*bold)(bold|hat)*(_.*)?")
+_USUALLY_UNIT = re.compile("(bold|vec)hat|^e(bold|vec)_")
 _FACTORIALS = (sympy.factorial, sympy.binomial, sympy.gamma)
 
 
@@ -52,10 +53,10 @@ def doubts_about(left: Side, relation: str, right: Side, statement: Statement) -
         yield "its e may give a power of ten"
     if _sized(statement.lhs) != _sized(statement.rhs):
         yield "the size of its matrices may matter"
-    if any("boldhat" in name or "vechat" in name for name in names) and not has_role(
-        both, Role.TRANSPOSE
-    ):
-        yield "a hat may mark a unit vector"
+    if any(map(_USUALLY_UNIT.search, names)) and not has_role(both, Role.TRANSPOSE):
+        yield "it may have a unit vector"
+    if any(_has_raised_indices(item) for run in runs for item in run):
+        yield "its superscripts may be indices"
     if names and any(map(_has_bare_e, runs)):
         yield "e may be a variable"
     stems = {name.removesuffix("[]") for name in names}
@@ -118,6 +119,12 @@ def _shifts_an_open_sum(total: sympy.Sum) -> bool:
 
 def _texts(run: Run | None) -> list[str]:
     return [item.text for item in run or ()]
+
+
+def _has_raised_indices(item: Item) -> bool:
+    """As T⁰⁰ and M¹²."""
+    is_capital = item.kind == "NAME" and item.text[0].isupper()
+    return is_capital and re.fullmatch("0[0-3]|[1-3][1-3]", "".join(_texts(item.power))) is not None
 
 
 def _has_bare_e(run: Run) -> bool:

@@ -16,6 +16,7 @@ from sympy import (
     Limit,
     Piecewise,
     S,
+    Subs,
     Sum,
     Symbol,
     Tuple,
@@ -199,6 +200,10 @@ def may_be_repaired(reading: Reading) -> bool:
     link, (left, right) = reading.link, reading.names
     if _is_stationary(link) or (S.Zero in sides(link) and sides(link).has(Limit)):
         return False
+    if S.Zero in sides(link) and left | right and notation.has_role(link.lhs, notation.Role.MATRIX):
+        return False  # a linear system
+    if all(isinstance(side, AppliedUndef | Subs) and not side.free_symbols for side in sides(link)):
+        return False  # as f(0) = f′(0)
     has_laws = notation.has_role(link.lhs, *notation.AVERAGES, notation.Role.PROBABILITY)
     is_derived = reading.solves or reading.is_solved or has_laws
     if reading.case.step.defines and not is_derived and left == names_of(link)[0] and left - right:

@@ -90,8 +90,9 @@ def _in_equation(fact: Fact, solution: Statement) -> tuple[Basic, Basic]:
     def as_derivative(part: Basic) -> Basic | None:
         if not (mark := _mark(part, name)):
             return None
-        time = written.real("t")
-        variable = time if "dot" in mark and time in parameters else parameters[0]
+        variable = written.real("t") if "dot" in mark else parameters[0]
+        if variable not in parameters:
+            return None
         order = mark.count("prime") or mark.count("d")
         slope = Derivative(body, (variable, order), evaluate=False)
         return written.at(slope, variable, part.args[0]) if len(part.args) == 1 else slope
