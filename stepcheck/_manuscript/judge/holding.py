@@ -26,6 +26,7 @@ from stepcheck._results import Location, Result, Sample, Status
 # A link that could not be settled is slow to check again, so few other domains are tried.
 _MOST_DOMAINS = 3
 _MOST_DROPPED = 8
+_ROUGH_DIGITS = 15  # enough for the wording of a hint, and to see a divergence
 _BRIEF_SHARE, _TIDY_SHARE, _PATIENT_SHARE = 0.05, 0.1, 0.3  # of the timeout
 
 
@@ -69,7 +70,11 @@ def _has_a_square(radicand: Basic) -> bool:
 
 
 def hear(
-    reading: Reading, domain: Domain = ANYWHERE, bounded: bool = False, patient: bool = False
+    reading: Reading,
+    domain: Domain = ANYWHERE,
+    bounded: bool = False,
+    patient: bool = False,
+    rough: bool = False,
 ) -> Heard:
     """On `domain`, and if `bounded` within what the prose says too. Raises Unreadable."""
     bounds = tuple(domains.stated(reading)) if bounded else ()
@@ -78,17 +83,18 @@ def hear(
     statement = _with_positive(narrowed.typed(domain.integers), positive)
     patient |= is_quick(reading)
     share = 1 if reading.case.step.insisted else _PATIENT_SHARE if patient else _BRIEF_SHARE
-    context = _brief(reading.case.context, share)
+    context = _brief(reading.case.context, share, rough)
     result, seen = hear_claim(Claim(statement, Location("", 0)), context)
     hurried = context.seconds_left < context.settings.timeout / 2
     heard = Heard(reading, result, statement, seen, domain, bounds, positive, hurried)
     return replace(heard, divergence=_divergence(heard)) if result.status is Status.PASS else heard
 
 
-def _brief(context: Context, share: float = _BRIEF_SHARE) -> Context:
+def _brief(context: Context, share: float = _BRIEF_SHARE, rough: bool = False) -> Context:
     """A series may take all the time there is where it diverges, and none on the domain meant."""
     seconds = min(context.settings.timeout * share, context.seconds_left)
-    settings = replace(context.settings, timeout=seconds)
+    digits = min(context.settings.digits, _ROUGH_DIGITS) if rough else context.settings.digits
+    settings = replace(context.settings, timeout=seconds, digits=digits)
     return Context(settings, proof_seconds=context.proof_seconds)
 
 
@@ -189,7 +195,7 @@ def with_fewest_conditions(heard: Heard) -> Heard:
         if allowed.seconds_left <= 0 and not is_quick(heard.reading):
             break
         if dropped not in needed and (domain := heard.domain.without(dropped)):
-            wider = hear(heard.reading, domain, bool(heard.bounds))
+            wider = hear(heard.reading, domain, bool(heard.bounds), rough=True)
             heard = wider if wider.holds else heard
     return heard
 
@@ -222,5 +228,5 @@ def _divergence(heard: Heard) -> Sample | None:
     if both.has(AppliedUndef, sympy.Indexed):
         return None  # Only the text can say that these converge, and the pass says so.
     strict = Problem(replace(statement, wherever_defined=False), {})
-    seen = watch(strict, _brief(heard.reading.case.context))
+    seen = watch(strict, _brief(heard.reading.case.context, rough=True))
     return seen.counterexample if seen.finding is Finding.REFUTED else None

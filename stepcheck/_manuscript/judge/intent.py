@@ -81,9 +81,9 @@ def is_constraint(reading: Reading) -> bool:
 
 def averages_nothing(reading: Reading) -> bool:
     """As in Aψ = ⟨A⟩ψ, where no letter under a mean is known to be random or a constant."""
-    calls = sides(reading.rewritten).atoms(AppliedUndef)
-    means = Tuple(*(call.args[0] for call in calls if notation.role_of(call) in notation.AVERAGES))
-    letters = written.free_names(means) - reading.case.step.having(Nature.CONSTANT).keys()
+    means = notation.parts_in_role(sides(reading.rewritten), *notation.AVERAGES)
+    averaged = Tuple(*(mean.args[0] for mean in means))
+    letters = written.free_names(averaged) - reading.case.step.having(Nature.CONSTANT).keys()
     return bool(letters) and not reading.unknowns.random
 
 
@@ -208,8 +208,7 @@ def may_be_repaired(reading: Reading) -> bool:
     is_derived = reading.solves or reading.is_solved or has_laws
     if reading.case.step.defines and not is_derived and left == names_of(link)[0] and left - right:
         return False  # Nothing was put in for the name that it defines.
-    means = (p for p in sides(link).atoms(AppliedUndef) if notation.role_of(p) in notation.AVERAGES)
-    if notation.CONSTANT in sides(link) or any("|" in notation.about(mean) for mean in means):
+    if notation.CONSTANT in sides(link) or _has_a_conditional_mean(sides(link)):
         return False
     if any(f.standing > Standing.FIRM and f.is_a_value for f in reading.facts):
         return False  # They are for one case, which this link may have left.
@@ -217,6 +216,10 @@ def may_be_repaired(reading: Reading) -> bool:
     is_near |= _is_about_probabilities(reading.rewritten)
     is_near |= isinstance(reading.rewritten.lhs, Derivative) and len(right - left) <= 1
     return (is_near or reading.solves is not None) and not is_inexact(link)
+
+
+def _has_a_conditional_mean(term: Basic) -> bool:
+    return any("|" in notation.about(p) for p in notation.parts_in_role(term, *notation.AVERAGES))
 
 
 def likely_nature(reading: Reading) -> str:

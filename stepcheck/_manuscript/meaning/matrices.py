@@ -38,7 +38,7 @@ def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
     names = written.mentioned(link)
     said = step.having(Nature.VECTOR, Nature.MATRIX, Nature.SYMMETRIC)
     found = {n for n in names if notation.is_vector_name(n) or n.removesuffix("[]") in said}
-    marked = [part for part in link.atoms(sympy.Function) if role_of(part) in OF_NUMBERS]
+    marked = notation.parts_in_role(link, *filter(None, OF_NUMBERS))
     marked = [part for part in marked if role_of(part) is not Role.INVERSE]
     operands = (operand for part in marked for operand in part.args)
     if plain := [
@@ -71,7 +71,7 @@ def _last_letters(term: Expr) -> set[str]:
 
 def _beside_entries(link: Basic) -> set[str]:
     """In a link with a matrix by its entries, the capitals that stand in none of them."""
-    arrays = sympy.Tuple(*(p for p in link.atoms(sympy.Function) if role_of(p) is Role.MATRIX))
+    arrays = sympy.Tuple(*notation.parts_in_role(link, Role.MATRIX))
     outside = notation.names(link) - notation.names(arrays) if arrays else ()
     return {name for name in outside if _CAPITAL.match(name)}
 

@@ -7,7 +7,7 @@ it stands, or solved for anything that occurs in it only once.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import sympy
 from sympy import Basic, Derivative, Expr, Indexed, S, Symbol, Tuple
@@ -226,6 +226,7 @@ def _leaves(term: Expr) -> Iterator[Expr]:
         yield term
 
 
+@lru_cache(maxsize=10_000)  # one equation serves many links
 def _isolated(leaf: Expr, side: Expr, value: Expr) -> tuple[Expr, tuple[Basic, ...]] | None:
     """The value of `leaf` if side = value, and what must be assumed to get it."""
     needs: list[Basic] = []

@@ -108,6 +108,11 @@ def has_role(term: Basic, *roles: Role) -> bool:
     return not _roles_in(term).isdisjoint(roles)
 
 
+def parts_in_role(term: Basic, *roles: Role) -> list[Expr]:
+    calls = term.atoms(AppliedUndef) if has_role(term, *roles) else ()
+    return [call for call in calls if role_of(call) in roles]
+
+
 @lru_cache(maxsize=50_000)
 def _roles_in(term: Basic) -> frozenset[Role | None]:
     return frozenset([role_of(term)]).union(*map(_roles_in, term.args))

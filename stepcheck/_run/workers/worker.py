@@ -17,7 +17,8 @@ from stepcheck._run.workers import channel
 from stepcheck._run.workers.job import News
 
 # SymPy makes many small objects and few cycles, so Python's default of 700 mostly wastes time.
-_ALLOCATIONS_PER_COLLECTION = 200_000
+# With many more, a long manuscript leaves hundreds of megabytes waiting to be collected.
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 is_serving = False  # whether this process is a worker
 
