@@ -83,6 +83,7 @@ QUALIFIED = [
     ("pT = 1", "T", "V", r"\int_0^1 p \, dV = p"),
     (r">For $h \gg R$,", "gg", "ll", r"\frac{1}{(R + h)^2} \approx \frac{1}{h^2}"),
     ("f(x) = 2x", "2x", r"2x, \quad 0 \le x \le 1", r"\int_0^2 f(x) \, dx = 4"),
+    (r"f(x) = x^2, \quad x \ge 0", r"\ge", ">", r"\sum_{x=0}^2 f(x) = 5"),
     (">Let $f(x) = 2x$.", "$.", "$ for $x < 1$.", "q = f(3) = 6"),
     ("b_n = 2n", "2n", r"2n \quad \text{for odd } n", "q = b_1 + b_2 = 6"),
     (">Take $R = 2$ ohm.", "ohm", "million", "q = R^2 + R = 6"),

@@ -13,7 +13,6 @@ import sympy
 from sympy import Basic, Derivative, Expr, Indexed, S, Symbol, Tuple
 
 from stepcheck._manuscript.parse import notation, written
-from stepcheck._manuscript.parse import vocabulary as v
 from stepcheck._manuscript.parse.notation import Role, role_of
 from stepcheck._manuscript.step import Fact, Standing, Trait
 from stepcheck._model import inert
@@ -30,7 +29,7 @@ class Scope:
 
     names: frozenset[str] = frozenset()
     differentiated: bool = False
-    ranges: tuple[Tuple, ...] = ()  # of the sums and integrals
+    ranges: tuple[tuple[Tuple, bool], ...] = ()  # of the loops, and whether each is an integral
 
 
 @dataclass(eq=False)
@@ -74,7 +73,8 @@ class Move:
         if isinstance(term, sympy.Limit | sympy.Subs):
             return [self(body, inner), others[0], self(others[1], scope), *others[2:]]
         ranges = [Tuple(x, *(self(end, scope) for end in ends)) for x, *ends in others]
-        return [self(body, replace(inner, ranges=(*scope.ranges, *ranges))), *ranges]
+        own = ((each, isinstance(term, sympy.Integral)) for each in ranges)
+        return [self(body, replace(inner, ranges=(*scope.ranges, *own))), *ranges]
 
 
 @dataclass(eq=False)
@@ -128,13 +128,13 @@ class Rule(Move):
         """Whether it is one of the rule's hypotheses, or holds from end to end of a range."""
         if bound.has(Indexed):
             return True  # Data are taken to lie where their formula is defined.
-        for variable, *ends in scope.ranges:
-            if bound.has(variable):
-                is_simple = (
-                    bound.is_Relational and variable in bound.args and bound.rel_op[0] in "<>"
-                )
-                weak = bound.weak if is_simple and variable.name not in v.INDEX_LETTERS else bound
-                return is_simple and all(weak.subs(variable, end) is S.true for end in ends)
+        for (variable, *ends), is_integral in scope.ranges:
+            if not bound.has(variable):
+                continue
+            if not (bound.is_Relational and variable in bound.args and bound.rel_op[0] in "<>"):
+                return False
+            needed = bound.weak if is_integral else bound  # An end adds nothing to an integral.
+            return all(needed.subs(variable, end) is S.true for end in ends)
         return bound in map(written.evaluated, self.needs)
 
     def _matches(self, pattern: Basic, term: Basic, values: dict[Symbol, Expr]) -> bool:
