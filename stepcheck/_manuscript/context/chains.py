@@ -224,7 +224,7 @@ class WrittenChain:
 def _is_usable(fact: Fact) -> bool:
     names = notation.names(fact.condition)
     open_ended = {notation.CONSTANT.name, notation.REST.name, notation.PLUS_MINUS.name}
-    orders = any(role_of(part) is Role.ORDER for part in fact.condition.atoms(sympy.Function))
+    orders = notation.has_role(fact.condition, Role.ORDER)
     is_empty = fact.left == fact.right or role_of(fact.right) is Role.QUOTED
     return bool(names) and names.isdisjoint(open_ended) and not orders and not is_empty
 

@@ -21,6 +21,7 @@ from stepcheck._manuscript.parse.notation import (
     has_vectors,
     is_unit,
     is_vector_name,
+    parts_in_role,
     role_of,
 )
 from stepcheck._manuscript.parse.sides import Side
@@ -105,9 +106,9 @@ def _sized(side: sympy.Basic) -> set[sympy.Basic]:
     """Determinants, and traces with a unit matrix in them."""
     bars = side.atoms(sympy.Abs)
     found = {p for p in bars if any(map(_USUALLY_SQUARE.fullmatch, written.mentioned(p)))}
-    traces = (p for p in side.atoms(AppliedUndef) if role_of(p) is Role.TRACE)
+    traces = parts_in_role(side, Role.TRACE)
     found |= {p for p in traces if any(map(is_unit, written.free_names(p)))}
-    named = (p for p in side.atoms(AppliedUndef) if role_of(p) is Role.DETERMINANT)
+    named = parts_in_role(side, Role.DETERMINANT)
     return found | {p for p in named if role_of(p.args[0]) is not Role.MATRIX}
 
 

@@ -90,7 +90,7 @@ class _Writer:
         self.names = matrices.matrix_names(step, link)
         self._columns = matrices.column_names(step, link)
         calls = link.atoms(AppliedUndef)
-        shapes = [_shape(call) for call in calls if role_of(call) is Role.MATRIX]
+        shapes = [_shape(matrix) for matrix in notation.parts_in_role(link, Role.MATRIX)]
         has_means = notation.has_role(link, *notation.AVERAGES)  # each becomes several sums
         self.size = max(map(max, shapes), default=SIZE - has_means)
         self._entries: dict[str, set[str]] = {}
@@ -99,7 +99,7 @@ class _Writer:
         self._points = self._varied - slopes
         sealed = Tuple(*(call for call in calls if notation.is_sealed(call)))
         is_hidden = not self.names.isdisjoint(slopes & written.free_names(sealed))
-        products = {notation.about(call) for call in calls if role_of(call) is Role.DOT}
+        products = set(map(notation.about, notation.parts_in_role(link, Role.DOT)))
         # What holds for the determinants of one size need not hold for those of another.
         unfit = (Role.ARRAY, Role.ORDER) if shapes else (Role.ARRAY, Role.ORDER, Role.DETERMINANT)
         if is_hidden or len(products) > 1 or notation.has_role(link, *unfit):

@@ -46,7 +46,7 @@ def matrix_names(step: ManuscriptStep, link: Basic) -> frozenset[str]:
     ]:
         found |= {name for name in notation.names(link) if _CAPITAL.match(name)}
         found = found.union(*map(_last_letters, plain))
-        traces = sympy.Tuple(*(part for part in marked if role_of(part) is Role.TRACE))
+        traces = sympy.Tuple(*notation.parts_in_role(link, Role.TRACE))
         found |= set(filter(_USUALLY_OPERATOR.match, written.mentioned(traces)))
     found |= _beside_entries(link)
     # x̂p̂ and p̂x̂ are operators.

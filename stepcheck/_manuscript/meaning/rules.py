@@ -82,7 +82,6 @@ class Rule(Move):
     head: Expr = S.Zero
     body: Expr = S.Zero
     parameters: tuple[Symbol, ...] = ()
-    where: tuple[Basic, ...] = ()  # the values of those for which it holds
     solved: bool = False  # the equation was solved for the head, and was not given so
 
     @cached_property
@@ -116,10 +115,9 @@ class Rule(Move):
             return None
         values = {p: self(value, scope) for p, value in values.items()}
         body = written.substituted(self.body, values)
-        bounds = (written.substituted(bound, values) for bound in self.where)
-        stated = sympy.And(
-            *(b for b in map(written.evaluated, bounds) if not self._meets(b, scope))
-        )
+        where = self.needs if self.parameters else ()  # the range for which it was stated
+        bounds = (written.evaluated(written.substituted(bound, values)) for bound in where)
+        stated = sympy.And(*(bound for bound in bounds if not self._meets(bound, scope)))
         if stated in (S.true, S.false):
             return body if stated is S.true else None
         return inert.Piecewise((body, stated), (term, S.true))
@@ -189,7 +187,7 @@ def _variables(definition: Expr) -> set[Symbol]:
 def rules_of(fact: Fact) -> Iterator[Rule]:
     left, right = fact.left, fact.right
     if not (left.is_Add or left.is_Mul or left.is_Number or right.has(left)):
-        yield Rule(fact, fact.standing, fact.where, left, right, fact.parameters, fact.where)
+        yield Rule(fact, fact.standing, fact.where, left, right, fact.parameters)
         loose = max(fact.standing, Standing.LOOSE)
         if (name := notation.bare_name(left)) and name not in written.free_names(right):
             yield Rule(fact, loose, fact.where, head=written.real(name), body=right)

@@ -84,7 +84,7 @@ def _without(side: Basic, count: int) -> Basic:
 
 
 def _with_remainder(statement: Statement, limits: dict[str, Expr]) -> Statement:
-    orders = [p for p in statement.rhs.atoms(sympy.Function) if role_of(p) is Role.ORDER]
+    orders = notation.parts_in_role(statement.rhs, Role.ORDER)
     if len(orders) != 1 or len(free_variables(orders[0])) != 1:
         raise Unreadable("O(·) is read once on the right, and in one variable")
     (order,), (variable,) = orders, free_variables(orders[0])
